@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { METRICS, metricNamed } from "./metric.ts";
 import { Language } from "./reproducer.ts";
 
 const text = z
@@ -78,9 +79,7 @@ export const JobOptions = z.strictObject({
     .meta(shown("[TOOL]", "failing means a compute-sanitizer finding (default tool: memcheck)")),
   metric: text
     .optional()
-    .meta(
-      shown("NAME", "kernel-time, wall-time, compile-time, registers, spill-bytes, or one that is printed"),
-    ),
+    .meta(shown("NAME", `${METRICS.map(({ name }) => name).join(", ")}, or one that is printed`)),
   kernel: text.optional().meta(shown("REGEX", "count only the kernels whose names match")),
   higherIsBetter: z.boolean().default(false).meta(shown(undefined, "a rise in the metric is an improvement")),
   minChange: z
@@ -114,10 +113,7 @@ export function sanitizerOf({ sanitize }: Pick<JobOptions, "sanitize">): Sanitiz
   return sanitize === true ? "memcheck" : sanitize || undefined;
 }
 
-/** Metrics that the build gives, with no run. */
-export const BUILD_METRICS: readonly string[] = ["compile-time", "registers", "spill-bytes"];
-
 /** Whether a job's trials run the program, or end with its build. */
 export function runsProgram({ buildOnly, metric }: Pick<JobOptions, "buildOnly" | "metric">): boolean {
-  return !buildOnly && !BUILD_METRICS.includes(metric ?? "");
+  return !buildOnly && !(metric && metricNamed(metric).stage === "build");
 }

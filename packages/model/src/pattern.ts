@@ -1,5 +1,5 @@
 import { RE2JS } from "re2js";
-import { InputError } from "./input-error.ts";
+import { InputError } from "./errors.ts";
 
 export interface Pattern {
   /** The first piece of `text` that matches. */

@@ -1,4 +1,4 @@
-import { InputError } from "./input-error.ts";
+import { InputError } from "./errors.ts";
 
 /** What `A..B`, `A,B,C` and `A` mean. A span may leave either end open. */
 export type Range =

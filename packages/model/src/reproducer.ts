@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { InputError } from "./input-error.ts";
+import { InputError } from "./errors.ts";
 
 export const Language = z.enum(["cuda", "cpp", "fortran", "julia", "python", "shell"]);
 export type Language = z.infer<typeof Language>;

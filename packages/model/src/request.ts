@@ -1,6 +1,6 @@
 import { split } from "shlex";
 import * as z from "zod";
-import { InputError } from "./input-error.ts";
+import { InputError } from "./errors.ts";
 import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
 import { parsePackage, parseRange } from "./range.ts";

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { InputError } from "./input-error.ts";
+import { InputError } from "./errors.ts";
 import { parsePackage } from "./range.ts";
 import { JobRequest } from "./request.ts";
 import { JobSummary } from "./service.ts";

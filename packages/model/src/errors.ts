@@ -1,0 +1,25 @@
+/** Something that the user can put right. The message says what is wrong and how, and is shown as it is. */
+export class InputError extends Error {
+  override name = "InputError";
+}
+
+/** Trouble with this machine or its network. It says nothing about any candidate, and a retry may succeed. */
+export class MachineError extends Error {
+  override name = "MachineError";
+}
+
+/** A machine's trouble that lasts until someone frees space, so a service waits for it without a limit. */
+export class DiskFullError extends MachineError {
+  override name = "DiskFullError";
+}
+
+/** A state that the code should have made impossible: a bug in cubisect. */
+export class InternalError extends Error {
+  override name = "InternalError";
+}
+
+/** For a value that must be there, though the compiler cannot tell. */
+export function required<T>(value: T | null | undefined, what: string): T {
+  if (value === undefined || value === null) throw new InternalError(`${what} is missing.`);
+  return value;
+}

@@ -1,0 +1,77 @@
+import type { Kernel } from "./observation.ts";
+
+export interface Metric {
+  name: string;
+  /** Values are stored in this unit. A count has none, and that of a printed metric is not known. */
+  unit?: "seconds" | "bytes";
+  /** The stage that gives it. A metric of the build needs no run. */
+  stage: "build" | "run";
+  /** An environment always gives the same value, so one sample is enough. */
+  exact: boolean;
+  /** What that stage needs to itself, so that other work cannot skew the value. */
+  exclusive?: "gpu" | "machine";
+  /** The first run of an environment includes its warm-up, and is not counted. */
+  skipsFirstRun?: boolean;
+  from:
+    | { kind: "duration" }
+    | { kind: "output" }
+    | { kind: "kernels"; fact: KernelFact; total: "sum" | "max" };
+}
+
+export type KernelFact = keyof Pick<Kernel, "seconds" | "registers" | "spillBytes">;
+
+/** The metrics that cubisect measures itself. */
+export const METRICS: readonly Metric[] = [
+  {
+    name: "kernel-time",
+    unit: "seconds",
+    stage: "run",
+    exact: false,
+    exclusive: "gpu",
+    from: { kind: "kernels", fact: "seconds", total: "sum" },
+  },
+  {
+    name: "wall-time",
+    unit: "seconds",
+    stage: "run",
+    exact: false,
+    exclusive: "machine",
+    skipsFirstRun: true,
+    from: { kind: "duration" },
+  },
+  {
+    name: "compile-time",
+    unit: "seconds",
+    stage: "build",
+    exact: false,
+    exclusive: "machine",
+    from: { kind: "duration" },
+  },
+  {
+    name: "registers",
+    stage: "build",
+    exact: true,
+    from: { kind: "kernels", fact: "registers", total: "max" },
+  },
+  {
+    name: "spill-bytes",
+    unit: "bytes",
+    stage: "build",
+    exact: true,
+    from: { kind: "kernels", fact: "spillBytes", total: "sum" },
+  },
+];
+
+/** Any name that is not in the table is one that the program prints, and may be a timing of any kind. */
+export function metricNamed(name: string): Metric {
+  const printed: Metric = {
+    name,
+    stage: "run",
+    exact: false,
+    exclusive: "machine",
+    from: { kind: "output" },
+  };
+  return METRICS.find((metric) => metric.name === name) ?? printed;
+}
+
+export const BUILD_METRICS = METRICS.filter(({ stage }) => stage === "build").map(({ name }) => name);
