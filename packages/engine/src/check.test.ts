@@ -8,8 +8,8 @@ import { requestFor, ScriptedLab } from "./testing/scripted-lab.ts";
 async function checked(hunted, letter, rate, options = {}) {
   const request = requestFor(options);
   const investigation = new Investigation(request, new ScriptedLab({ history: letter, rate: 0.3 }));
-  const hunt = learn(request, LETTERS[hunted]);
-  return check(investigation, { level: "hunks", candidate: "0", selection: { toolkit: "0" }, hunt, rate });
+  const target = learn(request, LETTERS[hunted]);
+  return check(investigation, { level: "hunks", candidate: "0", selection: { toolkit: "0" }, target, rate });
 }
 
 const flaky = { failures: 9, runs: 30 };

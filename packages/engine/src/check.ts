@@ -1,6 +1,6 @@
 import type { Change, Level, Outcome, Selection, Trial } from "@cubisect/model";
 import { chanceOfLuck } from "@cubisect/search";
-import { criterionFor, type Hunt, isCertain } from "./failure/criterion.ts";
+import { criterionFor, isCertain, type Target } from "./failure/criterion.ts";
 import type { Investigation } from "./investigation.ts";
 import { orderFor } from "./order.ts";
 
@@ -9,7 +9,7 @@ export interface Check {
   /** What the trials are called. */
   candidate: string;
   selection: Selection;
-  hunt: Hunt;
+  target: Target;
   /** How often the failing side has failed. Absent: every time. */
   rate?: Change["rate"];
 }
@@ -23,7 +23,7 @@ export interface Checked {
 /** Whether one selection has the hunted failure. Gives nothing once the budget is spent or `drop` is aborted. */
 export async function check(
   investigation: Investigation,
-  { level, candidate, selection, hunt, rate }: Check,
+  { level, candidate, selection, target, rate }: Check,
   drop?: AbortSignal,
 ): Promise<Checked | undefined> {
   const { request } = investigation;
@@ -31,12 +31,12 @@ export async function check(
   const faulty = rate && { failures: rate.failures, passes: rate.runs - rate.failures };
   const trials: Trial[] = [];
   for (;;) {
-    const tested = await investigation.test(experiment, criterionFor(request, hunt), drop);
+    const tested = await investigation.test(experiment, criterionFor(request, target), drop);
     if (!tested) return undefined;
     const { outcome } = tested.trial;
     trials.push(tested.trial);
     const mayBeLuck =
-      faulty && !isCertain(hunt) && chanceOfLuck(trials.length, faulty) > 1 - request.confidence;
+      faulty && !isCertain(target) && chanceOfLuck(trials.length, faulty) > 1 - request.confidence;
     if (outcome !== "pass" || !mayBeLuck) return { outcome, trials };
   }
 }

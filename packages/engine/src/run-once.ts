@@ -21,9 +21,9 @@ export async function runOnce(investigation: Investigation, selection: Selection
     const summary = sentence(`It ${runsProgram(request) ? "passed one run" : "builds"}${where}`);
     return { verdict: { kind: "never-fails", summary, changes: [], notes: [] } };
   }
-  const hunt = learn(request, observation);
-  const failure = failureOf(hunt);
+  const target = learn(request, observation);
+  const failure = failureOf(target);
   const summary = sentence(`It ${failing(failure)}${where}: ${reason}`);
   const rate = { failures: 1, runs: 1 };
-  return { verdict: { kind: "always-fails", summary, changes: [], failure, rate, notes: [] }, hunt };
+  return { verdict: { kind: "always-fails", summary, changes: [], failure, rate, notes: [] }, target };
 }

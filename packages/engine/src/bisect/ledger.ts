@@ -1,8 +1,8 @@
 import { type Axis, type Level, type Selection, select, type Trial } from "@cubisect/model";
 import type { Evidence } from "@cubisect/search";
 import { group } from "d3-array";
-import { type Criterion, criterionFor, type Hunt, isCertain } from "../failure/criterion.ts";
-import { type Entry, quarryOf } from "../failure/quarry.ts";
+import { type Criterion, criterionFor, isCertain, type Target } from "../failure/criterion.ts";
+import { type Entry, targetFailure } from "../failure/target.ts";
 import { type Experiment, type Investigation, sameJson, type Tested } from "../investigation.ts";
 import { orderFor } from "../order.ts";
 import { Grouping, type Groups } from "./groups.ts";
@@ -13,12 +13,12 @@ export interface Question {
   pins: Selection;
   level: Level;
   /** The failure to look for. Absent: it is learned from the failing end. */
-  hunt?: Hunt;
+  target?: Target;
 }
 
 /** What a bisection's trials add up to at one moment. */
 export interface Findings {
-  hunt: Hunt;
+  target: Target;
   groups: Groups;
   /** The trials that count, by group. */
   entries: ReadonlyMap<number, Entry[]>;
@@ -32,15 +32,15 @@ export class Ledger {
   readonly grouping: Grouping;
   readonly #entries: Entry[] = [];
   #built: number[] = [];
-  #given?: Hunt;
-  #hunt: Hunt = {};
+  #given?: Target;
+  #target: Target = {};
 
   private constructor(
     readonly investigation: Investigation,
     readonly question: Question,
   ) {
     this.grouping = new Grouping(question.axis, question.pins, investigation.lab);
-    this.#given = question.hunt?.symptom && question.hunt;
+    this.#given = question.target?.symptom && question.target;
   }
 
   /** Starts from the trials of an interrupted job, and from what the lab has cached. */
@@ -60,7 +60,7 @@ export class Ledger {
   }
 
   get criterion(): Criterion {
-    return criterionFor(this.investigation.request, this.#hunt);
+    return criterionFor(this.investigation.request, this.#target);
   }
 
   add(position: number, { trial, footprint }: Tested): void {
@@ -68,9 +68,9 @@ export class Ledger {
     this.grouping.record(position, footprint);
   }
 
-  /** Judges by this hunt from now on. */
-  adopt(hunt: Hunt): void {
-    this.#given = hunt;
+  /** Judges by this target from now on. */
+  adopt(target: Target): void {
+    this.#given = target;
   }
 
   idOf(position: number): string {
@@ -94,8 +94,8 @@ export class Ledger {
     const groups = await this.grouping.groups();
     const { request, lab } = this.investigation;
     const { axis } = this.question;
-    const hunt = this.#rejudge();
-    const stopAfter = this.#stopAfter(hunt);
+    const target = this.#rejudge();
+    const stopAfter = this.#stopAfter(target);
 
     const counted = this.#entries.filter(
       ({ trial }) => !trial.observation.stoppedEarly || trial.order.stopAfter === stopAfter,
@@ -107,12 +107,12 @@ export class Ledger {
       newEnd: groups.of(axis.candidates.length - 1),
       tallies: talliesOf(request, entries),
       built: new Set(this.#built.map(groups.of)),
-      certain: isCertain(hunt),
+      certain: isCertain(target),
       seconds: costsOf(counted, this.#built.length > 0),
       parallel: lab.parallel,
       confidence: request.confidence,
     };
-    return { hunt, groups, entries, evidence, stopAfter };
+    return { target, groups, entries, evidence, stopAfter };
   }
 
   #endIn(group: number, groups: Groups): number | undefined {
@@ -120,16 +120,16 @@ export class Ledger {
     return [oldEnd, candidates.length - 1].find((end) => groups.of(end) === group);
   }
 
-  #rejudge(): Hunt {
-    this.#hunt =
-      this.#given ?? quarryOf(this.investigation.request, this.#entries, this.question.axis.oldEnd);
+  #rejudge(): Target {
+    this.#target =
+      this.#given ?? targetFailure(this.investigation.request, this.#entries, this.question.axis.oldEnd);
     const { criterion } = this;
     for (const entry of this.#entries) entry.trial = this.investigation.rejudge(entry.trial, criterion);
-    return this.#hunt;
+    return this.#target;
   }
 
   /** Builds stop early until one that did so turns out to fail when built in full. */
-  #stopAfter({ example }: Hunt): string | undefined {
+  #stopAfter({ example }: Target): string | undefined {
     if (this.question.axis.kind !== "commit" || example?.stage !== "build") return undefined;
     const stopped = this.#entries.filter(({ trial }) => trial.observation.stoppedEarly);
     const misled = this.#entries.some(

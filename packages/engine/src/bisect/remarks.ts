@@ -21,7 +21,7 @@ export function firstFailureOf(result: Result, group: number | undefined): Trial
 }
 
 function onEnds({ question: { axis } }: Ledger, result: Result): (string | undefined)[] {
-  const { evidence, hunt } = result.findings;
+  const { evidence, target } = result.findings;
   const ends = [
     { side: "old", group: evidence.oldEnd, standIn: result.advice.ends?.older },
     { side: "new", group: evidence.newEnd, standIn: result.advice.ends?.newer },
@@ -30,7 +30,7 @@ function onEnds({ question: { axis } }: Ledger, result: Result): (string | undef
     const [first] = trialsOf(result, group);
     if (!first) return undefined;
     const end = `The ${side} end, ${named(axis, first.candidate)},`;
-    if (first.outcome === "pass" && first.reason && hunt.symptom?.kind !== "output" && hunt.symptom) {
+    if (first.outcome === "pass" && first.reason && target.symptom?.kind !== "output" && target.symptom) {
       return `${end} fails in a different way (${first.reason}). The new end's failure was hunted, and that one taken for a pass`;
     }
     const [used] = trialsOf(result, standIn);
@@ -38,7 +38,7 @@ function onEnds({ question: { axis } }: Ledger, result: Result): (string | undef
     const instead = `${shortName(used.candidate)} stands in for it`;
     const reason = first.reason?.replace(/\.$/, "");
     if (first.outcome === "untestable") return `${end} could not be tested (${reason}), so ${instead}`;
-    const hunted = side === "old" && hunt.symptom ? "The new end's failure was hunted, and " : "So ";
+    const hunted = side === "old" && target.symptom ? "The new end's failure was hunted, and " : "So ";
     return `${end} fails in a different way (${reason}). ${hunted}${instead}`;
   });
 }

@@ -1,7 +1,7 @@
 import type { JobRequest, Trial } from "@cubisect/model";
 import type { Evidence, Tally } from "@cubisect/search";
 import { groups, mean, sum } from "d3-array";
-import type { Entry } from "../failure/quarry.ts";
+import type { Entry } from "../failure/target.ts";
 
 /** No trial is quicker than starting its sandbox. */
 const LEAST_SECONDS = 0.05;

@@ -1,7 +1,7 @@
 import { type Axis, type Change, type Failure, shortName, type Verdict } from "@cubisect/model";
 import { speaks } from "@cubisect/search";
 import { failureOf } from "../failure/criterion.ts";
-import { type Entry, unsteadyIn } from "../failure/quarry.ts";
+import { type Entry, unsteadyIn } from "../failure/target.ts";
 import {
   beyond,
   counted,
@@ -21,7 +21,7 @@ import { isEvidence } from "./tallies.ts";
 
 /** What a search has proven, in words. */
 export function verdictOf(ledger: Ledger, result: Result): Verdict {
-  const failure = failureOf(result.findings.hunt);
+  const failure = failureOf(result.findings.target);
   const verdict = conclude(ledger, result, failure);
   return { ...verdict, ...(failure && { failure }), notes: remarksOn(ledger, result, verdict) };
 }
@@ -29,7 +29,7 @@ export function verdictOf(ledger: Ledger, result: Result): Verdict {
 function conclude(ledger: Ledger, result: Result, failure: Failure | undefined): Verdict {
   const { findings, advice, spent } = result;
   const { axis } = ledger.question;
-  const unsteady = unsteadyIn(entriesOf(findings), findings.hunt);
+  const unsteady = unsteadyIn(entriesOf(findings), findings.target);
   if (unsteady) return unsteadyOutput(unsteady.trial.candidate);
 
   const changes = advice.boundaries.map((boundary) => changeOf(ledger, findings, boundary));

@@ -14,7 +14,7 @@ const MAX_CHANGES = 8;
 export async function drill(
   investigation: Investigation,
   plan: Plan,
-  { verdict: first, hunt }: Answer,
+  { verdict: first, target }: Answer,
   signal?: AbortSignal,
 ): Promise<Verdict> {
   const { request } = investigation;
@@ -44,7 +44,7 @@ export async function drill(
       amend({
         changes: verdict.changes.map((known, other) => (other === at ? { ...known, ...facts } : known)),
       });
-    const lead = { investigation, change, hunt: request.metric ? undefined : hunt, found, note };
+    const lead = { investigation, change, target: request.metric ? undefined : target, found, note };
     await attempt(follow(lead, axis, at === first.changes.length - 1));
   }
   return current();

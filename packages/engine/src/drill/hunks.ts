@@ -61,11 +61,11 @@ function isCompiled({ investigation: { request } }: Lead): boolean {
 }
 
 /** Those in the files that the commit's build reads. */
-async function hunksRead({ investigation, change, hunt }: Lead, all: Hunk[]): Promise<Hunk[] | undefined> {
+async function hunksRead({ investigation, change, target }: Lead, all: Hunk[]): Promise<Hunk[] | undefined> {
   const { request } = investigation;
   const order = orderFor(request, change.sides.to);
   const experiment = { level: "hunks", candidate: `${all.length} of ${all.length}`, order } as const;
-  const { footprint } = (await investigation.test(experiment, criterionFor(request, hunt))) ?? {};
+  const { footprint } = (await investigation.test(experiment, criterionFor(request, target))) ?? {};
   const read = new Set(footprint?.files);
   return footprint && all.filter(({ file }) => read.has(file));
 }

@@ -1,7 +1,7 @@
 import type { Axis, Change, Level, Selection, Verdict } from "@cubisect/model";
 import { bisect } from "../bisect/bisect.ts";
 import { check } from "../check.ts";
-import type { Hunt } from "../failure/criterion.ts";
+import type { Target } from "../failure/criterion.ts";
 import type { Investigation } from "../investigation.ts";
 import { bisectMetric } from "../metric/bisect.ts";
 import { compareWithSides } from "../metric/compare.ts";
@@ -16,7 +16,7 @@ export interface Lead {
   investigation: Investigation;
   change: Sided;
   /** Absent for a metric. */
-  hunt?: Hunt;
+  target?: Target;
   /** Adds to what is known of the change, and shows it. */
   found(facts: Partial<Change>): void;
   note(sentence: string): void;
@@ -32,24 +32,25 @@ export async function sideOf(
   candidate: string,
   selection: Selection,
 ): Promise<Side> {
-  const { investigation, change, hunt } = lead;
-  if (!hunt) {
+  const { investigation, change, target } = lead;
+  if (!target) {
     const likeness = await compareWithSides(investigation, change, { level, candidate, selection });
     return likeness === "untestable" ? "neither" : likeness;
   }
   const { outcome } =
-    (await check(investigation, { level, candidate, selection, hunt, rate: change.rate })) ?? {};
+    (await check(investigation, { level, candidate, selection, target, rate: change.rate })) ?? {};
   if (outcome !== "pass" && outcome !== "fail") return outcome && "neither";
   return (outcome === "fail") === (change.kind === "regression") ? "new" : "old";
 }
 
 /** Looks for the same change among commits. */
 export async function searchCommits(
-  { investigation, hunt }: Lead,
+  { investigation, target }: Lead,
   axis: Axis,
   pins: Selection,
 ): Promise<Verdict> {
   const question = { axis, pins, level: "commit" } as const;
-  return (await (hunt ? bisect(investigation, { ...question, hunt }) : bisectMetric(investigation, question)))
-    .verdict;
+  return (
+    await (target ? bisect(investigation, { ...question, target }) : bisectMetric(investigation, question))
+  ).verdict;
 }

@@ -1,5 +1,5 @@
 import type { Observation } from "@cubisect/model";
-import { gistOf, isReworded, sameGist } from "./gist.ts";
+import { isReworded, normalizeMessage, sameMessage } from "./normalize.ts";
 import { MEMORY_FAULT_TEXT, type Symptom, symptomsOf } from "./symptom.ts";
 
 /** How reports put the failures that print no message of their own. */
@@ -16,11 +16,11 @@ const REPORTED_AS: Record<string, RegExp> = {
 /** Whether a symptom is the error that a bug report quotes. */
 export function isReported({ kind, message }: Symptom, reported: string): boolean {
   if (REPORTED_AS[kind]?.test(reported) || reported.includes(message)) return true;
-  const gist = gistOf(message);
+  const normalized = normalizeMessage(message);
   return reported
     .split("\n")
-    .map((line) => gistOf(line.replace(/^.*?\berror\b(?: #[\w-]+)? ?: /i, "")))
-    .some((quoted) => sameGist(quoted, gist) || isReworded(quoted, gist));
+    .map((line) => normalizeMessage(line.replace(/^.*?\berror\b(?: #[\w-]+)? ?: /i, "")))
+    .some((quoted) => sameMessage(quoted, normalized) || isReworded(quoted, normalized));
 }
 
 /** Whether a trial shows that error, or at least prints its first line. */

@@ -6,7 +6,7 @@ import {
   type Stage,
   succeeded,
 } from "@cubisect/model";
-import { type Gist, gistOf, isReworded, sameGist } from "./gist.ts";
+import { isReworded, type NormalizedMessage, normalizeMessage, sameMessage } from "./normalize.ts";
 
 /** One thing that went wrong in a trial. */
 export interface Symptom extends Pick<ReadError, "file" | "line"> {
@@ -15,7 +15,7 @@ export interface Symptom extends Pick<ReadError, "file" | "line"> {
   /** One line, as it was seen. */
   message: string;
   /** What tells it from others of its kind. Absent where the kind says all. */
-  gist?: Gist;
+  normalized?: NormalizedMessage;
 }
 
 /** One memory bug shows as any of these, depending on what the stray access happens to hit. */
@@ -76,27 +76,39 @@ function lastWords({ stdout, stderr }: Observation): string | undefined {
 function symptomOfError(stage: Stage, error: ReadError): Symptom {
   const { message } = error;
   if (stage === "run" && MEMORY_FAULT_TEXT.test(message)) return { stage, kind: "memory-fault", message };
-  return { ...error, stage, gist: gistOf(message) };
+  return { ...error, stage, normalized: normalizeMessage(message) };
 }
 
 /** A finding of the sanitizer is known by its kind and its kernel. */
 export function symptomOfFinding({ kind, message, kernel }: Finding): Symptom {
   const family = /^(illegal|misaligned)-address$/.test(kind) ? "memory-fault" : kind;
-  return { stage: "run", kind: family, message, ...(kernel && { gist: gistOf(`"${kernel}"`) }) };
+  return {
+    stage: "run",
+    kind: family,
+    message,
+    ...(kernel && { normalized: normalizeMessage(`"${kernel}"`) }),
+  };
 }
 
 /** `files` are the reproducer's, whose lines are the same for every candidate. */
 export function sameSymptom(a: Symptom, b: Symptom, files: Files = {}): boolean {
   if (a.kind === "match") return b.kind === "match";
   if (a.stage !== b.stage) return false;
-  if (!a.gist || !b.gist) return a.kind === b.kind;
+  if (!a.normalized || !b.normalized) return a.kind === b.kind;
   if (a.kind !== b.kind && a.kind !== "message" && b.kind !== "message") return false;
   const isElsewhere = a.file === b.file && (a.file ?? "") in files && a.line !== b.line;
   if (isElsewhere && isVague(a)) return false;
-  return sameGist(a.gist, b.gist) || (FROM_COMPILERS.includes(a.kind) && isReworded(a.gist, b.gist));
+  return (
+    sameMessage(a.normalized, b.normalized) ||
+    (FROM_COMPILERS.includes(a.kind) && isReworded(a.normalized, b.normalized))
+  );
 }
 
 /** Such as "expected an expression" or a bare `AssertionError`, which many a different fault leads to. */
-export function isVague({ gist }: Symptom): boolean {
-  return gist !== undefined && gist.words.length <= 3 && gist.names.every((name) => name.endsWith("Error"));
+export function isVague({ normalized }: Symptom): boolean {
+  return (
+    normalized !== undefined &&
+    normalized.words.length <= 3 &&
+    normalized.names.every((name) => name.endsWith("Error"))
+  );
 }

@@ -2,8 +2,8 @@ import type { Plan, Trial } from "@cubisect/model";
 import { chanceOfLuck } from "@cubisect/search";
 import { group, range } from "d3-array";
 import pMap from "p-map";
-import { type Answer, criterionFor, type Hunt, isCertain } from "../failure/criterion.ts";
-import { type Entry, quarryOf } from "../failure/quarry.ts";
+import { type Answer, criterionFor, isCertain, type Target } from "../failure/criterion.ts";
+import { type Entry, targetFailure } from "../failure/target.ts";
 import type { Investigation } from "../investigation.ts";
 import { orderFor } from "../order.ts";
 import { cellsOf } from "./cells.ts";
@@ -19,7 +19,7 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
   const entries: Entry[] = [];
   const each = <Result>(items: Iterable<number>, work: (item: number) => Promise<Result>) =>
     pMap(items, work, { concurrency: lab.parallel });
-  let hunt: Hunt = {};
+  let target: Target = {};
   let isCutShort = false;
 
   const test = async (position: number): Promise<Trial | undefined> => {
@@ -27,7 +27,7 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
     const order = orderFor(request, selection);
     const tested = await investigation.test(
       { level: "axis", candidate: at.join(" ") || "default", order },
-      criterionFor(request, hunt),
+      criterionFor(request, target),
     );
     if (tested) entries.push({ position, trial: tested.trial });
     else isCutShort = true;
@@ -40,11 +40,12 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
       .sort((a, b) => a - b);
 
   await each(cells.keys(), test);
-  hunt = quarryOf(request, entries, 0);
-  for (const entry of entries) entry.trial = investigation.rejudge(entry.trial, criterionFor(request, hunt));
+  target = targetFailure(request, entries, 0);
+  for (const entry of entries)
+    entry.trial = investigation.rejudge(entry.trial, criterionFor(request, target));
 
   const [failing, passing] = [showing("fail"), showing("pass")];
-  if (failing.length > 0 && passing.length > 0 && !isCertain(hunt)) {
+  if (failing.length > 0 && passing.length > 0 && !isCertain(target)) {
     const reruns = await each(range(RATE_RUNS), (run) => test(failing.at(-1 - (run % failing.length)) ?? 0));
     const count = (outcome: Trial["outcome"]) => reruns.filter((trial) => trial?.outcome === outcome).length;
     const faulty = { failures: 1 + count("fail"), passes: count("pass") };
@@ -57,5 +58,5 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
   }
   const byCell = group(entries, ({ position }) => position);
   const spent = isCutShort ? investigation.spent : undefined;
-  return { verdict: verdictOf({ request, axes: plan.axes, cells, entries: byCell, hunt, spent }), hunt };
+  return { verdict: verdictOf({ request, axes: plan.axes, cells, entries: byCell, target, spent }), target };
 }

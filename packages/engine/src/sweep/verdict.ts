@@ -1,6 +1,6 @@
 import type { Axis, Change, JobRequest, Matrix, Outcome, Verdict } from "@cubisect/model";
-import { failureOf, type Hunt } from "../failure/criterion.ts";
-import { type Entry, unsteadyIn } from "../failure/quarry.ts";
+import { failureOf, type Target } from "../failure/criterion.ts";
+import { type Entry, unsteadyIn } from "../failure/target.ts";
 import { failing, howOften, inconclusive, sentence, unsteadyOutput } from "../wording.ts";
 import type { Cell } from "./cells.ts";
 import { isOrdered, needsOf } from "./needs.ts";
@@ -11,7 +11,7 @@ export interface Swept {
   cells: Cell[];
   /** By the cell's position. */
   entries: ReadonlyMap<number, Entry[]>;
-  hunt: Hunt;
+  target: Target;
   /** The budget that stopped the sweep early. */
   spent?: string;
 }
@@ -22,7 +22,7 @@ type Judged = Cell & Pick<Matrix["cells"][number], "outcome" | "reason">;
 const WEIGHT: Outcome[] = ["fail", "pass", "other-failure", "untestable"];
 
 export function verdictOf(swept: Swept): Verdict {
-  const { axes, cells, entries, hunt } = swept;
+  const { axes, cells, entries, target } = swept;
   const judged = cells.flatMap((cell, position) => {
     const trials = entries.get(position)?.map(({ trial }) => trial) ?? [];
     const [weightiest] = WEIGHT.flatMap((outcome) => trials.filter((trial) => trial.outcome === outcome));
@@ -34,14 +34,14 @@ export function verdictOf(swept: Swept): Verdict {
     axes: axes.map(({ name, candidates }) => ({ name, candidates: candidates.map(({ id }) => id) })),
     cells: judged.map(({ selection: _, ...cell }) => cell),
   };
-  return { ...conclude(swept, judged), failure: failureOf(hunt), matrix, notes: silencesIn(judged) };
+  return { ...conclude(swept, judged), failure: failureOf(target), matrix, notes: silencesIn(judged) };
 }
 
 function conclude(
-  { request, axes, cells, entries, hunt, spent }: Swept,
+  { request, axes, cells, entries, target, spent }: Swept,
   judged: Judged[],
 ): Omit<Verdict, "notes"> {
-  const unsteady = unsteadyIn([...entries.values()].flat(), hunt);
+  const unsteady = unsteadyIn([...entries.values()].flat(), target);
   if (unsteady) return unsteadyOutput(unsteady.trial.candidate);
   const [failed, passed] = [
     judged.filter(({ outcome }) => outcome === "fail"),
@@ -60,7 +60,7 @@ function conclude(
     return { kind: "never-fails", summary: sentence(`It ${does} in each of ${tested}`), changes: [] };
   }
 
-  const failure = failureOf(hunt);
+  const failure = failureOf(target);
   const runs = [...entries.values()]
     .filter((own) => own.some(({ trial }) => trial.outcome === "fail"))
     .flat();

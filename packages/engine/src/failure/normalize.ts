@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
 
 /** What is left of a message once all that varies between machines, runs and versions is taken out. */
-export interface Gist {
+export interface NormalizedMessage {
   /** The things that it is about: quoted names and identifiers, without namespaces or template arguments. */
   names: string[];
   /** What it says of them. */
@@ -61,7 +61,7 @@ const TEST_NAME = /\bFAIL(?:ED)?[\]: ]+(?:[\w.-]+\/)+([\w.-]+)|\b(?:[Tt]est|TEST
 
 const IDENTIFIER = /_|[a-z][A-Z]|^[A-Za-z]+\d/;
 
-export function gistOf(message: string): Gist {
+export function normalizeMessage(message: string): NormalizedMessage {
   let text = stripVTControlCharacters(message.slice(0, LONGEST_MESSAGE));
   // The condition of a C assertion is source text, in which every number and operator counts.
   const condition = /Assertion [`'‘](.*)[`'’] failed/.exec(text)?.[1];
@@ -98,8 +98,8 @@ export function gistOf(message: string): Gist {
 }
 
 /** Whether two messages say the same, one perhaps at greater length. Another error swaps a name or a word. */
-export function sameGist(a: Gist, b: Gist): boolean {
-  const termsOf = ({ names, words }: Gist) =>
+export function sameMessage(a: NormalizedMessage, b: NormalizedMessage): boolean {
+  const termsOf = ({ names, words }: NormalizedMessage) =>
     distinct([...names.map((name) => name.toLowerCase()), ...words]);
   const { shared, fewer, more } = overlap(termsOf(a), termsOf(b));
   const sharesName = overlap(a.names, b.names).shared > 0;
@@ -107,7 +107,7 @@ export function sameGist(a: Gist, b: Gist): boolean {
 }
 
 /** Whether two messages are about the same things in mostly the same words, as two compilers' would be. */
-export function isReworded(a: Gist, b: Gist): boolean {
+export function isReworded(a: NormalizedMessage, b: NormalizedMessage): boolean {
   const [names, words] = [overlap(a.names, b.names), overlap(a.words, b.words)];
   return (
     names.shared > 0 && names.shared === names.fewer && words.shared > 0 && 2 * words.shared >= words.fewer
