@@ -1,10 +1,13 @@
 export * from "./axis.ts";
+export * from "./change.ts";
+export * from "./change-json.ts";
 export * from "./errors.ts";
 export * from "./inspection.ts";
 export * from "./job.ts";
 export * from "./lab.ts";
 export * from "./metric.ts";
 export * from "./observation.ts";
+export { SanitizerReport as Finding } from "./observation.ts";
 export * from "./options.ts";
 export * from "./pattern.ts";
 export * from "./range.ts";

@@ -56,7 +56,7 @@ export type Kernel = z.infer<typeof Kernel>;
 const Index3 = z.tuple([z.int(), z.int(), z.int()]);
 
 /** One report of compute-sanitizer. */
-export const Finding = z.object({
+export const SanitizerReport = z.object({
   /** `illegal-address`, `misaligned-address`, `race`, `uninitialized-read`, `barrier`, … */
   kind: z.string(),
   /** Its first line, such as "Invalid __global__ write of size 4 bytes". */
@@ -73,7 +73,7 @@ export const Finding = z.object({
   /** The nearest allocation, and how far from its start the address lies. */
   allocation: z.object({ bytes: z.number(), offset: z.number() }).optional(),
 });
-export type Finding = z.infer<typeof Finding>;
+export type SanitizerReport = z.infer<typeof SanitizerReport>;
 
 export const Gpu = z.object({
   uuid: z.string(),
@@ -133,7 +133,7 @@ export const Observation = z.object({
   errors: z.array(ReadError),
   /** The first error that broke the CUDA context or a launch, whether or not the program noticed. */
   cudaError: CudaError.optional(),
-  findings: z.array(Finding).optional(),
+  findings: z.array(SanitizerReport).optional(),
   kernels: z.array(Kernel),
   /** Every metric that this trial measured, by its `--metric` name. Times are in seconds. */
   metrics: z.record(z.string(), z.number()),

@@ -27,6 +27,7 @@ export type CommitInfo = z.infer<typeof CommitInfo>;
 
 const BeforeAndAfter = z.object({ from: z.number(), to: z.number() });
 
+/** A change as the JSON has it. The code works with a `DetectedChange`, and change-json.ts converts. */
 export const Change = z.object({
   kind: z.enum(["regression", "fix"]),
   /** The last candidate with the old behaviour, and the first with the new. */

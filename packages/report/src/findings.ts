@@ -1,5 +1,5 @@
 import { type Change, type Diagnosis, type Files, type Hunk, shortName } from "@cubisect/model";
-import { formatConfidence, formatMetric, formatRatio, formatSeconds } from "./figures.ts";
+import { formatConfidence, formatMetric, formatRatio, formatSeconds } from "@cubisect/wording";
 import { type Paint, printable } from "./style.ts";
 
 /** A label, and the lines that stand beside it. */

@@ -1,6 +1,6 @@
+export { formatMetric } from "@cubisect/wording";
 export { bothSides, commandLine } from "./command-line.ts";
 export { matrixCsv } from "./csv.ts";
-export { formatMetric } from "./figures.ts";
 export { inspectionText } from "./inspection.ts";
 export { type MarkdownLinks, markdown, markdownOf } from "./markdown.ts";
 export { columns, type Paint, paintFor, printable } from "./style.ts";

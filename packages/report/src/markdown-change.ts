@@ -1,5 +1,5 @@
 import { type Change, type Diagnosis, type Hunk, shortName } from "@cubisect/model";
-import { formatConfidence, formatMetric, formatRatio } from "./figures.ts";
+import { formatConfidence, formatMetric, formatRatio } from "@cubisect/wording";
 import { code, fenced, link, plain } from "./markdown-text.ts";
 
 export interface PullRequest {

@@ -1,5 +1,5 @@
 import { type Level, type Matrix, type Outcome, shortName, type Trial } from "@cubisect/model";
-import { formatMetric } from "./figures.ts";
+import { formatMetric } from "@cubisect/wording";
 import { code, folded, plain, table } from "./markdown-text.ts";
 
 const MAX_ROWS = 60;

@@ -1,5 +1,5 @@
 import { type Matrix, shortName } from "@cubisect/model";
-import { formatMetric, formatRatio } from "./figures.ts";
+import { formatMetric, formatRatio } from "@cubisect/wording";
 import { columns, legendOf, markOf, OUTCOMES, type Paint, printable } from "./style.ts";
 
 type Cell = Matrix["cells"][number];

@@ -1,6 +1,6 @@
 import type { Job, Trial, Verdict } from "@cubisect/model";
+import { formatMetric, formatSeconds } from "@cubisect/wording";
 import { bothSides } from "./command-line.ts";
-import { formatMetric, formatSeconds } from "./figures.ts";
 import { changeFindings, diagnosisFinding, type Finding } from "./findings.ts";
 import { matrixTable } from "./matrix.ts";
 import { stripOf } from "./strip.ts";

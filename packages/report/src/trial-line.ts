@@ -1,5 +1,5 @@
 import { type Level, shortName, type Trial } from "@cubisect/model";
-import { formatMetric } from "./figures.ts";
+import { formatMetric } from "@cubisect/wording";
 import { markOf, type Paint, printable } from "./style.ts";
 
 /** "12.4.99", or on a level of the drill-down "commit 2807156a". */

@@ -1,4 +1,4 @@
-export * from "../../../../packages/report/src/figures.ts";
+export * from "@cubisect/wording";
 
 /** "1 trial", "2,000 trials". */
 export function counted(count: number, noun: string): string {

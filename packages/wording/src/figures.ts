@@ -1,0 +1,54 @@
+import { metricNamed } from "@cubisect/model";
+
+const TIME_UNITS = [
+  [1, "s"],
+  [1e-3, "ms"],
+  [1e-6, "µs"],
+  [1e-9, "ns"],
+] as const;
+
+/** A metric's value in a sentence that names the metric: "472.3 µs", "88". */
+export function formatAmount(value: number, metric: string): string {
+  return metricNamed(metric).unit === "seconds" ? formatSeconds(value) : formatNumber(value);
+}
+
+/** A metric's value where it stands alone, and so needs its unit: "472.3 µs", "88 B". */
+export function formatMetric(value: number, metric: string | undefined): string {
+  if (metric === undefined) return formatNumber(value);
+  return metricNamed(metric).unit === "bytes" ? formatBytes(value) : formatAmount(value, metric);
+}
+
+export function formatSeconds(seconds: number): string {
+  const fitting = TIME_UNITS.find(([size]) => seconds >= size);
+  if (!fitting) return formatNumber(seconds);
+  const [size, unit] = fitting;
+  return `${Number.isInteger(seconds) ? seconds : Number((seconds / size).toPrecision(4))} ${unit}`;
+}
+
+export function formatBytes(bytes: number): string {
+  return `${formatNumber(bytes)} B`;
+}
+
+function formatNumber(value: number): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));
+}
+
+/** 1.07 → "+7.0%". */
+export function formatRatio(ratio: number): string {
+  return `${ratio < 1 ? "−" : "+"}${Math.abs(100 * (ratio - 1)).toFixed(1)}%`;
+}
+
+/** The size of a share, without its sign: "1.02%", "633%". */
+export function formatPercent(share: number): string {
+  return `${Number(Math.abs(100 * share).toPrecision(3))}%`;
+}
+
+/** The lowest failure rate that was ruled out. It is rounded up, so that it claims no more than was shown. */
+export function formatRuledOutRate(rate: number): string {
+  return `${Math.ceil(100 * rate - 1e-9)}%`;
+}
+
+/** A confidence is rounded down, so that it claims no more than was shown. */
+export function formatConfidence(confidence: number): string {
+  return `${Math.min(999, Math.floor(confidence * 1000 + 1e-9)) / 10}%`;
+}

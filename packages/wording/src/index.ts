@@ -1,0 +1,3 @@
+export * from "./figures.ts";
+export * from "./phrases.ts";
+export * from "./summary.ts";

@@ -1,0 +1,100 @@
+/** The sentences about changes in a verdict's `summary`. */
+import {
+  type Axis,
+  type Conclusion,
+  type DetectedChange,
+  type Failure,
+  findingOf,
+  shortName,
+} from "@cubisect/model";
+import { formatAmount, formatPercent } from "./figures.ts";
+import { counted, failing, howOften, listed, named, sentence, withoutEcosystem } from "./phrases.ts";
+
+const MAX_STEPS = 5;
+const MAX_PLACES = 3;
+
+/** "It works with toolkit 12.3.107, and fails to build from toolkit 12.4.99: …". */
+export function failureSummary(axis: Axis, changes: DetectedChange[], failure: Failure | undefined): string {
+  const clauses = changes.map((change, index) => {
+    const { kind, from, to, suspects } = change;
+    const [first, last] = [suspects[0], suspects.slice(1).at(-1)];
+    const where =
+      first && last
+        ? `one of ${counted(axis, suspects.length)} (${shortName(first)} to ${shortName(last)})`
+        : named(axis, to);
+    if (index > 0) return `${kind === "fix" ? "is fixed" : "breaks again"} in ${where}`;
+    const fails = failing(failure) + howOften(findingOf(change, "rate"));
+    return kind === "fix"
+      ? `${fails} up to ${named(axis, from)}, and is fixed in ${where}`
+      : `works with ${named(axis, from)}, and ${fails} from ${where}`;
+  });
+  return sentence(`It ${clauses.join(", then ")}: ${failure?.message}`);
+}
+
+/** "kernel-time rises by 7% at commit 2807156a, from 2 ms to 2.14 ms (a ratio of 1.0650 to 1.0750)". */
+export function metricSummary(metric: string, axis: Axis, changes: DetectedChange[]): string {
+  const steps = changes.map((change) => `${movementOf(metric, change)} ${placeOf(axis, change)}`);
+  const [first, second] = changes;
+  if (first && !second) return sentence(`${metric} ${steps[0]}${levelsOf(metric, first)}`);
+  const shown = steps.length > MAX_STEPS ? [...steps.slice(0, MAX_STEPS), "more"] : steps;
+  return sentence(`${metric} changes ${changes.length} times: it ${listed(shown)}`);
+}
+
+function movementOf(metric: string, change: DetectedChange): string {
+  const step = findingOf(change, "step");
+  if (!step) return change.kind === "fix" ? "comes back within the time limit" : "goes over the time limit";
+  const rises = step.levels.to > step.levels.from;
+  const verb = findingOf(change, "drift") ? `drifts ${rises ? "up" : "down"}` : rises ? "rises" : "falls";
+  return step.ratio === null
+    ? `${verb} from 0 to ${formatAmount(step.levels.to, metric)}`
+    : `${verb} by ${formatPercent(step.ratio - 1)}`;
+}
+
+function placeOf(axis: Axis, change: DetectedChange): string {
+  const { from, to, suspects } = change;
+  const isListOfCommits = axis.kind === "commit" && !axis.candidates.some(({ parents }) => parents);
+  if (isListOfCommits) return `between ${named(axis, from)} and ${shortName(to)}`;
+  if (suspects.length === 1) return `at ${named(axis, to)}`;
+  const span = `${counted(axis, suspects.length)} between ${shortName(from)} and ${shortName(to)}`;
+  return findingOf(change, "drift") ? `over ${span}` : `at one of ${span}`;
+}
+
+function levelsOf(metric: string, change: DetectedChange): string {
+  const step = findingOf(change, "step");
+  if (!step || step.ratio === null) return "";
+  const [low, high] = step.interval?.map((bound) => bound.toFixed(4)) ?? [];
+  const span = `, from ${formatAmount(step.levels.from, metric)} to ${formatAmount(step.levels.to, metric)}`;
+  return low === high ? span : `${span} (a ratio of ${low} to ${high})`;
+}
+
+/** The search's summary, continued with what the drill-down found: "…; the cause is in ptxas". */
+export function summaryWithCause({ summary, changes, diagnosis }: Conclusion): string {
+  const continued = (clause: string) => sentence(`${summary.replace(/\.$/, "")}; ${clause}`);
+  if (changes.length === 0 && diagnosis?.line) {
+    return continued(`the fault is in ${diagnosis.kernel}, at ${diagnosis.file}:${diagnosis.line}`);
+  }
+  const [cause, ...otherCauses] = new Set(changes.map(causeOf));
+  const subject = changes.length > 1 ? "each change" : changes[0]?.kind === "fix" ? "the fix" : "the cause";
+  return cause && otherCauses.length === 0 ? continued(`${subject} is ${cause}`) : summary;
+}
+
+function causeOf(change: DetectedChange): string {
+  const components = findingOf(change, "components")?.components;
+  if (components) return `in ${listed(components).replace(/^(headers|runtime)$/, "the $1")}`;
+
+  const commit = findingOf(change, "commit")?.hash;
+  const moves = (findingOf(change, "dependencies")?.dependencies ?? [])
+    .filter(({ cause }) => cause)
+    .map(({ name, to }) => `${withoutEcosystem(name)} ${to}`);
+  const lines = findingOf(change, "hunks");
+  const places =
+    lines?.minimal && lines.hunks.length <= MAX_PLACES
+      ? lines.hunks.map(({ file, startLine }) => `${file}:${startLine}`)
+      : [];
+  const parts = [
+    moves.length > 0 && `the move to ${listed(moves)}${commit ? " together with" : ""}`,
+    commit && commit !== change.to && `commit ${shortName(commit)}${places.length > 0 ? "," : ""}`,
+    places.length > 0 && `at ${listed(places)}`,
+  ];
+  return parts.filter(Boolean).join(" ");
+}
