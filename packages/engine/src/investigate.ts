@@ -1,6 +1,7 @@
-import type { JobRequest, Lab, Plan, Trial, Verdict } from "@cubisect/model";
+import { type JobRequest, type Lab, type Plan, type Trial, type Verdict, verdictJson } from "@cubisect/model";
 import { bisect } from "./bisect/bisect.ts";
 import { drill } from "./drill/drill.ts";
+import { conclusionOf } from "./drill/from-json.ts";
 import type { Answer } from "./failure/criterion.ts";
 import { Investigation, type InvestigationOptions } from "./investigation.ts";
 import { answerMetric } from "./metric/answer.ts";
@@ -20,7 +21,11 @@ export async function investigate(
     const plan = await lab.plan();
     const answer = await answerRequest(investigation, plan);
     investigation.report({ type: "verdict", verdict: answer.verdict });
-    const verdict = await drill(investigation, plan, answer, options.signal);
+    let { verdict } = answer;
+    for await (const deeper of drill(investigation, plan, { ...answer, verdict: conclusionOf(verdict) })) {
+      verdict = verdictJson(deeper);
+      investigation.report({ type: "verdict", verdict });
+    }
     options.signal?.throwIfAborted();
     return { verdict: withNotes(verdict, plan, investigation), trials: investigation.trials };
   } finally {

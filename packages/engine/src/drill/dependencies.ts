@@ -1,73 +1,89 @@
-import type { Change, Selection } from "@cubisect/model";
+import type { MovedDependency, Selection } from "@cubisect/model";
 import { sameJson } from "../investigation.ts";
-import { type Lead, type Side, sideOf } from "./lead.ts";
+import { type DrillContext, type DrillResults, note, type Side, sideOf } from "./context.ts";
 import { shrink } from "./shrink.ts";
 
-export type Dependency = NonNullable<Change["dependencies"]>[number];
+/** A dependency that both sides have, so that each can be given the other's version. */
+export type SwappableDependency = MovedDependency & { from: string; to: string };
 
-/** Where they cannot all be held back at once, so many are tried singly. Each try is an install. */
+/** If the dependencies cannot all be held back at once, up to this many are tried singly. Each try is an install. */
 const MAX_SINGLES = 4;
 
 /** The packages, other than the one on the axis, whose versions differ between a change's sides. */
-export function movedDependencies({ investigation, change }: Lead, own?: string): Dependency[] {
+export function movedDependencies(
+  { investigation, change }: DrillContext,
+  axisName: string,
+): MovedDependency[] {
   const versionsOf = (side: Selection) =>
     investigation.trials.find(
       ({ order, observation }) => observation.environment && sameJson(order.selection, side),
     )?.observation.environment?.versions;
   const [old, newer] = [change.sides.from, change.sides.to].map(versionsOf);
   if (!old || !newer) return [];
-  const normal = (name = "") => name.toLowerCase().replace(/[-_.]+/g, "-");
+  const normalize = (name: string) => name.toLowerCase().replace(/[-_.]+/g, "-");
   return Object.keys({ ...old, ...newer })
-    .filter((name) => name.includes(":") && normal(name) !== normal(own) && old[name] !== newer[name])
+    .filter(
+      (name) => name.includes(":") && normalize(name) !== normalize(axisName) && old[name] !== newer[name],
+    )
     .sort()
     .map((name) => ({ name, from: old[name] ?? null, to: newer[name] ?? null }));
 }
 
-/** Checks whether a dependency that moved is the cause. Gives those that are, with no help from the package. */
-export async function checkDependencies(lead: Lead, moved: Dependency[]): Promise<Dependency[]> {
-  const forced = (side: "from" | "to", dependencies: Dependency[]) => {
-    const other = side === "from" ? "to" : "from";
-    const overrides = Object.fromEntries(dependencies.map((one) => [one.name, one[other] ?? ""]));
-    const names =
-      dependencies.length > 2
-        ? [`${dependencies.length} ${other === "to" ? "new" : "old"} dependencies`]
-        : Object.entries(overrides).map((pair) => pair.join("@"));
-    return sideOf(lead, "dependency", [lead.change[side], ...names].join(" + "), {
-      ...lead.change.sides[side],
-      overrides,
-    });
-  };
-  const swappable = moved.filter(({ from, to }) => from && to);
+/** Checks which of the moved dependencies are causes. It returns them if they are enough without the package. */
+export async function* checkDependencies(
+  context: DrillContext,
+  moved: MovedDependency[],
+): DrillResults<SwappableDependency[]> {
+  const swappable = moved.filter((one): one is SwappableDependency => Boolean(one.from && one.to));
   if (swappable.length === 0) return [];
 
-  const causes = new Map<Dependency, boolean>();
-  const heldBack = await forced("to", swappable);
-  if (heldBack === "new") for (const one of swappable) causes.set(one, false);
-  if (heldBack === "old") {
-    // Here it is holding back that must take effect, so the sides change places.
+  const isCause = new Map<MovedDependency, boolean>();
+  const withAllHeldBack = await sideWithSwapped(context, "to", swappable);
+  if (withAllHeldBack === "new") {
+    for (const one of swappable) isCause.set(one, false);
+  } else if (withAllHeldBack === "old") {
+    // `shrink` keeps a subset that is "new", but here the subset wanted is one that restores the old behaviour.
     const flip = (side: Side): Side => (side === "old" ? "new" : side === "new" ? "old" : side);
-    const { items, minimal } = await shrink(
-      swappable,
-      ({ name }) => name,
-      async (some) => flip(await forced("to", some)),
-    );
-    for (const one of minimal ? swappable : []) causes.set(one, items.includes(one));
-  }
-  for (const one of heldBack === "neither" && swappable.length <= MAX_SINGLES ? swappable : []) {
-    const side = await forced("from", [one]);
-    if (side === "old" || side === "new") causes.set(one, side === "new");
+    const holdBack = async (some: SwappableDependency[]) => flip(await sideWithSwapped(context, "to", some));
+    const { items, minimal } = await shrink(swappable, ({ name }) => name, holdBack);
+    if (minimal) for (const one of swappable) isCause.set(one, items.includes(one));
+  } else if (withAllHeldBack === "neither" && swappable.length <= MAX_SINGLES) {
+    for (const one of swappable) {
+      const side = await sideWithSwapped(context, "from", [one]);
+      if (side === "old" || side === "new") isCause.set(one, side === "new");
+    }
   }
 
-  const unchecked = swappable.filter((one) => !causes.has(one)).map(({ name }) => name);
+  const unchecked = swappable.filter((one) => !isCause.has(one)).map(({ name }) => name);
   if (unchecked.length > 0) {
-    lead.note(`It could not be checked whether the cause is among these: ${unchecked.join(", ")}.`);
+    yield note(`It could not be checked whether the cause is among these: ${unchecked.join(", ")}.`);
   }
+  const causes = swappable.filter((one) => isCause.get(one));
+  const needsPackageToo =
+    withAllHeldBack === "old" &&
+    causes.length > 0 &&
+    (await sideWithSwapped(context, "from", causes)) === "old";
+  const dependencies = moved.map((one) => (isCause.has(one) ? { ...one, cause: isCause.get(one) } : one));
+  yield { kind: "dependencies", dependencies };
+  return needsPackageToo ? [] : causes;
+}
 
-  const guilty = swappable.filter((one) => causes.get(one));
-  // The package's own change may be needed as well.
-  const needsBoth = heldBack === "old" && guilty.length > 0 && (await forced("from", guilty)) === "old";
-  lead.found({
-    dependencies: moved.map((one) => (causes.has(one) ? { ...one, cause: causes.get(one) } : one)),
-  });
-  return needsBoth ? [] : guilty;
+export function versionsOn(side: "from" | "to", dependencies: SwappableDependency[]): Record<string, string> {
+  return Object.fromEntries(dependencies.map((one) => [one.name, one[side]]));
+}
+
+/** Tests one side of the change with the other side's versions of some dependencies. */
+function sideWithSwapped(
+  context: DrillContext,
+  base: "from" | "to",
+  dependencies: SwappableDependency[],
+): Promise<Side> {
+  const { change } = context;
+  const overrides = versionsOn(base === "from" ? "to" : "from", dependencies);
+  const names =
+    dependencies.length > 2
+      ? [`${dependencies.length} ${base === "from" ? "new" : "old"} dependencies`]
+      : Object.entries(overrides).map((pair) => pair.join("@"));
+  const candidate = [change[base], ...names].join(" + ");
+  return sideOf(context, "dependency", candidate, { ...change.sides[base], overrides });
 }

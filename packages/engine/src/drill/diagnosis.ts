@@ -1,4 +1,10 @@
-import { type Diagnosis, type Finding, sanitizerOf, type Trial, type Verdict } from "@cubisect/model";
+import {
+  type Conclusion,
+  type Diagnosis,
+  type SanitizerReport,
+  sanitizerOf,
+  type Trial,
+} from "@cubisect/model";
 import { criterionFor } from "../failure/criterion.ts";
 import { type Investigation, sameJson } from "../investigation.ts";
 import { hintFor } from "./hint.ts";
@@ -16,24 +22,25 @@ const FAULTS: Record<number, string> = {
   719: "launch-failure",
 };
 
-/** Enough to meet a fault that shows one time in four. */
+/** This many runs all but surely meet a fault that shows one time in four. */
 const MAX_RUNS = 24;
-/** So many runs in a row that all failed make a fault a steady one. */
+/** A fault counts as steady if at least this many runs were made, and all failed. */
 const STEADY_RUNS = 3;
 
 /** What went wrong on the GPU, if anything did, by running the failing environment under compute-sanitizer. */
 export async function diagnose(
   investigation: Investigation,
-  verdict: Verdict,
-): Promise<Pick<Verdict, "diagnosis" | "notes">> {
+  verdict: Conclusion,
+): Promise<Pick<Conclusion, "diagnosis" | "notes">> {
   const failing = failingTrial(investigation.trials, verdict);
   const { cudaError, findings = [] } = failing?.observation ?? {};
-  const kind = findings[0]?.kind ?? FAULTS[cudaError?.code ?? 0];
+  const kind = findings[0]?.kind ?? (cudaError && FAULTS[cudaError.code]);
   if (!failing || !kind) return { notes: [] };
 
-  const { runs, obstacle } = await sanitized(investigation, failing);
-  const [first] = runs.flat();
-  if (!first) {
+  const { runs, obstacle } = await runSanitizer(investigation, failing);
+  const [firstRun] = runs;
+  const first = firstRun?.[0];
+  if (!firstRun || !first) {
     const notes = [
       obstacle
         ? `There is no line for the fault. ${obstacle}`
@@ -41,12 +48,11 @@ export async function diagnose(
     ];
     return { diagnosis: { kind, kernel: cudaError?.kernel }, notes };
   }
-  const placeOf = ({ kind, kernel, file, line }: Finding) => [kind, kernel, file, line].join();
-  const there = runs
-    .map((run) => run.filter((one) => placeOf(one) === placeOf(first)))
-    .filter((run) => run.length > 0);
+  const placeOf = ({ kind, kernel, file, line }: SanitizerReport) => [kind, kernel, file, line].join();
+  const isAtFirstPlace = (report: SanitizerReport) => placeOf(report) === placeOf(first);
+  const atFirstPlace = runs.map((run) => run.filter(isAtFirstPlace)).filter((run) => run.length > 0);
   const { kernel, file, line, access, bytes } = first;
-  const threads = threadPattern(there);
+  const threads = threadPattern(atFirstPlace);
   const diagnosis: Diagnosis = {
     kind: first.kind,
     kernel,
@@ -55,23 +61,23 @@ export async function diagnose(
     access,
     bytes,
     threads,
-    hint: hintFor(there[0] ?? []),
+    hint: hintFor(firstRun.filter(isAtFirstPlace)),
   };
   return { diagnosis, notes: [] };
 }
 
-/** One on the failing side of the first change, where that side was itself tested. */
-function failingTrial(trials: Trial[], { changes: [change] }: Verdict): Trial | undefined {
+/** A failing trial, from the first change's failing side if that side was itself tested. */
+function failingTrial(trials: Trial[], { changes: [change] }: Conclusion): Trial | undefined {
   const failing = trials.filter(({ level, outcome }) => level === "axis" && outcome === "fail");
-  const side = change?.sides?.[change.kind === "fix" ? "from" : "to"] ?? {};
-  return failing.find(({ order }) => sameJson(order.selection, side)) ?? failing[0];
+  const side = change?.sides[change.kind === "fix" ? "from" : "to"];
+  return failing.find(({ order }) => side && sameJson(order.selection, side)) ?? failing[0];
 }
 
-/** The findings of a few runs that had any: two that agree, or else three. */
-async function sanitized(
+/** The sanitizer's reports from a few runs that had any: two runs that agree on the threads, or else three. */
+async function runSanitizer(
   investigation: Investigation,
   { candidate, order: { selection } }: Trial,
-): Promise<{ runs: Finding[][]; obstacle?: string }> {
+): Promise<{ runs: SanitizerReport[][]; obstacle?: string }> {
   const { request } = investigation;
   const earlier = investigation.trials.filter(
     ({ level, order }) => level === "axis" && sameJson(order.selection, selection),

@@ -1,64 +1,76 @@
-import type { Axis, Plan, Verdict } from "@cubisect/model";
-import type { Answer } from "../failure/criterion.ts";
+import { type Axis, type ChangeFinding, type Conclusion, findingOf, type Plan } from "@cubisect/model";
+import { summaryWithCause } from "@cubisect/wording";
+import type { Target } from "../failure/criterion.ts";
 import type { Investigation } from "../investigation.ts";
-import { examineCommit, findCommit } from "./commit.ts";
-import { findComponent } from "./component.ts";
+import { examineCommit } from "./commit.ts";
+import { findComponents } from "./component.ts";
+import { type DrillContext, type DrillResults, type Note, note } from "./context.ts";
 import { movedDependencies } from "./dependencies.ts";
 import { diagnose } from "./diagnosis.ts";
-import { isSided, type Lead } from "./lead.ts";
-import { summaryOf } from "./summary.ts";
+import { examineRelease } from "./release.ts";
 
 const MAX_CHANGES = 8;
 
-/** Adds the diagnosis to an answer, and follows each change down. A level that fails leaves those above it. */
-export async function drill(
+/**
+ * Adds a diagnosis to a search's verdict, and follows each change down to its cause. It yields the whole verdict
+ * whenever more is known. A level that throws becomes a note, and what was found before it is kept.
+ */
+export async function* drill(
   investigation: Investigation,
   plan: Plan,
-  { verdict: first, target }: Answer,
-  signal?: AbortSignal,
-): Promise<Verdict> {
+  { verdict: searched, target }: { verdict: Conclusion; target?: Target },
+): AsyncGenerator<Conclusion> {
   const { request } = investigation;
-  let verdict = first;
-  const current = () => ({ ...verdict, summary: summaryOf(verdict) });
-  const amend = (facts: Partial<Verdict>) => {
-    verdict = { ...verdict, ...facts };
-    investigation.report({ type: "verdict", verdict: current() });
+  let verdict = searched;
+  const summarized = () => ({ ...verdict, summary: summaryWithCause(verdict) });
+  const noteOnError = (error: unknown) => {
+    investigation.throwIfCancelled();
+    return `The drill-down stopped early: ${error instanceof Error ? error.message : error}`;
   };
-  const note = (...sentences: string[]) => amend({ notes: [...verdict.notes, ...sentences] });
-  const attempt = (level: Promise<void>) =>
-    level.catch((error: Error) => {
-      signal?.throwIfAborted();
-      note(`The drill-down stopped early: ${error.message}`);
-    });
 
   if (verdict.failure && !request.metric) {
-    const diagnosing = diagnose(investigation, verdict);
-    await attempt(
-      diagnosing.then(({ diagnosis, notes }) => amend({ diagnosis, notes: [...verdict.notes, ...notes] })),
-    );
+    const found = await diagnose(investigation, verdict).catch((error) => ({ notes: [noteOnError(error)] }));
+    verdict = { ...verdict, ...found, notes: [...verdict.notes, ...found.notes] };
+    yield summarized();
   }
-  const [axis] = request.kind === "bisect" ? plan.axes : [];
-  for (const [at, change] of first.changes.slice(0, MAX_CHANGES).entries()) {
-    if (!axis || !isSided(change) || change.drift) continue;
-    const found: Lead["found"] = (facts) =>
-      amend({
-        changes: verdict.changes.map((known, other) => (other === at ? { ...known, ...facts } : known)),
-      });
-    const lead = { investigation, change, target: request.metric ? undefined : target, found, note };
-    await attempt(follow(lead, axis, at === first.changes.length - 1));
+
+  const [axis] = plan.axes;
+  if (!axis || request.kind !== "bisect") return;
+  for (const [index, change] of searched.changes.slice(0, MAX_CHANGES).entries()) {
+    if (findingOf(change, "drift")) continue;
+    const context = { investigation, change, target: request.metric ? undefined : target };
+    try {
+      for await (const result of examine(context, axis, change === searched.changes.at(-1))) {
+        verdict = withResult(verdict, index, result);
+        yield summarized();
+      }
+    } catch (error) {
+      verdict = withResult(verdict, index, note(noteOnError(error)));
+      yield summarized();
+    }
   }
-  return current();
 }
 
-async function follow(lead: Lead, axis: Axis, isLast: boolean): Promise<void> {
-  const { drill: goesOn } = lead.investigation.request;
-  if (axis.kind === "toolkit") return goesOn ? findComponent(lead) : undefined;
-
-  const dependencies = movedDependencies(lead, axis.name);
-  if (dependencies.length > 0) lead.found({ dependencies });
-  if (axis.kind === "package") {
-    if (goesOn) await findCommit(lead, axis.name, dependencies);
-  } else if (lead.change.suspects.length === 1) {
-    await examineCommit(lead, isLast ? axis.candidates.at(-1)?.id : undefined);
+/** Picks the levels that lie below the axis. `--no-drill` leaves out those that cost trials. */
+async function* examine(context: DrillContext, axis: Axis, isLastChange: boolean): DrillResults {
+  const { request } = context.investigation;
+  if (axis.kind === "toolkit") {
+    if (request.drill) yield* findComponents(context);
+    return;
   }
+  const dependencies = movedDependencies(context, axis.name);
+  if (dependencies.length > 0) yield { kind: "dependencies", dependencies };
+  if (axis.kind === "package") {
+    if (request.drill) yield* examineRelease(context, axis.name, dependencies);
+  } else if (context.change.suspects.length === 1) {
+    yield* examineCommit(context, isLastChange ? axis.candidates.at(-1)?.id : undefined);
+  }
+}
+
+function withResult(verdict: Conclusion, changeIndex: number, result: ChangeFinding | Note): Conclusion {
+  if (result.kind === "note") return { ...verdict, notes: [...verdict.notes, result.text] };
+  const changes = verdict.changes.map((change, index) =>
+    index === changeIndex ? { ...change, findings: [...change.findings, result] } : change,
+  );
+  return { ...verdict, changes };
 }

@@ -1,4 +1,4 @@
-import type { Finding } from "@cubisect/model";
+import type { SanitizerReport } from "@cubisect/model";
 
 const PAGE = 4096;
 /** Where Linux puts the heap and the stack of an x86-64 program. CUDA allocates in neither. */
@@ -7,11 +7,11 @@ const HOST_STACK = [0x7ffc_0000_0000, 0x8000_0000_0000] as const;
 /** An address this far from every allocation is no overrun of one. */
 const FAR = 2 ** 32;
 
-/** One plain guess at the mistake, where a run's findings at one place support it. */
-export function hintFor(findings: Finding[]): string | undefined {
-  const [first] = findings.toSorted((a, b) => Number(a.address) - Number(b.address));
+/** One plain guess at the mistake, where a run's reports at one place support it. */
+export function hintFor(reports: SanitizerReport[]): string | undefined {
+  const [first] = reports.toSorted((a, b) => Number(a.address) - Number(b.address));
   if (!first?.address) return undefined;
-  if (first.kind === "misaligned-address") return strideHint(findings);
+  if (first.kind === "misaligned-address") return strideHint(reports);
   if (first.kind !== "illegal-address") return undefined;
   if (first.message.includes("__shared__")) return "The address lies outside the block's shared memory.";
   if (first.message.includes("__local__")) return "The address lies outside the thread's own arrays.";
@@ -29,20 +29,20 @@ export function hintFor(findings: Finding[]): string | undefined {
   if (allocation?.offset === -bytes)
     return `It is one element before the start of an allocation of ${allocation.bytes} bytes.`;
   if (!allocation || allocation.offset !== allocation.bytes) return undefined;
-  return findings.every((other) => other.address === first.address)
+  return reports.every((other) => other.address === first.address)
     ? `It is one element past the end of an allocation of ${allocation.bytes} bytes. Look for <= in place of <.`
     : `The accesses run on past the end of an allocation of ${allocation.bytes} bytes. Look for a missing bounds check.`;
 }
 
-function strideHint(findings: Finding[]): string | undefined {
-  const [first, ...others] = findings.filter(({ block }) => String(block) === String(findings[0]?.block));
+function strideHint(reports: SanitizerReport[]): string | undefined {
+  const [first, ...others] = reports.filter(({ block }) => String(block) === String(reports[0]?.block));
   if (!first?.bytes) return undefined;
   const { bytes, address, thread } = first;
   const strides = others.map(
-    (other) => (Number(other.address) - Number(address)) / ((other.thread?.[0] ?? 0) - (thread?.[0] ?? 0)),
+    (other) => (Number(other.address) - Number(address)) / (Number(other.thread?.[0]) - Number(thread?.[0])),
   );
-  const [stride = 0] = strides;
-  if (Number.isInteger(stride) && stride % bytes !== 0 && strides.every((other) => other === stride)) {
+  const [stride, another] = new Set(strides);
+  if (stride && another === undefined && Number.isInteger(stride) && stride % bytes !== 0) {
     return `The threads' addresses are ${stride} bytes apart, a stride that breaks the ${bytes}-byte alignment of the access.`;
   }
   return `An access of ${bytes} bytes needs an address that is a multiple of ${bytes}. This one is ${Number(address) % bytes} past one.`;

@@ -5,14 +5,14 @@ import { shrink } from "./shrink.ts";
 
 const fileOf = (hunk) => Math.floor(hunk / 3);
 
-/** A commit whose `guilty` hunks together make the change. A use without its definition does not build. */
-function commit(guilty, needs = []) {
+/** A commit whose `causes` hunks together make the change. A use without its definition does not build. */
+function commit(causes, needs = []) {
   const tried = [];
   const test = async (hunks) => {
     tried.push(hunks.join());
     if (needs.some(([use, definition]) => hunks.includes(use) && !hunks.includes(definition)))
       return "neither";
-    return guilty.every((hunk) => hunks.includes(hunk)) ? "new" : "old";
+    return causes.every((hunk) => hunks.includes(hunk)) ? "new" : "old";
   };
   return { test, tried };
 }
@@ -33,8 +33,8 @@ it.each([
     ],
     [10],
   ],
-])("narrows 30 hunks to %s", async (_, guilty, needs, items) => {
-  const { test, tried } = commit(guilty, needs);
+])("narrows 30 hunks to %s", async (_, causes, needs, items) => {
+  const { test, tried } = commit(causes, needs);
   expect(await shrink(range(30), fileOf, test)).toEqual({ items, minimal: true });
   expect(tried.length).toBeLessThan(40);
   expect(new Set(tried).size).toBe(tried.length);
@@ -55,8 +55,8 @@ it("gives a set that makes the change, and none of whose hunks can go", async ()
   const property = fc.asyncProperty(
     fc.uniqueArray(hunk, { minLength: 1, maxLength: 3 }),
     fc.array(fc.tuple(hunk, hunk), { maxLength: 12 }),
-    async (guilty, needs) => {
-      const { test } = commit(guilty, needs);
+    async (causes, needs) => {
+      const { test } = commit(causes, needs);
       const { items } = await shrink(range(20), fileOf, test);
       expect(await test(items)).toBe("new");
       for (const one of items) expect(await test(items.filter((other) => other !== one))).not.toBe("new");

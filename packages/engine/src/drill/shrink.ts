@@ -1,4 +1,4 @@
-import type { Side } from "./lead.ts";
+import type { Side } from "./context.ts";
 
 export interface Shrunk<Item> {
   items: Item[];
@@ -10,8 +10,8 @@ const MAX_PAIRED = 5;
 
 /**
  * Delta debugging: the smallest subset found that still has the new behaviour, which the whole has and the
- * empty set has not. Items go a group at a time before they go one by one. A subset is only ever taken on a
- * trial's word, so the result holds however the items depend on each other.
+ * empty set has not. Whole groups are dropped first, and then single items. A subset is kept only if a trial
+ * showed the new behaviour with it, so the result holds however the items depend on each other.
  */
 export async function shrink<Item>(
   whole: Item[],
@@ -36,24 +36,24 @@ export async function shrink<Item>(
 
   /** Drops ever smaller runs of parts. Gives the single parts without which the rest breaks in another way. */
   const halve = async (partsNow: () => Item[][], largest: number): Promise<Item[][]> => {
-    let tangled: Item[][] = [];
+    let needed: Item[][] = [];
     for (let size = largest; size >= 1 && !isSpent; size = size === 1 ? 0 : Math.ceil(size / 2)) {
       const parts = partsNow();
-      tangled = [];
-      // From the end: a use mostly comes after the definition that it needs.
+      needed = [];
+      // Dropping starts at the end, because a use mostly comes after the definition that it needs.
       for (let end = parts.length; end > 0 && !isSpent; end -= size) {
         const run = parts.slice(Math.max(0, end - size), end);
-        if ((await drop(run)) === "neither") tangled.push(...run);
+        if ((await drop(run)) === "neither") needed.push(...run);
       }
     }
-    return tangled;
+    return needed;
   };
 
-  /** The halves of a renaming can only go together. */
-  const untangle = async (tangled: Item[][]): Promise<void> => {
-    const few = tangled.length <= MAX_PAIRED ? tangled : [];
+  /** Parts that need each other, such as the two halves of a renaming, can only be dropped together. */
+  const dropTogether = async (needed: Item[][]): Promise<void> => {
+    const few = needed.length <= MAX_PAIRED ? needed : [];
     const pairs = few.flatMap((first, at) => few.slice(at + 1).map((second) => [first, second]));
-    for (const parts of tangled.length > 1 ? [tangled, ...pairs] : [])
+    for (const parts of needed.length > 1 ? [needed, ...pairs] : [])
       if ((await drop(parts)) === "new") return;
   };
 
@@ -67,8 +67,8 @@ export async function shrink<Item>(
     size = 1
   ) {
     before = kept.length;
-    const tangled = await halve(singles, size);
-    if (kept.length === before) await untangle(tangled);
+    const needed = await halve(singles, size);
+    if (kept.length === before) await dropTogether(needed);
   }
   return { items: kept, minimal: !isSpent || kept.length === 1 };
 }

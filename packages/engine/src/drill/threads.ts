@@ -1,12 +1,12 @@
-import type { Finding } from "@cubisect/model";
-import { listed } from "../wording.ts";
+import type { SanitizerReport } from "@cubisect/model";
+import { listed } from "@cubisect/wording";
 
 const MAX_NAMED = 4;
 
-/** Which threads made a fault, in words. Each run lists its findings at one place in the code. */
-export function threadPattern(runs: Finding[][]): string | undefined {
-  const named = runs.map((findings) => [
-    ...new Set(findings.flatMap(({ thread }) => (thread ? nameOf(thread) : []))),
+/** Which threads made a fault, in words. Each run lists its reports at one place in the code. */
+export function threadPattern(runs: SanitizerReport[][]): string | undefined {
+  const named = runs.map((reports) => [
+    ...new Set(reports.flatMap(({ thread }) => (thread ? nameOf(thread) : []))),
   ]);
   const all = [...new Set(named.flat())];
   const [first] = all;
@@ -16,8 +16,8 @@ export function threadPattern(runs: Finding[][]): string | undefined {
   if (!isSteady && named.every((names) => names.length <= MAX_NAMED)) return "a different thread each time";
 
   const indices = all.map(Number).sort((a, b) => a - b);
-  const [low = 0, next = 0] = indices;
-  const step = next - low;
+  const low = Math.min(...indices);
+  const step = (Math.max(...indices) - low) / (indices.length - 1);
   const isRegular = indices.every((index, at) => index === low + at * step);
   if (isRegular && step === 1) return `threads ${low} to ${indices.at(-1)}${blockOf(runs.flat())}`;
   if (isRegular && step === 2 && low < 2) return `every ${low === 1 ? "odd" : "even"} thread`;
@@ -31,8 +31,8 @@ function nameOf([x, y, z]: [number, number, number]): string {
   return y === 0 && z === 0 ? String(x) : `(${x}, ${y}, ${z})`;
 }
 
-function blockOf(findings: Finding[]): string {
-  const blocks = [...new Set(findings.flatMap(({ block }) => (block ? nameOf(block) : [])))];
+function blockOf(reports: SanitizerReport[]): string {
+  const blocks = [...new Set(reports.flatMap(({ block }) => (block ? nameOf(block) : [])))];
   if (blocks.length > 1) return " of several blocks";
   return blocks[0] && blocks[0] !== "0" ? ` of block ${blocks[0]}` : "";
 }
