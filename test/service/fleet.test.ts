@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { startUpkeep } from "@cubisect/store";
+import { startMaintenance } from "@cubisect/store";
 import { startWorker } from "@cubisect/worker";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { exited, observed } from "../../packages/engine/src/testing/observations.ts";
@@ -128,10 +128,10 @@ it("old output expires, and the verdict stays", async () => {
     where: { id: old.id },
     data: { finishedAt: new Date(Date.now() - 91 * 86_400_000) },
   });
-  const stopUpkeep = startUpkeep(store);
+  const stopMaintenance = startMaintenance(store);
   const expired = await service
     .job(old.id, ({ trials }) => trials[0].observation.stdout === "")
-    .finally(stopUpkeep);
+    .finally(stopMaintenance);
   expect(expired.verdict).toEqual(old.verdict);
   expect(expired.trials[0].observation.notes).toEqual(["This trial's output has expired."]);
   expect(await service.job(recent.id)).toEqual(recent);

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { installPrograms } from "@cubisect/lab";
 import { validate } from "dockerfile-utils";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { AS_USER, findPostgres } from "../../apps/cli/src/service/embedded/postgres.ts";
+import { findPostgres, unprivileged } from "../../apps/cli/src/service/embedded/postgres.ts";
 import {
   ADMIN_TOKEN,
   cubisect,
@@ -122,8 +122,17 @@ describe("as plain processes", () => {
     const { POSTGRES_USER, POSTGRES_PASSWORD } = compose.postgres.environment;
     writeFileSync(passwordFile, POSTGRES_PASSWORD);
     const account = [`--username=${POSTGRES_USER}`, `--pwfile=${passwordFile}`, "--auth-host=scram-sha-256"];
-    await start([...AS_USER, "initdb", "--no-sync", "-D", data, ...account]).status;
-    await up("postgres", AS_USER, ["-D", data, "-h", "127.0.0.1", "-p", "5432", "-k", service.home]);
+    await start(unprivileged("initdb", "--no-sync", "-D", data, ...account)).status;
+    await up("postgres", unprivileged("env"), [
+      "-D",
+      data,
+      "-h",
+      "127.0.0.1",
+      "-p",
+      "5432",
+      "-k",
+      service.home,
+    ]);
     await start(["createdb", "-h", service.home, "-p", "5432", "-U", POSTGRES_USER, POSTGRES_USER]).status;
     await up("redis", [], ["--bind", "127.0.0.1"]);
     await up("api", ["cubisect"]);

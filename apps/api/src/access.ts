@@ -1,14 +1,14 @@
 import { type Caller, Role } from "@cubisect/model";
-import { digestOf, holderOf, Refusal } from "@cubisect/store";
+import { digestOf, HttpError, holderOf } from "@cubisect/store";
 import rateLimit from "@fastify/rate-limit";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 import type { Service } from "./plugin.ts";
 
 declare module "fastify" {
   interface FastifyContextConfig {
-    /** The least role that may call the route. Under /api/ it defaults to `reader` for GET, else `submitter`. */
+    /** The lowest role that may call the route. Under /api/ it defaults to `reader` for GET, else `submitter`. */
     access?: Role | "anyone";
-    /** The route counts against a tighter limit too. */
+    /** The route is expensive, so it also counts against a tighter rate limit. */
     costly?: boolean;
   }
   interface FastifyRequest {
@@ -19,18 +19,18 @@ declare module "fastify" {
 const NEEDS_TOKEN =
   "This needs a token. Send it as `Authorization: Bearer TOKEN`, or set CUBISECT_TOKEN for the CLI.";
 
-export function accessOf(method: string, url = "", given?: Role | "anyone"): Role | "anyone" {
+export function accessOf(method: string, url: string | undefined, given?: Role | "anyone"): Role | "anyone" {
   if (given) return given;
-  if (!url.startsWith("/api/")) return "anyone";
+  if (!url?.startsWith("/api/")) return "anyone";
   return method === "GET" || method === "HEAD" ? "reader" : "submitter";
 }
 
 export function callerOf(request: FastifyRequest): Caller {
   if (request.caller) return request.caller;
-  throw new Refusal(401, NEEDS_TOKEN);
+  throw new HttpError(401, NEEDS_TOKEN);
 }
 
-/** Whom a limit counts against. */
+/** The key that limits are counted under: the caller's token, or else its address. */
 export function clientOf({ caller, ip }: FastifyRequest): string {
   return caller ? `token ${caller.name}` : ip;
 }
@@ -39,11 +39,7 @@ export function clientOf({ caller, ip }: FastifyRequest): string {
 export async function guardAccess(app: FastifyInstance, { store, settings }: Service): Promise<void> {
   await app.register(rateLimit, { global: false });
   const limiter = (max: number) => {
-    const count = app.createRateLimit({
-      max,
-      timeWindow: 60_000,
-      keyGenerator: clientOf,
-    });
+    const count = app.createRateLimit({ max, timeWindow: 60_000, keyGenerator: clientOf });
     return async (request: FastifyRequest) => {
       const counted = await count(request);
       return counted.isAllowed || !counted.isExceeded ? undefined : counted;
@@ -60,26 +56,26 @@ export async function guardAccess(app: FastifyInstance, { store, settings }: Ser
     const access = accessOf(request.method, url, config.access);
     if (access === "anyone") return;
 
-    const secret = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? "")?.[1];
+    const secret = request.headers.authorization?.match(/^Bearer +(.+)$/i)?.[1];
     if (secret) {
-      // Comparing digests tells an attacker with a stopwatch nothing about the secret.
+      // Digests are compared, so that the comparison's timing reveals nothing about the secret.
       const isAdmin = digestOf(secret) === adminDigest;
       request.caller = isAdmin ? { name: "admin", role: "admin" } : await holderOf(store, secret);
     }
     const over = (await overLimit(request)) ?? (config.costly ? await overTightLimit(request) : undefined);
     if (over) {
       reply.header("retry-after", over.ttlInSeconds);
-      throw new Refusal(
+      throw new HttpError(
         429,
         `The limit is ${over.max} such requests a minute. Try again in ${over.ttlInSeconds} s.`,
       );
     }
     if (secret && !request.caller)
-      throw new Refusal(401, "That token is not known here. It may have been revoked.");
+      throw new HttpError(401, "That token is not known here. It may have been revoked.");
     if (access === "reader" && !settings.private) return;
     const { role } = callerOf(request);
     if (Role.options.indexOf(role) < Role.options.indexOf(access)) {
-      throw new Refusal(403, `This needs the role ${access}, and that token's is ${role}.`);
+      throw new HttpError(403, `This needs the role ${access}, and that token's is ${role}.`);
     }
   });
 }

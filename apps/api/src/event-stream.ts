@@ -1,5 +1,5 @@
 import { PassThrough } from "node:stream";
-import { Refusal } from "@cubisect/store";
+import { HttpError } from "@cubisect/store";
 import type { FastifyReply } from "fastify";
 import { clientOf } from "./access.ts";
 
@@ -12,24 +12,24 @@ const followers = new Map<EventStream, string>();
 /** Server-sent events to one client. */
 export class EventStream {
   readonly #body = new PassThrough();
-  /** Settles when either side has closed it. */
+  /** Resolves when the client or the server has closed the stream. */
   readonly closed: Promise<void>;
 
   constructor(reply: FastifyReply) {
     const follower = clientOf(reply.request);
     if ([...followers.values()].filter((other) => other === follower).length >= MAX_STREAMS_EACH) {
-      throw new Refusal(429, `You have ${MAX_STREAMS_EACH} event streams open, which is the limit.`);
+      throw new HttpError(429, `You have ${MAX_STREAMS_EACH} event streams open, which is the limit.`);
     }
     if (followers.size >= MAX_STREAMS) {
-      throw new Refusal(503, `${MAX_STREAMS} event streams are open. Poll instead.`);
+      throw new HttpError(503, `${MAX_STREAMS} event streams are open. Poll instead.`);
     }
     followers.set(this, follower);
-    // Proxies cut a connection that is silent.
-    const pulse = setInterval(() => this.#write(":\n\n"), 15_000);
+    // A heartbeat, because proxies cut idle connections.
+    const heartbeat = setInterval(() => this.#write(":\n\n"), 15_000);
     this.closed = new Promise((resolve) => {
       const close = () => {
         followers.delete(this);
-        clearInterval(pulse);
+        clearInterval(heartbeat);
         this.#body.destroy();
         resolve();
       };

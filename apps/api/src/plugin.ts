@@ -7,5 +7,5 @@ export interface Service {
   settings: ApiSettings;
 }
 
-/** Some routes of the service. */
+/** A Fastify plugin that adds a group of routes. */
 export type Routes = FastifyPluginAsyncZod<Service>;

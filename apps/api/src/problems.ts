@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { InputError, type Problem } from "@cubisect/model";
-import { gistOf, isOutage } from "@cubisect/store";
+import { isOutage, messageOf } from "@cubisect/store";
 import type { FastifyError, FastifyInstance, FastifyReply } from "fastify";
 
 export function sendProblem(reply: FastifyReply, status: number, detail: string): FastifyReply {
@@ -25,13 +25,13 @@ export function answerWithProblems(app: FastifyInstance): void {
       );
     }
     if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE") {
-      // A client that is cut off while it sends never reads why.
+      // A client that is disconnected in mid-upload never reads the error, so the connection stays open.
       reply.removeHeader("connection");
       return sendProblem(reply, status, `The body may hold ${request.routeOptions.bodyLimit / 2 ** 20} MiB.`);
     }
     if (error instanceof InputError || status < 500) return sendProblem(reply, status, error.message);
     if (isOutage(error)) {
-      request.log.warn({ url: request.url, reason: gistOf(error) }, "request failed");
+      request.log.warn({ url: request.url, reason: messageOf(error) }, "request failed");
       return sendProblem(
         reply,
         503,

@@ -1,10 +1,10 @@
 import { MAX_UPLOAD_BYTES, type Upload } from "@cubisect/intake";
 import { InputError, JobOptions, MAX_FILES } from "@cubisect/model";
-import { Refusal } from "@cubisect/store";
+import { HttpError } from "@cubisect/store";
 import type { FastifyRequest } from "fastify";
 import * as z from "zod";
 
-export interface Sent {
+export interface Submission {
   uploads: Upload[];
   options: Record<string, unknown>;
 }
@@ -21,7 +21,7 @@ export const SentFiles = z.looseObject({
 });
 
 /** The files and options of a JSON or multipart request. */
-export async function readSent(request: FastifyRequest): Promise<Sent> {
+export async function readSubmission(request: FastifyRequest): Promise<Submission> {
   if (request.isMultipart()) return readForm(request);
   const body = SentFiles.safeParse(request.body);
   if (!body.success) {
@@ -36,7 +36,7 @@ export async function readSent(request: FastifyRequest): Promise<Sent> {
   };
 }
 
-async function readForm(request: FastifyRequest): Promise<Sent> {
+async function readForm(request: FastifyRequest): Promise<Submission> {
   const uploads: Upload[] = [];
   const fields = new Map<string, unknown[]>();
   let size = 0;
@@ -48,12 +48,12 @@ async function readForm(request: FastifyRequest): Promise<Sent> {
       }
       const bytes = await part.toBuffer();
       size += bytes.length;
-      if (size > MAX_UPLOAD_BYTES) throw new Refusal(413, TOO_LARGE);
+      if (size > MAX_UPLOAD_BYTES) throw new HttpError(413, TOO_LARGE);
       uploads.push({ name: part.filename ?? part.fieldname, bytes });
     }
   } catch (error) {
     if (error instanceof Error && "statusCode" in error && error.statusCode === 413)
-      throw new Refusal(413, TOO_LARGE);
+      throw new HttpError(413, TOO_LARGE);
     throw new InputError(`The form cannot be read: ${error instanceof Error ? error.message : error}.`);
   }
   if (uploads.length === 0) throw new InputError("The form has no file. With curl, add -F file=@repro.cu.");

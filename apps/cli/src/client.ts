@@ -1,6 +1,6 @@
 import { InputError, Problem } from "@cubisect/model";
 
-/** The service did not answer, or is in trouble of its own. */
+/** The service did not answer, or answered with an error that a retry may cure. */
 export class Unreachable extends InputError {}
 
 /** A service's REST API, with the token of CUBISECT_TOKEN. A refusal is thrown as an `InputError`. */

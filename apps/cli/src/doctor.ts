@@ -2,7 +2,7 @@ import { checkMachine, settingsFrom } from "@cubisect/lab";
 import { columns, paintFor } from "@cubisect/report";
 import { hasColour } from "./colour.ts";
 
-/** What can be tested, and the checks that it takes: all of the inner lists, and one check of each. */
+/** What a machine can test, and the checks that each ability needs: at least one from every inner list. */
 const ABILITIES: [string, string[][]][] = [
   ["toolkit releases and conda packages", [["conda-forge"]]],
   ["commits", [["git"]]],

@@ -19,7 +19,7 @@ Examples:
   cubisect bisect mwe.jl --package julia:CUDA@5.7..5.8 --flags=--check-bounds=no
   cubisect sweep kernel.cu --toolkit 12.0..13.2 --metric kernel-time`;
 
-/** For a quick start, each command is loaded when it is called, and what comes before imports no package whole. */
+/** To start quickly, this file imports no whole package, and each command is loaded only when it is called. */
 export function buildProgram(): Command {
   const program = new Command("cubisect")
     .description("Finds the release, the commit and the lines that broke or slowed a GPU program.")

@@ -3,90 +3,86 @@ import { setImmediate } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { WorkerInfo } from "@cubisect/model";
 import {
-  type Call,
+  BackgroundLoop,
   checkTasks,
   countRunningJobs,
   forgetTasks,
+  type LabCall,
   type Lease,
   postTask,
-  type Reply,
-  type Route,
-  Routine,
   readFleet,
   rerouteTask,
   type Store,
+  type TaskReply,
+  type TaskRoute,
   withdrawTasks,
 } from "@cubisect/store";
-import { persist } from "./persist.ts";
+import { retryDatabase } from "./retry.ts";
 
-export interface Errand {
+export interface TaskRequest {
   lease: Lease;
   label: string;
-  call: Call;
-  /** Asked again for as long as no worker has taken the task. */
-  route(): Route;
+  call: LabCall;
+  /** Chooses the workers. It is called again and again until one of them has taken the task. */
+  route(): TaskRoute;
 }
 
-interface Posted {
-  errand: Errand;
-  route: Route;
-  /** With nothing where the task has vanished. */
-  settle(reply: Reply | undefined): void;
+interface PendingTask {
+  request: TaskRequest;
+  route: TaskRoute;
+  /** Called with undefined if the task is no longer stored. */
+  settle(reply: TaskReply | undefined): void;
 }
 
 /** Posts tasks for the jobs that this worker leads, and collects the replies. */
 export class Dispatcher {
   fleet: WorkerInfo[] = [];
   runningJobs = 0;
-  readonly #store: Store;
-  readonly #posted = new Map<string, Posted>();
-  readonly #collecting: Routine;
 
-  constructor(store: Store) {
-    this.#store = store;
-    this.#collecting = new Routine(store.log, 0.5, () => this.#collect());
+  readonly #posted = new Map<string, PendingTask>();
+  readonly #collecting: BackgroundLoop;
+
+  constructor(private readonly store: Store) {
+    this.#collecting = new BackgroundLoop(store.log, 0.5, () => this.#collect());
   }
 
-  async survey(): Promise<void> {
-    [this.fleet, this.runningJobs] = await Promise.all([
-      readFleet(this.#store),
-      countRunningJobs(this.#store),
-    ]);
+  async refreshFleet(): Promise<void> {
+    [this.fleet, this.runningJobs] = await Promise.all([readFleet(this.store), countRunningJobs(this.store)]);
   }
 
   poke(): void {
     this.#collecting.poke();
   }
 
-  /** Collects the last replies, and gives their jobs a moment to take note of them. */
+  /** Collects the last replies, and yields so that their jobs can record them. */
   async stop(): Promise<void> {
     await this.#collecting.stop();
     await this.#collect().catch(() => {});
     await setImmediate();
   }
 
-  async send(errand: Errand, signal: AbortSignal): Promise<Reply> {
+  async send(request: TaskRequest, signal: AbortSignal): Promise<TaskReply> {
     signal.throwIfAborted();
-    const { lease, label, call } = errand;
+    const { lease, label, call } = request;
     const id = randomUUID();
-    const route = errand.route();
+    const route = request.route();
     let abandon = () => {};
     try {
-      await persist(this.#store.log, signal, () =>
-        postTask(this.#store, lease, { id, label, call, ...route }),
+      await retryDatabase(this.store.log, signal, () =>
+        postTask(this.store, lease, { id, label, call, ...route }),
       );
       signal.throwIfAborted();
-      const reply = await new Promise<Reply | undefined>((settle, reject) => {
+      const reply = await new Promise<TaskReply | undefined>((settle, reject) => {
         abandon = () => reject(signal.reason);
         signal.addEventListener("abort", abandon);
-        this.#posted.set(id, { errand, route, settle });
-        // A quick worker's word may have come before this was listening.
+        this.#posted.set(id, { request, route, settle });
+        // A fast worker may have replied before the task was registered here.
         this.poke();
       });
       return reply ?? { kind: "trouble", message: "a task went missing" };
     } catch (error) {
-      // What is missed here goes when the job ends.
-      withdrawTasks(this.#store, { id }).catch(() => {});
+      // If this fails, the task is deleted when its job ends.
+      withdrawTasks(this.store, { id }).catch(() => {});
       throw error;
     } finally {
       signal.removeEventListener("abort", abandon);
@@ -97,7 +93,7 @@ export class Dispatcher {
   async #collect(): Promise<void> {
     const posted = [...this.#posted];
     if (posted.length === 0) return;
-    const tasks = await checkTasks(this.#store, [...this.#posted.keys()]);
+    const tasks = await checkTasks(this.store, [...this.#posted.keys()]);
     const answered: string[] = [];
     for (const [id, one] of posted) {
       const task = tasks.get(id);
@@ -105,12 +101,12 @@ export class Dispatcher {
         answered.push(id);
         one.settle(task?.reply ?? undefined);
       } else if (!task.workerId && this.#posted.has(id)) {
-        const route = one.errand.route();
+        const route = one.request.route();
         if (isDeepStrictEqual(route, one.route)) continue;
-        await rerouteTask(this.#store, id, route);
+        await rerouteTask(this.store, id, route);
         one.route = route;
       }
     }
-    if (answered.length > 0) await forgetTasks(this.#store, answered);
+    if (answered.length > 0) await forgetTasks(this.store, answered);
   }
 }

@@ -3,11 +3,11 @@ import { investigate } from "@cubisect/engine";
 import { InputError } from "@cubisect/model";
 import {
   finishJob,
-  gistOf,
   type Hardware,
   JOBS_PER_WORKER,
   type Lease,
   leasesOf,
+  messageOf,
   offerJobs,
   readRequest,
   readTrials,
@@ -17,15 +17,15 @@ import {
   takeJob,
 } from "@cubisect/store";
 import type { Dispatcher } from "./dispatcher.ts";
-import type { Labs } from "./labs.ts";
-import { persist } from "./persist.ts";
+import type { LabPool } from "./lab-pool.ts";
 import { Placement } from "./placement.ts";
 import { queuedLab } from "./queued-lab.ts";
 import { Recorder } from "./recorder.ts";
+import { retryDatabase } from "./retry.ts";
 
-interface Led {
+interface ActiveJob {
   stop: AbortController;
-  /** False until Postgres has said that the job is this worker's. */
+  /** False until Postgres has confirmed that this worker holds the job's lease. */
   taken: boolean;
   finished?: Promise<void>;
 }
@@ -34,7 +34,7 @@ const keyOf = ({ id, attempt }: Lease) => `${id} ${attempt}`;
 
 /** Takes jobs from the queue, and runs the engine for each. */
 export class Leader {
-  readonly #jobs = new Map<string, Led>();
+  readonly #jobs = new Map<string, ActiveJob>();
   readonly #consumer;
   #draining = false;
 
@@ -42,18 +42,18 @@ export class Leader {
     private readonly store: Store,
     private readonly workerId: string,
     private readonly dispatcher: Dispatcher,
-    private readonly labs: Labs,
+    private readonly labs: LabPool,
   ) {
     this.#consumer = store.consume<Lease>("jobs", JOBS_PER_WORKER, async ({ data: lease }) => {
       if (this.#draining || this.#jobs.has(keyOf(lease))) return;
-      const led: Led = { stop: new AbortController(), taken: false };
+      const led: ActiveJob = { stop: new AbortController(), taken: false };
       this.#jobs.set(keyOf(lease), led);
       led.finished = this.#take(lease, led).finally(() => this.#jobs.delete(keyOf(lease)));
       await led.finished;
     });
   }
 
-  /** Makes what this worker leads agree with Postgres. */
+  /** Aborts the jobs whose lease this worker has lost, and queues again those that it holds but is not running. */
   async reconcile(): Promise<void> {
     const leading = [...this.#jobs].filter(([, { taken }]) => taken);
     const leases = await leasesOf(this.store, this.workerId);
@@ -67,7 +67,7 @@ export class Leader {
     this.#consumer.close(true).catch(() => {});
   }
 
-  /** Hands every job back, for another worker to resume. */
+  /** Returns every job to the queue, for another worker to resume. */
   async stop(): Promise<void> {
     const jobs = [...this.#jobs.values()];
     for (const { stop } of jobs) stop.abort();
@@ -75,7 +75,7 @@ export class Leader {
     await this.reconcile();
   }
 
-  async #take(lease: Lease, led: Led): Promise<void> {
+  async #take(lease: Lease, led: ActiveJob): Promise<void> {
     try {
       const hardware = await takeJob(this.store, lease, this.workerId);
       if (!hardware) return;
@@ -84,7 +84,7 @@ export class Leader {
     } catch (error) {
       // If the job is still this worker's, the next reconciliation queues it again.
       if (!led.stop.signal.aborted)
-        this.store.log.warn({ jobId: lease.id, reason: gistOf(error) }, "job interrupted");
+        this.store.log.warn({ jobId: lease.id, reason: messageOf(error) }, "job interrupted");
     }
     offerJobs(this.store).catch(() => {});
   }
@@ -97,7 +97,7 @@ export class Leader {
     const [request, earlier] = await Promise.all([
       readRequest(store, lease.id),
       lease.attempt > 0 ? readTrials(store, lease.id) : [],
-      dispatcher.survey(),
+      dispatcher.refreshFleet(),
       store.loadPolicy(),
     ]);
     log.info({ earlierTrials: earlier.length }, "job started");
@@ -105,9 +105,9 @@ export class Leader {
     const placement = new Placement(request, hardware, dispatcher.fleet);
     const recorder = new Recorder(store, lease, log, signal);
     if (placement.hardware.arch !== hardware.arch) recorder.keepHardware(placement.hardware);
-    let hopeless = false;
+    let mustRestart = false;
     const giveUp = () => {
-      hopeless = true;
+      mustRestart = true;
       stop.abort();
     };
 
@@ -123,16 +123,16 @@ export class Leader {
         (error) => {
           if (error instanceof InputError) return { error: error.message };
           if (!signal.aborted) log.error({ err: error }, "job failed");
-          return { error: `The service could not finish this job: ${gistOf(error)}` };
+          return { error: `The service could not finish this job: ${messageOf(error)}` };
         },
       );
     });
     await recorder.flush();
-    if (hopeless) {
+    if (mustRestart) {
       log.warn("the job's hardware is gone, so it starts over");
       return startOver(store, lease);
     }
     signal.throwIfAborted();
-    await persist(log, signal, () => finishJob(store, lease, end));
+    await retryDatabase(log, signal, () => finishJob(store, lease, end));
   }
 }

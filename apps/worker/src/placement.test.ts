@@ -1,6 +1,6 @@
 import { parseRequest } from "@cubisect/model";
 import { describe, expect, it } from "vitest";
-import { PATIENCE_MS, Placement } from "./placement.ts";
+import { HARDWARE_WAIT_MS, Placement } from "./placement.ts";
 
 const gpu = (uuid, model = "H100", more = {}) => ({
   uuid,
@@ -90,10 +90,10 @@ describe("after a trial on an H100", () => {
     const job = bound();
     expect(job.route([a100], undefined, 0)).toMatchObject({
       waiting: expect.stringContaining("H100"),
-      hopeless: false,
+      mustRestart: false,
     });
-    expect(job.route([cpu], undefined, PATIENCE_MS + 1).hopeless).toBe(false);
-    expect(job.route([a100], undefined, PATIENCE_MS + 1).hopeless).toBe(true);
+    expect(job.route([cpu], undefined, HARDWARE_WAIT_MS + 1).mustRestart).toBe(false);
+    expect(job.route([a100], undefined, HARDWARE_WAIT_MS + 1).mustRestart).toBe(true);
   });
 });
 

@@ -1,40 +1,47 @@
-import { type Gpu, gpuMatches, type JobRequest, runsProgram, type WorkerInfo } from "@cubisect/model";
-import { type Hardware, NO_WORKER, noSuchGpu, type Route, type Site } from "@cubisect/store";
+import {
+  type Gpu,
+  gpuMatches,
+  type JobRequest,
+  metricNamed,
+  runsProgram,
+  type WorkerInfo,
+} from "@cubisect/model";
+import { type Hardware, NO_WORKER, noSuchGpu, type TaskRoute, type TrialLocation } from "@cubisect/store";
 
-/** How long a job waits for the hardware that its evidence came from, before it starts over on other. */
-export const PATIENCE_MS = 5 * 60_000;
+/** How long a job waits for the hardware that ran its earlier trials, before it starts over on other hardware. */
+export const HARDWARE_WAIT_MS = 5 * 60_000;
 
-/** A route with no workers says why. `hopeless`: only starting over would help. */
-export type Routing = Route & { waiting?: string; hopeless?: boolean };
+/** With no workers, `waiting` gives the reason, and `mustRestart` says that only starting over would help. */
+export type Routing = TaskRoute & { waiting?: string; mustRestart?: boolean };
 
-type Station = Site & { online: boolean };
+type Target = TrialLocation & { online: boolean };
 
 /** Decides where one job's trials may run. */
 export class Placement {
   readonly hardware: Hardware;
   readonly #request: JobRequest;
-  /** Hardware that was picked, and that no evidence has come from yet. */
+  /** For each `--gpu` value, the hardware that was picked while no trial has bound the job yet. */
   readonly #tentative = new Map<string | undefined, string>();
   readonly #missingSince = new Map<string | undefined, number>();
 
   constructor(request: JobRequest, hardware: Hardware, fleet: WorkerInfo[]) {
     this.#request = request;
     this.hardware = { ...hardware };
-    // Left to itself each worker would build for its own GPU.
+    // The job fixes one architecture, since each worker would otherwise build for its own GPU.
     if (!runsProgram(request) && !request.arch && !request.gpu) {
       this.hardware.arch ??= fleet.flatMap(({ gpus }) => gpus)[0]?.arch ?? "sm_90";
     }
   }
 
   route(fleet: WorkerInfo[], wanted: string | undefined, now = Date.now()): Routing {
-    const stations = stationsOf(fleet);
-    const withGpu = stations.filter(({ gpu }) => gpu && gpuMatches(gpu, wanted));
-    const suitable = wanted || (runsProgram(this.#request) && withGpu.length > 0) ? withGpu : stations;
-    const online = suitable.filter((station) => station.online);
+    const targets = targetsOf(fleet);
+    const withGpu = targets.filter(({ gpu }) => gpu && gpuMatches(gpu, wanted));
+    const suitable = wanted || (runsProgram(this.#request) && withGpu.length > 0) ? withGpu : targets;
+    const online = suitable.filter((target) => target.online);
     const bound = this.#bound(wanted);
     const alike = online.filter(({ platform }) => !bound || platform === bound.platform);
     const name = bound?.name ?? this.#pick(alike, wanted);
-    const chosen = (wanted ? withGpu : stations).filter((one) => one.online && this.#nameOf(one) === name);
+    const chosen = (wanted ? withGpu : targets).filter((one) => one.online && this.#nameOf(one) === name);
 
     if (name !== undefined && chosen.length > 0) {
       this.#missingSince.delete(wanted);
@@ -56,15 +63,19 @@ export class Placement {
     return {
       ...nowhere,
       waiting: `Its trials so far ran on ${bound.name ?? bound.platform}, which is not in service.`,
-      hopeless: now - since > PATIENCE_MS && online.some(({ gpu }) => gpu || !bound.hasGpu),
+      mustRestart: now - since > HARDWARE_WAIT_MS && online.some(({ gpu }) => gpu || !bound.hasGpu),
     };
   }
 
   /**
-   * Whether a trial's result may be used. The first binds the job to its platform, and the first that depends
-   * on the hardware binds it to that. One that was already under way elsewhere is refused.
+   * Decides whether a trial's result may be used. The first result binds the job to its platform, and the first
+   * that used a GPU or was timed binds it to that hardware. Later results from anywhere else are refused.
    */
-  accept(site: Site, wanted: string | undefined, used: Gpu | undefined): "bound" | "accepted" | "refused" {
+  accept(
+    site: TrialLocation,
+    wanted: string | undefined,
+    used: Gpu | undefined,
+  ): "bound" | "accepted" | "refused" {
     const { platform } = site;
     const name = used || this.#timed ? this.#nameOf({ ...site, gpu: used ?? site.gpu }) : undefined;
     const bound = this.#bound(wanted);
@@ -78,16 +89,16 @@ export class Placement {
 
   get #timed(): boolean {
     const { metric } = this.#request;
-    return metric !== undefined && metric !== "registers" && metric !== "spill-bytes";
+    return metric !== undefined && !metricNamed(metric).exact;
   }
 
   #bound(wanted: string | undefined) {
     return this.hardware.bound?.find((one) => one.wanted === wanted);
   }
 
-  /** At random, so that jobs spread over a mixed fleet. */
-  #pick(online: Station[], wanted: string | undefined): string | undefined {
-    const names = online.map((station) => this.#nameOf(station));
+  /** Picks hardware at random, so that jobs spread over a mixed fleet, and then keeps to that pick. */
+  #pick(online: Target[], wanted: string | undefined): string | undefined {
+    const names = online.map((target) => this.#nameOf(target));
     const name =
       names.find((one) => one === this.#tentative.get(wanted)) ??
       names[Math.floor(Math.random() * names.length)];
@@ -95,8 +106,8 @@ export class Placement {
     return name;
   }
 
-  /** Sites of one name are alike as far as this job can tell. */
-  #nameOf({ host, platform, gpu }: Site): string {
+  /** Describes the hardware in as much detail as matters to this job. Equal names are interchangeable. */
+  #nameOf({ host, platform, gpu }: TrialLocation): string {
     const runs = runsProgram(this.#request);
     if (!gpu || !(runs || this.#request.gpu)) return this.#timed ? `${host} (${platform})` : platform;
     const which = this.#timed ? `${gpu.model} ${gpu.uuid}` : gpu.model;
@@ -104,11 +115,11 @@ export class Placement {
   }
 }
 
-/** One for each healthy GPU, and one for each worker that has none. */
-function stationsOf(fleet: WorkerInfo[]): Station[] {
+/** Lists a target for each healthy GPU, and one for each worker that has no healthy GPU. */
+function targetsOf(fleet: WorkerInfo[]): Target[] {
   return fleet.flatMap(({ id, host, platform, state, gpus }) => {
-    const station = { workerId: id, host, platform, online: state === "online" };
+    const target = { workerId: id, host, platform, online: state === "online" };
     const healthy = gpus.filter((gpu) => gpu.healthy);
-    return healthy.length > 0 ? healthy.map((gpu) => ({ ...station, gpu })) : [station];
+    return healthy.length > 0 ? healthy.map((gpu) => ({ ...target, gpu })) : [target];
   });
 }

@@ -3,7 +3,7 @@ import { machine } from "node:os";
 import { promisify } from "node:util";
 
 /** What builds and runs take from the host, such as `x86_64, glibc 2.36, g++ 12.2.0`. */
-export async function platformHere(): Promise<string> {
+export async function localPlatform(): Promise<string> {
   const ask = (program: string, question: string) =>
     promisify(execFile)(program, [question]).then(
       ({ stdout }) => stdout.trim(),

@@ -1,16 +1,17 @@
 import { InputError, type Lab, type Order, shortName, type TrialResult } from "@cubisect/model";
-import type { Call, Reply, Route } from "@cubisect/store";
+import type { LabCall, TaskRoute } from "@cubisect/store";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Placement } from "./placement.ts";
 import type { Recorder } from "./recorder.ts";
-import { despiteTrouble } from "./trouble.ts";
+import { retryMachineErrors } from "./retry.ts";
+import { errorOf } from "./task-errors.ts";
 
-/** A reproducer that has cost this many GPUs is not given another. */
+/** A job is stopped once this many GPUs have failed their health check after running it. */
 const MAX_LOST_GPUS = 3;
 
 export interface LedJob {
   workerId: string;
-  /** Its `--gpu`. */
+  /** The job's `--gpu` option. */
   gpu: string | undefined;
   dispatcher: Dispatcher;
   placement: Placement;
@@ -21,46 +22,46 @@ export interface LedJob {
   startOver(): void;
 }
 
-/** A lab whose trials run on any worker that suits. What only reads a repository is done here. */
+/** A lab whose trials run on any suitable worker. Calls that only read a repository run on this worker. */
 export function queuedLab(job: LedJob): Lab {
   const { dispatcher, placement, recorder, local } = job;
   /** For each environment, the workers that have built it, and what that cost. */
   const builds = new Map<string, { workers: Set<string>; ms: number }>();
   let lostGpus = 0;
 
-  function patiently<T>(work: () => Promise<T>, signal = job.signal): Promise<T> {
-    return despiteTrouble(signal, recorder.waiter(), work);
+  function withRetries<T>(work: () => Promise<T>, signal = job.signal): Promise<T> {
+    return retryMachineErrors(signal, recorder.waiter(), work);
   }
 
-  /** Has some worker make a call. `narrow` picks among those that suit. */
+  /** Queues a call for some worker to make. `narrow` picks among the suitable workers. */
   async function send(
-    call: Call,
+    call: LabCall,
     label: string,
     signal: AbortSignal,
     narrow = (workers: string[]) => workers,
   ) {
     const wanted = (call.method === "trial" ? call.order.selection.gpu : undefined) ?? job.gpu;
-    const waitFor = recorder.waiter();
-    const route = (): Route => {
-      const { workers, gpus, waiting, hopeless } = placement.route(dispatcher.fleet, wanted);
-      waitFor(waiting);
-      if (hopeless) job.startOver();
+    const setWaiting = recorder.waiter();
+    const route = (): TaskRoute => {
+      const { workers, gpus, waiting, mustRestart } = placement.route(dispatcher.fleet, wanted);
+      setWaiting(waiting);
+      if (mustRestart) job.startOver();
       return { workers: narrow(workers), gpus };
     };
-    const errand = { lease: recorder.lease, label, call: { ...call, arch: placement.hardware.arch }, route };
-    return { wanted, reply: await dispatcher.send(errand, signal).finally(() => waitFor(undefined)) };
+    const request = { lease: recorder.lease, label, call: { ...call, arch: placement.hardware.arch }, route };
+    return { wanted, reply: await dispatcher.send(request, signal).finally(() => setWaiting(undefined)) };
   }
 
   async function trial(order: Order, signal: AbortSignal): Promise<TrialResult> {
     const environment = JSON.stringify(order);
     const asked = Date.now();
-    // A repeat waits for a worker that has the build, but no longer than building again would take.
+    // A repeated trial waits for a worker that has the build, but no longer than a new build would take.
     const preferBuilders = (workers: string[]) => {
       const build = builds.get(environment);
       const builders = workers.filter((worker) => build?.workers.has(worker));
       return build && builders.length > 0 && Date.now() - asked < build.ms ? builders : workers;
     };
-    const { result, site, wanted } = await patiently(async () => {
+    const { result, site, wanted } = await withRetries(async () => {
       const { reply, wanted } = await send(
         { method: "trial", order },
         labelOf(order),
@@ -77,10 +78,10 @@ export function queuedLab(job: LedJob): Lab {
         `${lostGpus} GPUs failed their health check after running this job, so it was stopped.`,
       );
     }
-    const standing = gpuLost ? "refused" : placement.accept(site, wanted, gpu);
-    if (standing === "bound") recorder.keepHardware(placement.hardware);
-    if (standing === "refused") {
-      await dispatcher.survey().catch(() => {});
+    const status = gpuLost ? "refused" : placement.accept(site, wanted, gpu);
+    if (status === "bound") recorder.keepHardware(placement.hardware);
+    if (status === "refused") {
+      await dispatcher.refreshFleet().catch(() => {});
       return trial(order, signal);
     }
     const { install = 0, setup = 0, build = 0 } = seconds;
@@ -91,7 +92,7 @@ export function queuedLab(job: LedJob): Lab {
   }
 
   return {
-    // Trials made on speculation only pay while slots would otherwise be idle.
+    // Speculative trials help only while slots are idle, so each running job gets an equal share of the slots.
     get parallel() {
       const { workers } = placement.route(dispatcher.fleet, job.gpu);
       const slots = dispatcher.fleet.reduce(
@@ -102,24 +103,19 @@ export function queuedLab(job: LedJob): Lab {
     },
     // The default toolkit depends on the driver, so the plan is made where the trials can run.
     plan: () =>
-      patiently(async () => {
+      withRetries(async () => {
         if (placement.route(dispatcher.fleet, job.gpu).workers.includes(job.workerId)) return local.plan();
         const { reply } = await send({ method: "plan" }, "listing the candidates", job.signal);
         if (reply.kind !== "plan") throw errorOf(reply);
         return reply.plan;
       }),
     trial,
-    built: (...args) => patiently(() => local.built(...args)),
-    alike: (...args) => patiently(() => local.alike(...args)),
-    commitsBetween: (...args) => patiently(() => local.commitsBetween(...args)),
-    describe: (...args) => patiently(() => local.describe(...args)),
-    hunks: (...args) => patiently(() => local.hunks(...args)),
+    built: (...args) => withRetries(() => local.built(...args)),
+    alike: (...args) => withRetries(() => local.alike(...args)),
+    commitsBetween: (...args) => withRetries(() => local.commitsBetween(...args)),
+    describe: (...args) => withRetries(() => local.describe(...args)),
+    hunks: (...args) => withRetries(() => local.hunks(...args)),
   };
-}
-
-function errorOf(reply: Reply): Error {
-  if (reply.kind === "refused") return new InputError(reply.message);
-  return new Error(reply.kind === "trouble" ? reply.message : `A worker answered with a ${reply.kind}.`);
 }
 
 function labelOf({ selection: { commit, packages = {}, toolkit } }: Order): string {

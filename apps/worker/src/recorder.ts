@@ -8,9 +8,9 @@ import {
   recordProgress,
   type Store,
 } from "@cubisect/store";
-import { persist } from "./persist.ts";
+import { retryDatabase } from "./retry.ts";
 
-/** Writes down one job's progress, in order. The search does not wait for it, and an outage loses none of it. */
+/** Stores one job's progress in order, in the background. Writes are retried through a database outage. */
 export class Recorder {
   readonly #searches = new Map<Level, SearchView>();
   readonly #reasons = new Map<symbol, string>();
@@ -38,7 +38,7 @@ export class Recorder {
     this.#write(() => noteHardware(this.store, this.lease, hardware));
   }
 
-  /** Gives a function by which one task says why it waits, or that it no longer does. The job shows the oldest reason. */
+  /** Returns a setter for one task's reason to wait; undefined clears it. The job shows the oldest reason. */
   waiter(): (reason: string | undefined) => void {
     const task = Symbol();
     return (reason) => {
@@ -58,6 +58,6 @@ export class Recorder {
   }
 
   #write(work: () => Promise<void>): void {
-    this.#writing = this.#writing.then(() => persist(this.log, this.signal, work)).catch(() => {});
+    this.#writing = this.#writing.then(() => retryDatabase(this.log, this.signal, work)).catch(() => {});
   }
 }

@@ -1,31 +1,38 @@
 import { InputError } from "@cubisect/model";
-import { cancelJob, jobOfSummons, jobsUnderWay, type Store, submitJob, updateSummons } from "@cubisect/store";
+import {
+  cancelJob,
+  jobOfBotCommand,
+  jobsUnderWay,
+  type Store,
+  submitJob,
+  updateBotCommand,
+} from "@cubisect/store";
+import { threadOf } from "./bot-command.ts";
 import { asksForHelp, parseCommand } from "./command.ts";
 import { labelIn, parseConfig } from "./config.ts";
 import { requestOf } from "./request.ts";
-import { threadOf } from "./summons.ts";
 import type { Thread } from "./thread.ts";
 import { helpText, NOT_ALLOWED, NOTHING_TO_CANCEL, refusalText } from "./wording.ts";
 
-export interface Desk {
+export interface BotContext {
   store: Store;
   /** Whether the service shows its jobs only to those with a token. */
   isPrivate: boolean;
 }
 
-/** Does what a summons asks, and gives the job if that starts one. Cut short, it is safe to do again. */
-export async function answer(thread: Thread, desk: Desk): Promise<string | undefined> {
-  const { id, label, command } = thread.summons;
-  const started = await jobOfSummons(desk.store, submitterOf(thread), id);
+/** Carries out a command, and returns the id of the job if it starts one. It is safe to repeat after a crash. */
+export async function answer(thread: Thread, context: BotContext): Promise<string | undefined> {
+  const { id, label, command } = thread.botCommand;
+  const started = await jobOfBotCommand(context.store, submitterOf(thread), id);
   if (started) return started;
   if (label && label.toLowerCase() !== labelIn(await thread.configFile()).toLowerCase()) return undefined;
 
   const isAllowed = asksForHelp(command) || (await thread.senderMayWrite());
-  // An issue template puts its labels on in the reporter's name.
+  // An issue template adds its labels in the reporter's name, so a label from a stranger is ignored silently.
   if (!isAllowed && label) return undefined;
   await thread.react(isAllowed ? "eyes" : "confused");
   try {
-    if (isAllowed) return await obey(thread, desk);
+    if (isAllowed) return await carryOut(thread, context);
     await thread.say(NOT_ALLOWED);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
@@ -35,25 +42,25 @@ export async function answer(thread: Thread, desk: Desk): Promise<string | undef
   return undefined;
 }
 
-async function obey(thread: Thread, desk: Desk): Promise<string | undefined> {
-  const command = parseCommand(thread.summons.command);
-  if (command.kind === "start") return start(thread, command.options, desk);
+async function carryOut(thread: Thread, context: BotContext): Promise<string | undefined> {
+  const command = parseCommand(thread.botCommand.command);
+  if (command.kind === "start") return start(thread, command.options, context);
   if (command.kind === "help") await thread.say(helpText());
-  else await cancel(thread, desk.store);
+  else await cancel(thread, context.store);
   return undefined;
 }
 
-async function start(thread: Thread, options: Record<string, unknown>, { store, isPrivate }: Desk) {
-  const { id, repository, issue } = thread.summons;
+async function start(thread: Thread, options: Record<string, unknown>, { store, isPrivate }: BotContext) {
+  const { id, repository, issue } = thread.botCommand;
   if (repository.private && !isPrivate) {
     throw new InputError(
       "This repository is private, and the service shows its jobs to anyone. Its operator can set CUBISECT_PRIVATE=1.",
     );
   }
   const { request, notes } = await requestOf(thread, options, parseConfig(await thread.configFile()));
-  const twins = await jobsUnderWay(store, threadOf(thread.summons), request);
-  if (twins.length > 0) return undefined;
-  await updateSummons(store, id, { notes });
+  const duplicates = await jobsUnderWay(store, threadOf(thread.botCommand), request);
+  if (duplicates.length > 0) return undefined;
+  await updateBotCommand(store, id, { notes });
   return submitJob(store, {
     request,
     submitter: submitterOf(thread),
@@ -67,11 +74,11 @@ async function start(thread: Thread, options: Record<string, unknown>, { store, 
 }
 
 async function cancel(thread: Thread, store: Store): Promise<void> {
-  const jobs = await jobsUnderWay(store, threadOf(thread.summons));
+  const jobs = await jobsUnderWay(store, threadOf(thread.botCommand));
   for (const job of jobs) await cancelJob(store, job);
   if (jobs.length === 0) await thread.say(NOTHING_TO_CANCEL);
 }
 
-function submitterOf({ summons: { repository } }: Thread): string {
+function submitterOf({ botCommand: { repository } }: Thread): string {
   return `github:${repository.owner}/${repository.repo}`;
 }

@@ -2,9 +2,9 @@ import type { Log } from "@cubisect/store";
 import { App, Octokit, RequestError } from "octokit";
 import type { BotSettings } from "./settings.ts";
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
-/** An app with no tokens yet. It does not wait or retry by itself, since the bot does both across restarts. */
+/** Creates the GitHub App's client. Its own retries are off, since the bot's retries also survive a restart. */
 export function connect({ appId, privateKey, webhookSecret, apiUrl }: BotSettings, log: Log): App {
   const quiet = (message: unknown) => log.debug(message);
   return new App({
@@ -19,7 +19,7 @@ export function connect({ appId, privateKey, webhookSecret, apiUrl }: BotSetting
       log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
       request: {
         fetch: (url: string, init: RequestInit) =>
-          fetch(url, { ...init, signal: AbortSignal.timeout(PATIENCE_MS) }),
+          fetch(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) }),
       },
     }),
   });
@@ -29,8 +29,8 @@ export function statusOf(error: unknown): number | undefined {
   return error instanceof RequestError ? error.status : undefined;
 }
 
-/** The seconds that GitHub wants left before the next call, if this error is a rate limit. */
-export function limitOf(error: unknown): number | undefined {
+/** If the error is a rate limit, returns the seconds to wait before the next call. */
+export function retryAfterOf(error: unknown): number | undefined {
   if (!(error instanceof RequestError) || (error.status !== 403 && error.status !== 429)) return undefined;
   const headers = error.response?.headers ?? {};
   const isSpent = headers["x-ratelimit-remaining"] === "0";
@@ -43,17 +43,17 @@ export function limitOf(error: unknown): number | undefined {
 }
 
 /** Whether the same call may well succeed later. Octokit gives a broken connection the status 500. */
-export function willPass(error: unknown): boolean {
-  const status = statusOf(error) ?? 0;
-  return status >= 500 || status === 401 || limitOf(error) !== undefined;
+export function isTemporary(error: unknown): boolean {
+  const status = statusOf(error);
+  return status !== undefined && (status >= 500 || status === 401 || retryAfterOf(error) !== undefined);
 }
 
-/** For `catch`: gives nothing where GitHub has no such thing. */
+/** A `catch` handler that turns a 404 into undefined. */
 export function unlessMissing(error: unknown): undefined {
   if (statusOf(error) !== 404) throw error;
 }
 
-/** For `catch`, on a call that the answer can do without: gives nothing where GitHub refuses for good. */
+/** A `catch` handler for an optional call, which turns a permanent refusal by GitHub into undefined. */
 export function unlessRefused(error: unknown): undefined {
-  if (!statusOf(error) || willPass(error)) throw error;
+  if (!statusOf(error) || isTemporary(error)) throw error;
 }

@@ -9,7 +9,7 @@ const markdown = new MarkdownIt({ html: true });
 export function commandIn(post: string): string | undefined {
   const lines = linesOf(post);
   if (!lines.some((line) => COMMAND.test(line))) return undefined;
-  // Parsed text has lost its backslashes and asterisks, so each candidate carries the number of its line.
+  // Parsing drops backslashes and asterisks, so each command is tagged with its line number to find the raw text.
   const numbered = lines.map((line, at) => line.replace(COMMAND, `/cubisect ${at} `)).join("\n");
   let quoting = 0;
   for (const block of markdown.parse(numbered, {})) {
@@ -21,15 +21,14 @@ export function commandIn(post: string): string | undefined {
       }
       const isOwnText = token.type === "text" && block.level === 1 && quoting === 0;
       const at = Number(isOwnText ? /^\/cubisect (\d+)/.exec(token.content)?.[1] : undefined);
-      const [start = 0, end = 0] = block.map ?? [];
-      const line = at >= start && at < end ? (lines[at] ?? "") : "";
-      if (COMMAND.test(line)) return line.replace(COMMAND, "").trim();
+      const line = block.map && at >= block.map[0] && at < block.map[1] ? lines[at] : undefined;
+      if (line && COMMAND.test(line)) return line.replace(COMMAND, "").trim();
     }
   }
   return undefined;
 }
 
-/** A command's versions and flags are no part of the report. */
+/** Removes command lines from a post, so that their versions and flags are not read as part of the report. */
 export function withoutCommands(post: string): string {
   return linesOf(post)
     .filter((line) => !COMMAND.test(line))

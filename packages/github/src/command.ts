@@ -33,7 +33,10 @@ export function parseCommand(text: string): Command {
 
 /** Every option, as a terminal's help lists them. */
 export function optionList(): string {
-  return newParser().configureHelp({ helpWidth: 100 }).helpInformation().split("Options:\n")[1] ?? "";
+  return newParser()
+    .configureHelp({ helpWidth: 100 })
+    .helpInformation()
+    .replace(/^.*?Options:\n/s, "");
 }
 
 function newParser(): Parser {
@@ -43,7 +46,7 @@ function newParser(): Parser {
   );
 }
 
-/** Phones turn two hyphens into a dash, and curl quotes. */
+/** Splits a command into words. It first undoes the dashes and curly quotes that phones type. */
 function wordsOf(text: string): string[] {
   const typed = text
     .replace(/\s/g, " ")

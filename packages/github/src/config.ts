@@ -1,5 +1,5 @@
 import { InputError, JobOptions, parsePackage } from "@cubisect/model";
-import { gistOf } from "@cubisect/store";
+import { messageOf } from "@cubisect/store";
 import { parse, parseDocument } from "yaml";
 import * as z from "zod";
 
@@ -13,13 +13,13 @@ const YAML = { schema: "failsafe", logLevel: "error" } as const;
 const Settings = JobOptions.omit({ repo: true, commits: true }).extend({ label: z.string().optional() });
 
 export interface Config {
-  /** The package that the repository is the home of: the first that is listed with no version. */
+  /** The package that is developed in this repository: the first that the file lists with no version. */
   home?: string;
   /** Only the options that the file sets. */
   defaults: Record<string, unknown>;
 }
 
-/** It throws nothing, since a broken file is no reason to answer labels that are meant for others. */
+/** The label that starts a job. It never throws, or a broken file would make the bot answer unrelated labels. */
 export function labelIn(file: string): string {
   const label = parseDocument(file.slice(0, MAX_LENGTH), YAML).get("label");
   return typeof label === "string" ? label : DEFAULT_LABEL;
@@ -52,7 +52,7 @@ function yamlOf(file: string): unknown {
   try {
     return parse(file, YAML);
   } catch (error) {
-    throw refuse(`${gistOf(error).split(/:?\n/)[0]}.`);
+    throw refuse(`${messageOf(error).split(/:?\n/)[0]}.`);
   }
 }
 

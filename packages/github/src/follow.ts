@@ -1,12 +1,12 @@
 import { hasEnded } from "@cubisect/model";
 import {
-  closeSummons,
-  countOpenSummonses,
+  type BotCommandRow,
+  closeBotCommand,
+  countOpenBotCommands,
   digestOf,
   readJob,
   type Store,
-  type StoredSummons,
-  updateSummons,
+  updateBotCommand,
 } from "@cubisect/store";
 import type { Thread } from "./thread.ts";
 import { jobText } from "./wording.ts";
@@ -14,15 +14,15 @@ import { jobText } from "./wording.ts";
 /** One edit in this long, over all jobs, spends half of the 500 writes that GitHub allows in an hour. */
 const EDIT_SECONDS = 15;
 
-/** Brings a job's comment up to date, and says when to look again. A job that ends is due at once. */
+/** Updates a job's comment, and schedules the next update. When the job ends, its command is due at once. */
 export async function follow(
   thread: Thread,
-  stored: StoredSummons,
+  stored: BotCommandRow & { jobId: string },
   store: Store,
   publicUrl?: string,
 ): Promise<void> {
-  const job = await readJob(store, stored.jobId ?? "", { output: false });
-  if (!job) return closeSummons(store, stored.id);
+  const job = await readJob(store, stored.jobId, { output: false });
+  if (!job) return closeBotCommand(store, stored.id);
 
   const ended = hasEnded(job.state);
   const { commit, commitInfo } = job.verdict?.changes[0] ?? {};
@@ -31,9 +31,9 @@ export async function follow(
   const shown = digestOf(text);
   if (shown !== stored.shown) {
     const commentId = await thread.keep(`<!-- cubisect job ${job.id} -->`, text, Number(stored.commentId));
-    await updateSummons(store, stored.id, { shown, commentId: BigInt(commentId) });
+    await updateBotCommand(store, stored.id, { shown, commentId: BigInt(commentId) });
   }
-  if (ended) return closeSummons(store, stored.id);
-  const dueAt = new Date(Date.now() + EDIT_SECONDS * 1000 * (await countOpenSummonses(store)));
-  await updateSummons(store, stored.id, { dueAt, failures: 0, limited: false });
+  if (ended) return closeBotCommand(store, stored.id);
+  const dueAt = new Date(Date.now() + EDIT_SECONDS * 1000 * (await countOpenBotCommands(store)));
+  await updateBotCommand(store, stored.id, { dueAt, failures: 0, limited: false });
 }

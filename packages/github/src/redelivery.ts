@@ -1,11 +1,11 @@
 import type { Octokit } from "octokit";
-import { isHeeded } from "./summons.ts";
+import { isRelevant } from "./bot-command.ts";
 
 const LOOK_BACK_MS = 24 * 3600_000;
 const MAX_DELIVERIES = 1000;
 const MAX_ATTEMPTS = 3;
 
-/** Asks again for the recent events that never arrived. GitHub does not resend by itself what a stopped service missed. */
+/** Asks GitHub to resend recent deliveries that failed, which it does not do by itself. */
 export async function redeliverMissed(app: Octokit): Promise<void> {
   let seen = 0;
   const recent = await app.paginate(
@@ -18,7 +18,7 @@ export async function redeliverMissed(app: Octokit): Promise<void> {
       return kept;
     },
   );
-  const firsts = recent.filter(({ redelivery, event, action }) => !redelivery && isHeeded(event, action));
+  const firsts = recent.filter(({ redelivery, event, action }) => !redelivery && isRelevant(event, action));
   for (const { id, guid } of firsts.reverse()) {
     const attempts = recent.filter((delivery) => delivery.guid === guid);
     const arrived = attempts.some(({ status_code }) => status_code >= 200 && status_code < 300);

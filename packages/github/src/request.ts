@@ -5,7 +5,7 @@ import type { Thread } from "./thread.ts";
 
 type Options = Record<string, unknown>;
 
-/** The job that a thread describes, and what its reader should know of how it was read. */
+/** Builds the job that a thread describes, with notes on how the thread was read. */
 export async function requestOf(
   thread: Thread,
   options: Options,
@@ -14,7 +14,7 @@ export async function requestOf(
   const { posts, edited } = await thread.posts();
   const inspection = await inspectThread(posts, home);
   const commits = options.commits ?? (await commitsOf(thread, options));
-  const given = commits ? { repo: thread.summons.repository.cloneUrl, ...options, commits } : options;
+  const given = commits ? { repo: thread.botCommand.repository.cloneUrl, ...options, commits } : options;
   const unread = edited > 0 ? [`Comments that were edited after the command were not read (${edited}).`] : [];
   try {
     return { request: requestFrom(inspection, given, defaults), notes: [...unread, ...inspection.notes] };
@@ -24,9 +24,9 @@ export async function requestOf(
   }
 }
 
-/** A pull request is held at its head where the command varies something else, or nothing. */
+/** For a pull request, the range from base to head; or only its head, for a run or where another option varies. */
 async function commitsOf(thread: Thread, options: Options): Promise<string | undefined> {
-  if (!thread.summons.issue.isPullRequest) return undefined;
+  if (!thread.botCommand.issue.isPullRequest) return undefined;
   const { base, head } = await thread.commits();
   return options.kind === "run" || hasAxis(options) ? head : `${base}..${head}`;
 }

@@ -17,7 +17,7 @@ const Environment = z.object({
   CUBISECT_PUBLIC_URL: address.optional(),
 });
 
-/** Nothing, where no app is set up. */
+/** Returns undefined if no GitHub App is set up. */
 export function botSettingsFrom(env: NodeJS.ProcessEnv) {
   const credentials = ["APP_ID", "PRIVATE_KEY", "WEBHOOK_SECRET"];
   if (!credentials.some((name) => env[`CUBISECT_GITHUB_${name}`])) return undefined;

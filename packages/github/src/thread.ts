@@ -1,39 +1,35 @@
 import { InputError } from "@cubisect/model";
 import type { Octokit } from "octokit";
+import type { BotCommand } from "./bot-command.ts";
 import { unlessMissing, unlessRefused } from "./client.ts";
 import { withoutCommands } from "./command-lines.ts";
 import { CONFIG_PATH } from "./config.ts";
-import type { Summons } from "./summons.ts";
 
-/** The issue or pull request that a summons came from, as GitHub's API shows it. */
+/** The issue or pull request that a command came from, as GitHub's API shows it. */
 export class Thread {
-  readonly #octokit: Octokit;
-  readonly #appId: number;
   readonly #repo: { owner: string; repo: string };
   readonly #issue: { owner: string; repo: string; issue_number: number };
 
   constructor(
-    readonly summons: Summons,
-    octokit: Octokit,
-    appId: number,
+    readonly botCommand: BotCommand,
+    private readonly octokit: Octokit,
+    private readonly appId: number,
   ) {
-    this.#octokit = octokit;
-    this.#appId = appId;
-    this.#repo = { owner: summons.repository.owner, repo: summons.repository.repo };
-    this.#issue = { ...this.#repo, issue_number: summons.issue.number };
+    this.#repo = { owner: botCommand.repository.owner, repo: botCommand.repository.repo };
+    this.#issue = { ...this.#repo, issue_number: botCommand.issue.number };
   }
 
   /** An event's `author_association` would not do: a member of the organization may have no access at all. */
   async senderMayWrite(): Promise<boolean> {
-    const reply = await this.#octokit.rest.repos
-      .getCollaboratorPermissionLevel({ ...this.#repo, username: this.summons.sender })
+    const reply = await this.octokit.rest.repos
+      .getCollaboratorPermissionLevel({ ...this.#repo, username: this.botCommand.sender })
       .catch(unlessMissing);
     return reply?.data.permission === "write" || reply?.data.permission === "admin";
   }
 
-  /** From the default branch, so that a pull request cannot set its own. Empty where there is none. */
+  /** Reads the file from the default branch, so that a pull request cannot set its own. Empty if there is none. */
   async configFile(): Promise<string> {
-    const reply = await this.#octokit.rest.repos
+    const reply = await this.octokit.rest.repos
       .getContent({ ...this.#repo, path: CONFIG_PATH })
       .catch(unlessMissing);
     return reply && "content" in reply.data
@@ -42,8 +38,8 @@ export class Thread {
   }
 
   async react(content: "eyes" | "confused"): Promise<void> {
-    const { reactions } = this.#octokit.rest;
-    const { comment } = this.summons;
+    const { reactions } = this.octokit.rest;
+    const { comment } = this.botCommand;
     await (comment
       ? reactions.createForIssueComment({ ...this.#repo, comment_id: comment.id, content })
       : reactions.createForIssue({ ...this.#issue, content })
@@ -55,8 +51,8 @@ export class Thread {
    * edited since can no longer be read as it stood, and is only counted.
    */
   async posts(): Promise<{ posts: string[]; edited: number }> {
-    const { issue, comment, label } = this.summons;
-    const askedAt = Date.parse(this.summons.askedAt);
+    const { issue, comment, label } = this.botCommand;
+    const askedAt = Date.parse(this.botCommand.askedAt);
     const earlier = (comment || label ? await this.#comments() : []).filter(
       ({ id, user, created_at }) =>
         user?.type !== "Bot" && (comment ? id < comment.id : Date.parse(created_at) < askedAt),
@@ -71,13 +67,14 @@ export class Thread {
     };
   }
 
-  /** A pull request's commits, from where it left its base: what the base has gained since is not its doing. */
+  /** A pull request's merge base and head. Commits that its base branch has gained since are left out. */
   async commits(): Promise<{ base: string; head: string }> {
-    const { issue, askedAt, head: asked } = this.summons;
-    const { pulls, repos } = this.#octokit.rest;
+    const { issue, askedAt, head: asked } = this.botCommand;
+    const { pulls, repos } = this.octokit.rest;
     const { data: pull } = await pulls.get({ ...this.#repo, pull_number: issue.number });
     // A comment's event does not name the head, and the asker has vouched only for the code that they saw.
-    if (!asked && Date.parse(pull.head.repo?.pushed_at ?? "") >= Date.parse(askedAt)) {
+    const pushedAt = pull.head.repo?.pushed_at;
+    if (!asked && pushedAt && Date.parse(pushedAt) >= Date.parse(askedAt)) {
       throw new InputError(
         "This pull request may have been pushed to since you asked. Look at it, and ask again.",
       );
@@ -89,15 +86,14 @@ export class Thread {
   }
 
   /** The pull request that brought a commit in. `clonedFrom` may be another repository of the same GitHub. */
-  async pullRequestOf(commit: string, clonedFrom = ""): Promise<{ number: number; url: string } | undefined> {
-    const site = `${new URL(this.summons.repository.url).origin}/`;
-    const [owner, repo] = clonedFrom.startsWith(site)
-      ? clonedFrom
-          .slice(site.length)
-          .replace(/\.git$/, "")
-          .split("/")
-      : [];
-    const reply = await this.#octokit.rest.repos
+  async pullRequestOf(
+    commit: string,
+    clonedFrom?: string,
+  ): Promise<{ number: number; url: string } | undefined> {
+    const site = `${new URL(this.botCommand.repository.url).origin}/`;
+    const path = clonedFrom?.startsWith(site) ? clonedFrom.slice(site.length) : undefined;
+    const [owner, repo] = path?.replace(/\.git$/, "").split("/") ?? [];
+    const reply = await this.octokit.rest.repos
       .listPullRequestsAssociatedWithCommit({
         ...(owner && repo ? { owner, repo } : this.#repo),
         commit_sha: commit,
@@ -112,30 +108,30 @@ export class Thread {
     if (!(await this.#ownComments()).some((comment) => comment.body === body)) await this.#post(body);
   }
 
-  /** Makes the one comment that starts with `marker` say this, and gives its id. A deleted one is posted anew. */
+  /** Updates the comment that starts with `marker`, or posts it if there is none, and returns its id. */
   async keep(marker: string, text: string, knownId?: number): Promise<number> {
     const body = `${marker}\n${text}`;
     if (knownId && (await this.#edit(knownId, body))) return knownId;
-    // A comment may have been posted, and the reply to that lost.
+    // An earlier try may have posted the comment and lost GitHub's reply.
     const found = (await this.#ownComments()).find((comment) => comment.body?.startsWith(marker));
     const id = Number(found?.id);
     return found && (found.body === body || (await this.#edit(id, body))) ? id : this.#post(body);
   }
 
   async #post(body: string): Promise<number> {
-    const { data } = await this.#octokit.rest.issues.createComment({ ...this.#issue, body });
+    const { data } = await this.octokit.rest.issues.createComment({ ...this.#issue, body });
     return Number(data.id);
   }
 
   #edit(comment_id: number, body: string): Promise<unknown> {
-    return this.#octokit.rest.issues.updateComment({ ...this.#repo, comment_id, body }).catch(unlessMissing);
+    return this.octokit.rest.issues.updateComment({ ...this.#repo, comment_id, body }).catch(unlessMissing);
   }
 
   #comments() {
-    return this.#octokit.paginate(this.#octokit.rest.issues.listComments, { ...this.#issue, per_page: 100 });
+    return this.octokit.paginate(this.octokit.rest.issues.listComments, { ...this.#issue, per_page: 100 });
   }
 
   async #ownComments() {
-    return (await this.#comments()).filter((comment) => comment.performed_via_github_app?.id === this.#appId);
+    return (await this.#comments()).filter((comment) => comment.performed_via_github_app?.id === this.appId);
   }
 }

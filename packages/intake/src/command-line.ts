@@ -20,7 +20,7 @@ export function addJobOptions(command: Command): Command {
   return command;
 }
 
-/** Only what the user really gave, so that no default hides what a post says. */
+/** The options that the user typed, without defaults, which would override what a post says. */
 export function givenOptions(command: Command): Record<string, unknown> {
   const names = [...Object.keys(JobOptions.shape), "reproducer"];
   const given = names.filter((name) => command.getOptionValueSource(name) === "cli");

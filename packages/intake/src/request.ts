@@ -56,7 +56,7 @@ function withDefaults(
   const fits = (option: Options) => mayVary || !hasAxis(option);
   return {
     ...stated({ ...(fits({ toolkit }) && { toolkit }), ...(asked.repo ? { include, setup } : {}) }),
-    ...unlessJudged(rest, asked),
+    ...withoutWeakerCriterion(rest, asked),
     ...asked,
     package: mergePackages(
       texts(packages).filter((spec) => fits({ package: spec })),
@@ -65,8 +65,8 @@ function withDefaults(
   };
 }
 
-/** These options, less their criterion if `stronger` has one. */
-function unlessJudged(options: Options, stronger: Options): Options {
+/** Removes these options' criterion if `stronger` has one of its own. */
+function withoutWeakerCriterion(options: Options, stronger: Options): Options {
   const judged = CRITERIA.some((name) => stronger[name]);
   return Object.fromEntries(Object.entries(options).filter(([name]) => !(judged && CRITERIA.includes(name))));
 }
@@ -82,13 +82,13 @@ function choose({ reproducers, missing }: Inspection, choice: unknown): Reproduc
 
 /** The post's options, less those that the given ones take the place of. */
 function adapt({ options, versions }: Inspection, given: Options): Options {
-  const read = unlessJudged(options, given);
+  const read = withoutWeakerCriterion(options, given);
   // A file with no main cannot be linked, however it is judged.
   if (options.buildOnly && given.match) read.buildOnly = true;
   if (given.kind === "run") delete read.outputChanges;
   if (!versions || !(given.kind === "run" || hasAxis(given) || given.commits)) return read;
 
-  // The post's axis stays where the bug shows, unless the given commits stand in for its package.
+  // The post's axis is pinned at its failing version, unless the given commits replace that package.
   const { of, fails } = versions;
   if (of === "toolkit") return { ...read, toolkit: fails && asCandidate(of, fails) };
   const others = (options.package ?? []).filter((spec) => parsePackage(spec).id !== of);
@@ -113,7 +113,7 @@ export function hasAxis(options: Options): boolean {
   return rangesOf(options).some((range) => range && range.kind !== "pin");
 }
 
-/** Anything but text is left for `parseRequest` to refuse. */
+/** The strings in an option's value. Other values are left for `parseRequest` to reject. */
 function texts(value: unknown): string[] {
   return [value]
     .flat()

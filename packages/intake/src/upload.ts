@@ -12,7 +12,7 @@ export interface Bundle {
   leftOut: string[];
 }
 
-/** For one file, and for all that an archive or folder holds before build products are left out. */
+/** The limit for one file, and for a whole archive or folder before its build products are left out. */
 export const MAX_UPLOAD_BYTES = 32 * 2 ** 20;
 export const MAX_ENTRIES = 5000;
 

@@ -8,7 +8,7 @@ import {
 } from "@cubisect/model";
 import { hasAxis, requestFrom } from "./request.ts";
 
-/** The run that a watch repeats. What it follows is left at its newest, whatever a post says. */
+/** Builds the run that a watch repeats. What the watch follows is set to its newest, whatever a post says. */
 export function watchRequest(
   inspection: Inspection,
   follow: string,

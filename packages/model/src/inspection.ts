@@ -2,7 +2,7 @@ import * as z from "zod";
 import { Language } from "./reproducer.ts";
 
 export const Reproducer = z.object({
-  /** Absent where no file's name tells. */
+  /** Absent if the files' names do not show the language. */
   language: Language.optional(),
   files: z.record(z.string(), z.string()),
   /** For the compiler or interpreter, as shell words. */
@@ -42,7 +42,7 @@ export const Inspection = z.object({
   /** The first is the one that runs, unless `--reproducer` picks another. */
   reproducers: z.array(Reproducer),
   options: ReadOptions,
-  /** Each says what is needed, and how to give it. */
+  /** One sentence for each thing that is still needed, with how to give it. */
   missing: z.array(z.string()),
   /** What the post says changed: `toolkit` or a package's id, and a version on each side. */
   versions: z

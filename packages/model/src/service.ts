@@ -20,8 +20,8 @@ export const Origin = z.object({
 });
 export type Origin = z.infer<typeof Origin>;
 
-/** What a service knows of a job, beyond what the CLI does. */
-const standing = {
+/** The fields that a job has on a service, and not when the CLI runs it. */
+const serviceFields = {
   origin: Origin,
   submitter: z.string(),
   startedAt: z.iso.datetime().nullable(),
@@ -29,7 +29,7 @@ const standing = {
   waiting: z.string().nullable().describe("Why the job cannot go on just now"),
 };
 
-export const ServiceJob = Job.extend(standing);
+export const ServiceJob = Job.extend(serviceFields);
 export type ServiceJob = z.output<typeof ServiceJob>;
 
 /** A job as a list shows it. */
@@ -41,7 +41,7 @@ export const JobSummary = Job.pick({
   createdAt: true,
   finishedAt: true,
 }).extend({
-  ...standing,
+  ...serviceFields,
   title: z.string().describe("The reproducer's main file"),
   axis: z.string().describe("What varies, such as `toolkit 12.0..13.2`"),
   gpu: z.string().nullable().describe("The model that ran it, or else the one it asks for"),
@@ -56,6 +56,8 @@ const word = z
   .max(200)
   .refine((text) => !text.includes("\0"), "must be text");
 
+export const PageCursor = z.string().regex(/^\d{1,9}$/, "must be the nextCursor of an earlier page");
+
 export const JobFilter = z.object({
   q: word
     .optional()
@@ -66,10 +68,7 @@ export const JobFilter = z.object({
   origin: Origin.shape.kind.optional(),
   submitter: word.optional(),
   gpu: word.optional().describe("A part of the GPU's model"),
-  cursor: z
-    .string()
-    .regex(/^\d{1,9}$/, "must be the nextCursor of an earlier page")
-    .optional(),
+  cursor: PageCursor.optional(),
   limit: z.coerce.number().int().min(1).max(200).default(50),
 });
 export type JobFilter = z.output<typeof JobFilter>;

@@ -1,8 +1,8 @@
 import * as z from "zod";
-import { InputError } from "./errors.ts";
-import { parsePackage } from "./range.ts";
+import { InputError, required } from "./errors.ts";
+import { ECOSYSTEMS, parsePackage } from "./range.ts";
 import { JobRequest } from "./request.ts";
-import { JobSummary } from "./service.ts";
+import { JobSummary, PageCursor } from "./service.ts";
 import { Outcome } from "./trial.ts";
 
 const Schedule = z
@@ -11,7 +11,7 @@ const Schedule = z
   .max(100)
   .describe("An interval such as 30m, 6h or 1d, or a cron expression in UTC such as `0 3 * * *`");
 
-/** What makes a watch of a reproducer and its options. */
+/** The settings that a watch has beside its reproducer and job options. */
 export const WatchSettings = z.object({
   name: z
     .string("must be given")
@@ -19,7 +19,9 @@ export const WatchSettings = z.object({
   follow: z
     .string("must be given")
     .regex(
-      /^(toolkit|branch:(?!.*\.\.)\w[\w./+-]{0,200}|(conda|julia|pypi):\w[\w.-]{0,200})$/,
+      new RegExp(
+        String.raw`^(toolkit|branch:(?!.*\.\.)\w[\w./+-]{0,200}|(${ECOSYSTEMS.join("|")}):\w[\w.-]{0,200})$`,
+      ),
       "must be toolkit, branch:NAME, or a package with no version, such as conda:cccl",
     )
     .describe("`toolkit`, `branch:NAME` of the repository, or a package such as `conda:cccl`"),
@@ -31,7 +33,7 @@ export function branchOf(follow: string): string | undefined {
   return /^branch:(.*)/.exec(follow)?.[1];
 }
 
-/** The options that put what a watch follows at a candidate or a range; with none, at its newest. */
+/** The job options that set what a watch follows to a candidate or a range, or with neither to its newest. */
 export function following(
   follow: string,
   packages: string[],
@@ -47,7 +49,7 @@ export function following(
 export function parseWatchSettings(input: unknown): WatchSettings {
   const parsed = WatchSettings.safeParse(input);
   if (parsed.success) return parsed.data;
-  const [{ path = [], message = "" } = {}] = parsed.error.issues;
+  const { path, message } = required(parsed.error.issues[0], "The reason for the refusal");
   throw new InputError(`The watch's ${path.join()}: ${message}.`);
 }
 
@@ -104,10 +106,7 @@ export const Alert = z.object({
 export type Alert = z.infer<typeof Alert>;
 
 export const PageQuery = z.object({
-  cursor: z
-    .string()
-    .regex(/^\d{1,9}$/, "must be the nextCursor of an earlier page")
-    .optional(),
+  cursor: PageCursor.optional(),
   limit: z.coerce.number().int().min(1).max(5000).default(200),
 });
 export type PageQuery = z.output<typeof PageQuery>;

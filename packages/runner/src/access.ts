@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
-import type { Card } from "./gpus.ts";
-import { partIn } from "./native.ts";
+import type { GpuDevice } from "./gpus.ts";
+import { partPath } from "./native.ts";
 import { entriesOf } from "./paths.ts";
 
 /** What a command is given beyond the plain sandbox. */
 export interface Access {
   env: Record<string, string>;
-  /** Host paths that it can read. */
+  /** Host paths that the command can read. */
   shown: string[];
   devices: string[];
   /** Searched before the command's own LD_LIBRARY_PATH. */
@@ -27,35 +27,35 @@ const NETWORK_FILES = [
   ...["ca-certificates/extracted", "pki/ca-trust/extracted", "pki/tls/certs", "pki/tls/cert.pem"],
 ].map((name) => `/etc/${name}`);
 
-/** For downloading as the host does. */
+/** The host's DNS, certificates and proxy settings, for a command that downloads. */
 export function networkAccess(): Access {
   const env: Access["env"] = {};
-  for (const [name, value = ""] of Object.entries(process.env)) {
-    if (PROXY.test(name) || CERTIFICATES.includes(name)) env[name] = value;
+  for (const [name, value] of Object.entries(process.env)) {
+    if (value !== undefined && (PROXY.test(name) || CERTIFICATES.includes(name))) env[name] = value;
   }
   const shown = [...NETWORK_FILES, ...CERTIFICATES.flatMap((name) => entriesOf(env[name]))];
   return { ...NO_ACCESS, env, shown };
 }
 
-/** For a run on a machine with no GPU. */
+/** The tripwire library, which takes the driver's place on a machine with no GPU. */
 export function tripwireAccess(native: string): Access {
-  return { ...NO_ACCESS, libraries: [dirname(partIn(native, "tripwire"))] };
+  return { ...NO_ACCESS, libraries: [dirname(partPath(native, "tripwire"))] };
 }
 
-/** The loader looks here anyway. Named first, their libraries would push aside those of the candidate. */
+/** The loader searches these anyway. In LD_LIBRARY_PATH, their libraries would shadow the candidate's. */
 const LOADER_DEFAULTS = /^(\/usr)?\/lib(64)?(\/[^/]+-linux-gnu)?$/;
 /** The driver reads its own state and the bus's layout. */
 const DRIVER_FILES = ["/sys/bus/pci", "/sys/devices", "/sys/module"];
 
 export function gpuAccess(
-  { gpu, devices, libraries }: Card,
+  { gpu, devices, libraries }: GpuDevice,
   probe?: { native: string; cupti?: string },
 ): Access {
   const cupti = probe?.cupti;
   return {
     env: {
       CUDA_VISIBLE_DEVICES: gpu.uuid,
-      ...(probe && { CUDA_INJECTION64_PATH: partIn(probe.native, "probe") }),
+      ...(probe && { CUDA_INJECTION64_PATH: partPath(probe.native, "probe") }),
       ...(cupti && { CUBISECT_CUPTI: cupti }),
     },
     shown: [...DRIVER_FILES, libraries, ...(cupti ? [cupti] : [])],

@@ -1,5 +1,5 @@
 import { findCupti, NO_CUPTI } from "./cupti.ts";
-import { listCards } from "./gpus.ts";
+import { listGpus } from "./gpus.ts";
 import { buildNative } from "./native.ts";
 import { findBubblewrap } from "./sandbox.ts";
 
@@ -14,12 +14,12 @@ const NO_GPU =
   "No NVIDIA GPU was found, so only builds and programs that make no CUDA call can be judged. " +
   "If the machine has one, install its driver; in Docker, pass --gpus all.";
 
-/** What this machine has of all that the runner needs. Never throws. */
+/** Checks each thing that the runner needs of this machine. Never throws. */
 export async function checkRunner(home: string): Promise<Check[]> {
   const [sandbox, native] = await Promise.allSettled([findBubblewrap(), buildNative(home)]);
   const { cards, problem } =
     native.status === "fulfilled"
-      ? await listCards(native.value)
+      ? await listGpus(native.value)
       : { cards: [], problem: "the runner is not built" };
   const gpus = cards.map(({ gpu }) => `${gpu.model} (${gpu.arch}, driver ${gpu.driver}, CUDA ${gpu.cuda})`);
   const lack = problem

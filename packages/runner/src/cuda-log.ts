@@ -7,7 +7,7 @@ const pid = z.int();
 const amount = z.int().nonnegative();
 const text = z.string().transform((whole) => whole.slice(0, 4096));
 
-/** The program itself can write to the log, so nothing in it is taken on trust. */
+/** The program under test can write to the log too, so every line is validated. */
 const Event = z.discriminatedUnion("event", [
   z.object({ event: z.literal("wanted") }),
   z.object({ event: z.enum(["started", "launched", "recovered"]), pid }),
@@ -76,7 +76,7 @@ function firstError(events: Event[]): CudaError | undefined {
   );
   const [first] = errors;
   if (!first) return undefined;
-  // The cause comes first, and the launch that then fails knows the kernel.
+  // The first error is the cause, but only a later failed launch names the kernel.
   const { code, name, call } = first;
   const kernel = errors.find((one) => one.pid === first.pid && one.code === code && one.kernel)?.kernel;
   return { code, name, call, ...(kernel && { kernel }) };
@@ -90,7 +90,7 @@ function timedEveryLaunch(events: Event[]): boolean {
   );
 }
 
-/** Longest first. Across processes, the median is that of the process which holds the middle launch. */
+/** Merges the processes' records by kernel, longest first. The median is that of the process with the middle launch. */
 function merge(records: Times[]): Kernel[] {
   const byName = new Map<string, Times[]>();
   for (const times of records.sort((one, other) => one.median - other.median)) {

@@ -43,7 +43,7 @@ function newestIn(folders: string[], cuda: string | undefined): string | undefin
   const newestAllowed = cuda ? Number.parseInt(cuda, 10) : Number.POSITIVE_INFINITY;
   const [best] = folders
     .flatMap((folder) => namesIn(folder, LIBRARY))
-    // Beside libcupti.so.13 lies the same file under a year's number.
+    // The major version is read from libcupti.so.13. Its other name, libcupti.so.2025.3, is skipped.
     .map((path) => ({ path, major: Number(/\.so\.(\d\d)(\.|$)/.exec(path)?.[1]) }))
     .filter(({ path, major }) => major <= newestAllowed && existsSync(path))
     .sort((one, other) => other.major - one.major);

@@ -9,12 +9,12 @@ export interface Mount {
 
 export interface Limits {
   seconds: number;
-  /** Of all processes together, with what they keep in /tmp and /dev/shm. */
+  /** The limit for all processes together, including their files in /tmp and /dev/shm. */
   memoryBytes: number;
   processes: number;
-  /** Of standard output and error together. */
+  /** The limit for standard output and standard error together. */
   outputBytes: number;
-  /** Of all that the writable mounts, /tmp and /dev/shm hold, whenever it was put there. */
+  /** The limit for the writable mounts, /tmp and /dev/shm together, including files that were there before. */
   diskBytes: number;
 }
 
@@ -37,7 +37,7 @@ export interface Executed {
   /** The command's own wall time. */
   seconds: number;
   peakMemoryBytes: number;
-  /** One of its processes started the driver, or looked for it where there is none. */
+  /** One of the command's processes started the driver, or looked for it on a machine that has none. */
   usedCuda: boolean;
   cudaError?: CudaError;
   kernels: Kernel[];
@@ -56,7 +56,7 @@ export interface Runner {
    * cannot be started exits 127 with a message.
    */
   execute(execution: Execution, signal?: AbortSignal): Promise<Executed>;
-  /** Whether a kernel really runs on it. */
+  /** Whether a test kernel runs on this GPU. */
   healthy(gpu: Gpu): Promise<boolean>;
   close(): Promise<void>;
 }

@@ -5,9 +5,9 @@ import type { RunnerSettings } from "./execution.ts";
 import { isWithin, realPath } from "./paths.ts";
 
 const SYSTEM = /^(usr|opt|s?bin|lib(32|64|x32)?)$/;
-/** What loaders, compilers and interpreters need of /etc. None of it is about the machine's people or peers. */
+/** The parts of /etc that loaders, compilers and interpreters need. None describes the host's users or network. */
 const SETTINGS = /^(alternatives|ld\.so\.(cache|conf|conf\.d)|os-release|python3[.\d]*)$/;
-/** A process that merely started in one of these keeps no secrets there, and nothing runs without them. */
+/** System folders that stay visible even if they are the worker's HOME or working folder. */
 const ESSENTIAL = /^\/(opt|usr(\/local)?(\/(s?bin|include|share|libexec|lib(32|64)?(\/[^/]+-linux-gnu)?))?)$/;
 
 interface Layer {
@@ -17,11 +17,11 @@ interface Layer {
 
 /** The part of the host's files that every sandbox sees, read-only and at the same paths. */
 export class HostView {
-  /** Outer before inner, so the last that holds a path decides. */
+  /** Sorted from outer to inner folders, so the last layer that holds a path decides whether it is shown. */
   readonly #layers: Layer[] = [];
   /** Arguments for bubblewrap. */
   readonly mounts: string[] = [];
-  /** The empty folders that cover private ones. */
+  /** The private folders that an empty tmpfs hides. */
   readonly covers: string[] = [];
 
   constructor({ home, mounts = [] }: RunnerSettings) {
@@ -55,7 +55,7 @@ export class HostView {
   /** Arguments that make these paths readable too, where they exist. */
   showing(paths: string[]): string[] {
     const unseen = [...new Set(paths)].filter((path) => !this.sees(path) && existsSync(path));
-    // A visible link needs only its target.
+    // If the path is a link that is already visible, only its target needs a mount.
     const places = unseen.map((path) => (this.#shows(path) ? realPath(path) : path));
     const outermost = places.filter(
       (path) => !places.some((other) => other !== path && isWithin(path, other)),

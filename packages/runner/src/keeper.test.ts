@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Gpu } from "@cubisect/model";
 import { expect, it, onTestFinished } from "vitest";
-import { readCard } from "./gpus.ts";
+import { readGpu } from "./gpus.ts";
 import { Keeper } from "./keeper.ts";
 import { recorded } from "./testing/recordings.ts";
 import { scratch } from "./testing/scratch.ts";
@@ -28,7 +28,7 @@ function replaying({ end = QUIET, fails = "false" } = {}) {
 }
 
 it("a listed GPU brings its own device file and the driver's folder", () => {
-  const { gpu, devices, libraries } = readCard(recorded("keeper-list"));
+  const { gpu, devices, libraries } = readGpu(recorded("keeper-list"));
   expect(Gpu.strict().parse(gpu)).toMatchObject({ model: "NVIDIA H200", arch: "sm_90", cuda: "13.0" });
   expect(devices.filter((path) => /\d$/.test(path))).toEqual(["/dev/nvidia0"]);
   expect(libraries).toBe("/usr/local/nvidia/lib64");

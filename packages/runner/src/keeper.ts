@@ -6,22 +6,22 @@ import type { Executed } from "./execution.ts";
 
 const REQUESTS = { begin: "b", end: "e", health: "h" };
 /** A GPU that takes longer than this to answer has hung. */
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 interface Answer {
   throttled?: boolean;
   shared?: boolean;
 }
 
-interface Resident {
+interface KeeperProcess {
   child: ChildProcessByStdio<Writable, Readable, null>;
   lines: AsyncIterator<string>;
   closed: Promise<unknown>;
 }
 
-/** One GPU's resident process. It is started when first needed, and again if it has died. */
+/** Controls the native process that keeps one GPU awake and watches it. It starts on first use, and after a crash. */
 export class Keeper {
-  #resident: Resident | undefined;
+  #process: KeeperProcess | undefined;
   readonly #runs = new Set<{ overlapped: boolean }>();
 
   constructor(
@@ -29,7 +29,7 @@ export class Keeper {
     private readonly uuid: string,
   ) {}
 
-  /** Does the work, and tells whether its timings were disturbed. */
+  /** Runs the work, and reports whether throttling or another user of the GPU disturbed its timings. */
   async watch<Result>(work: () => Promise<Result>): Promise<[Result, Executed["disturbed"]]> {
     const run = { overlapped: false };
     this.#runs.add(run);
@@ -48,33 +48,33 @@ export class Keeper {
   }
 
   async healthy(): Promise<boolean> {
-    const wasResident = this.#resident !== undefined;
-    // Another process's fault can break the keeper's context and leave the GPU itself well.
-    return !!((await this.#ask("health")) ?? (wasResident && (await this.#ask("health"))));
+    const wasRunning = this.#process !== undefined;
+    // Another process's fault can break the keeper's context on a healthy GPU, so a new keeper is asked too.
+    return !!((await this.#ask("health")) ?? (wasRunning && (await this.#ask("health"))));
   }
 
   async close(): Promise<void> {
-    const resident = this.#resident;
-    this.#resident = undefined;
-    if (!resident) return;
-    resident.child.kill("SIGKILL");
-    await withinPatience(resident.closed);
+    const running = this.#process;
+    this.#process = undefined;
+    if (!running) return;
+    running.child.kill("SIGKILL");
+    await withTimeout(running.closed);
   }
 
-  /** Undefined if the keeper died or hangs. */
+  /** Sends a request. Returns undefined if the keeper has died or hangs. */
   async #ask(request: keyof typeof REQUESTS): Promise<Answer | undefined> {
-    if (request === "end" && !this.#resident) return undefined;
-    this.#resident ??= this.#start();
-    const resident = this.#resident;
-    resident.child.stdin.write(REQUESTS[request]);
-    const line = await withinPatience(resident.lines.next());
+    if (request === "end" && !this.#process) return undefined;
+    this.#process ??= this.#start();
+    const running = this.#process;
+    running.child.stdin.write(REQUESTS[request]);
+    const line = await withTimeout(running.lines.next());
     if (line && !line.done) return JSON.parse(line.value);
-    resident.child.kill("SIGKILL");
-    if (this.#resident === resident) this.#resident = undefined;
+    running.child.kill("SIGKILL");
+    if (this.#process === running) this.#process = undefined;
     return undefined;
   }
 
-  #start(): Resident {
+  #start(): KeeperProcess {
     const env = { ...process.env, CUDA_CACHE_DISABLE: "1" };
     const child = spawn(this.program, [this.uuid], {
       env,
@@ -90,9 +90,9 @@ export class Keeper {
   }
 }
 
-function withinPatience<Result>(waited: Promise<Result>): Promise<Result | undefined> {
+function withTimeout<Result>(waited: Promise<Result>): Promise<Result | undefined> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, PATIENCE_MS, undefined);
+    const timer = setTimeout(resolve, TIMEOUT_MS, undefined);
     waited.then(resolve, () => resolve(undefined)).finally(() => clearTimeout(timer));
   });
 }

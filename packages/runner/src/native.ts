@@ -13,10 +13,10 @@ const SOURCES = fileURLToPath(new URL("../native/", import.meta.url));
 
 // The tests build with warnings as errors. Here, a newer compiler's new warning must not stop a user.
 const FLAGS = ["-std=c++20", "-O1", "-pthread", "-s", "-Wl,--gc-sections"];
-// These are loaded into strangers' programs, and must not lend them any symbol.
+// These libraries are loaded into users' programs, and must not export symbols that could clash with theirs.
 const LIBRARY = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--exclude-libs,ALL", "-Wl,-z,nodelete"];
 
-/** Each is one translation unit, which keeps the first build short. */
+/** Each part is one translation unit, which keeps the first build short. */
 const PARTS = {
   supervisor: { file: "supervisor", flags: [] },
   tripwire: { file: "tripwire/libcuda.so.1", flags: LIBRARY },
@@ -25,7 +25,7 @@ const PARTS = {
 };
 export type Part = keyof typeof PARTS;
 
-export function partIn(folder: string, part: Part): string {
+export function partPath(folder: string, part: Part): string {
   return join(folder, PARTS[part].file);
 }
 
@@ -79,7 +79,7 @@ async function compile(compiler: string, part: string, flags: string[], output: 
   await file.sync().finally(() => file.close());
 }
 
-/** Takes along what it can of this machine's libraries. Some distributions package the static ones apart. */
+/** Flags that link statically as far as possible. Some distributions package the static libraries separately. */
 async function linking(compiler: string, part: string): Promise<string[]> {
   const has = async (name: string) => isAbsolute((await run(compiler, [`-print-file-name=${name}`])).stdout);
   if (!(await has("libstdc++.a"))) return ["-ldl"];

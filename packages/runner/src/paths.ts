@@ -6,7 +6,7 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
-/** With links followed, if it exists. */
+/** The absolute path, with links resolved if the path exists. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : resolve(path);
 }

@@ -1,12 +1,12 @@
-import type { Gpu } from "@cubisect/model";
+import { type Gpu, required } from "@cubisect/model";
 import { type Access, gpuAccess, NO_ACCESS, networkAccess, tripwireAccess } from "./access.ts";
+import type { Backend } from "./backend.ts";
 import { readCudaLog } from "./cuda-log.ts";
 import { findCupti } from "./cupti.ts";
-import type { Enclosure } from "./enclosure.ts";
 import type { Executed, Execution, Runner, RunnerSettings } from "./execution.ts";
-import { type Card, listCards } from "./gpus.ts";
+import { type GpuDevice, listGpus } from "./gpus.ts";
 import { Keeper } from "./keeper.ts";
-import { buildNative, partIn } from "./native.ts";
+import { buildNative, partPath } from "./native.ts";
 import { entriesOf } from "./paths.ts";
 import { findBubblewrap, Sandbox } from "./sandbox.ts";
 import { Unconfined } from "./unconfined.ts";
@@ -15,41 +15,41 @@ import { Unconfined } from "./unconfined.ts";
 export async function openRunner(settings: RunnerSettings): Promise<Runner> {
   const bubblewrap = settings.sandbox === false ? undefined : await findBubblewrap();
   const native = await buildNative(settings.home);
-  const enclosure = bubblewrap ? new Sandbox(bubblewrap, native, settings) : new Unconfined(native);
-  const { cards } = await listCards(native);
+  const backend = bubblewrap ? new Sandbox(bubblewrap, native, settings) : new Unconfined(native);
+  const { cards } = await listGpus(native);
   const kept = cards.map((card) => ({
     ...card,
-    keeper: new Keeper(partIn(native, "keeper"), card.gpu.uuid),
+    keeper: new Keeper(partPath(native, "keeper"), card.gpu.uuid),
   }));
-  return new NativeRunner(enclosure, kept, cards[0] && findCupti(cards[0].gpu.cuda));
+  return new NativeRunner(backend, kept, cards[0] && findCupti(cards[0].gpu.cuda));
 }
 
-/** CUPTI serves one client in a process. This is what a program prints that came second. */
+/** CUPTI serves one client in a process. A program that uses it beside the probe prints this error. */
 const WANTED_CUPTI = /CUPTI_ERROR_MULTIPLE_SUBSCRIBERS/;
 const WITHOUT_PROBE = "The program uses CUPTI itself, so it was run again without the probe.";
 const PROBE_LOST =
   "The program cleared CUDA_INJECTION64_PATH, so the probe could not see faults that it ignores.";
 
-type KeptCard = Card & { keeper: Keeper };
+type WatchedGpu = GpuDevice & { keeper: Keeper };
 
 class NativeRunner implements Runner {
   readonly gpus: Gpu[];
   readonly systemPath: string;
 
   constructor(
-    private readonly enclosure: Enclosure,
-    private readonly cards: KeptCard[],
+    private readonly backend: Backend,
+    private readonly cards: WatchedGpu[],
     private readonly cupti: string | undefined,
   ) {
     this.gpus = cards.map(({ gpu }) => gpu);
     this.systemPath = entriesOf(process.env.PATH).filter(this.sees).join(":") || "/usr/bin:/bin";
   }
 
-  readonly sees = (path: string): boolean => this.enclosure.sees(path);
+  readonly sees = (path: string): boolean => this.backend.sees(path);
 
   async execute(execution: Execution, signal?: AbortSignal): Promise<Executed> {
     const { cuda } = execution;
-    const { native } = this.enclosure;
+    const { native } = this.backend;
     if (!cuda?.gpu) return this.#run(execution, cuda ? tripwireAccess(native) : NO_ACCESS, signal);
 
     const card = this.#cardOf(cuda.gpu);
@@ -75,7 +75,7 @@ class NativeRunner implements Runner {
     const defaults = { PATH: this.systemPath, HOME: "/tmp", TMPDIR: "/tmp", LANG: "C.UTF-8" };
     const libraries = [...access.libraries, execution.env.LD_LIBRARY_PATH].filter(Boolean).join(":");
     const env = { ...defaults, ...network.env, ...execution.env, ...access.env };
-    const { cudaLog, sawDriver, ...ran } = await this.enclosure.run(
+    const { cudaLog, sawDriver, ...ran } = await this.backend.run(
       {
         ...execution,
         env: { ...env, ...(libraries && { LD_LIBRARY_PATH: libraries }) },
@@ -91,9 +91,10 @@ class NativeRunner implements Runner {
     return { ...ran, ...facts, usedCuda: true, notes: execution.cuda?.probe ? [PROBE_LOST] : [] };
   }
 
-  #cardOf({ uuid }: Gpu): KeptCard {
-    const card = this.cards.find(({ gpu }) => gpu.uuid === uuid);
-    if (!card) throw new Error(`This machine has no GPU ${uuid}.`);
-    return card;
+  #cardOf({ uuid }: Gpu): WatchedGpu {
+    return required(
+      this.cards.find(({ gpu }) => gpu.uuid === uuid),
+      `The GPU ${uuid}`,
+    );
   }
 }

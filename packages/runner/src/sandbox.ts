@@ -2,16 +2,16 @@ import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { promisify } from "node:util";
 import { InputError } from "@cubisect/model";
-import type { Command, Enclosure } from "./enclosure.ts";
+import type { Backend, Command } from "./backend.ts";
 import type { RunnerSettings } from "./execution.ts";
 import { HostView } from "./host-view.ts";
 import { LoaderCache } from "./loader-cache.ts";
-import { partIn } from "./native.ts";
+import { partPath } from "./native.ts";
 import { findProgram } from "./paths.ts";
 import { FIRST_INPUT, type Supervised, supervise } from "./supervisor.ts";
 
 const NATIVE = "/run/cubisect";
-/** Not in /tmp, which scripts like to empty. The native parts fall back on this same path. */
+/** The log is not in /tmp, which scripts often empty. The native parts use this same path by default. */
 const CUDA_LOG = "/dev/cubisect-cuda-log";
 
 const ISOLATION = [
@@ -22,13 +22,13 @@ const ISOLATION = [
   "--cap-drop",
   "ALL",
 ];
-/** Root can write to these by its user id alone, with no capability. */
+/** Root can write to these without any capability, so they are mounted read-only. */
 const KERNEL_SETTINGS = ["sys", "driver", "acpi", "scsi", "fs", "dynamic_debug"].map(
   (name) => `/proc/${name}`,
 );
 
 const [uid, gid] = [process.getuid?.(), process.getgid?.()];
-/** Python, Julia and git look their user up. The host's own list names other people. */
+/** Python, Julia and git look up their user. The host's files would reveal other users, so these replace them. */
 const ACCOUNT = {
   "/etc/passwd": `cubisect:x:${uid}:${gid}::/tmp:/bin/sh\n`,
   "/etc/group": `cubisect:x:${gid}:\n`,
@@ -47,11 +47,11 @@ export async function findBubblewrap(): Promise<CommandLine> {
     );
   }
   const trial = ["--ro-bind", "/", "/", "--proc", "/proc", bwrap, "--version"];
-  let refusal = "";
+  let refusal: string | undefined;
   // Versions before 0.8, and some containers, cannot forbid nested namespaces.
   for (const options of [[...ISOLATION, "--disable-userns"], ISOLATION]) {
     refusal = await promisify(execFile)(bwrap, [...options, ...trial], { cwd: "/" }).then(
-      () => "",
+      () => undefined,
       (error) => String(error.stderr || error).trim(),
     );
     if (!refusal) return [bwrap, ...options];
@@ -63,7 +63,7 @@ export async function findBubblewrap(): Promise<CommandLine> {
   );
 }
 
-export class Sandbox implements Enclosure {
+export class Sandbox implements Backend {
   readonly native = NATIVE;
   readonly #view: HostView;
   readonly #base: CommandLine;
@@ -98,9 +98,9 @@ export class Sandbox implements Enclosure {
       ...Object.keys(files).flatMap((path, index) => ["--ro-bind-data", String(FIRST_INPUT + index), path]),
       ...devices.flatMap((path) => ["--dev-bind-try", path, path]),
       ...mounts.flatMap(({ from, to, writable }) => [writable ? "--bind" : "--ro-bind", from, to]),
-      // Last, since mount points are made in them.
+      // These become read-only last, since the mounts above create their mount points in them.
       ...[...this.#view.covers, "/"].flatMap((path) => ["--remount-ro", path]),
-      ...["--chdir", "/", "--", partIn(NATIVE, "supervisor")],
+      ...["--chdir", "/", "--", partPath(NATIVE, "supervisor")],
     ];
     const diskPaths = mounts.filter(({ writable }) => writable).map(({ to }) => to);
     const memoryPaths = ["/tmp", "/dev"].filter((path) => !mounts.some(({ to }) => to === path));

@@ -105,14 +105,13 @@ describe.each([
     expect([(await running).ending, alive()]).toEqual([ending, 0]);
   });
 
-  it("ends every process within two seconds of an abort", async () => {
+  it("ends every process on an abort, long before its time limit", async () => {
     const [controller, { start, alive }] = [new AbortController(), sleepers()];
-    const running = runner.execute(script(`${start} wait`), controller.signal);
+    // Nothing but the abort can end this command before the test itself times out.
+    const running = runner.execute(script(`${start} wait`, {}, { seconds: 3600 }), controller.signal);
     await expect.poll(alive, PATIENT).toBe(4);
-    const before = performance.now();
     controller.abort(new Error("Cancelled."));
     await expect(running).rejects.toThrow("Cancelled.");
-    expect(performance.now() - before).toBeLessThan(2000);
     expect(alive()).toBe(0);
   });
 

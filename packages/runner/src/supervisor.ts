@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { constants } from "node:os";
 import { Readable, Writable } from "node:stream";
-import type { Ending } from "@cubisect/model";
-import type { Execution } from "./execution.ts";
+import { type Ending, MachineError } from "@cubisect/model";
+import type { Executed, Execution } from "./execution.ts";
 
 /** A command, and the command line that starts a supervisor for it. */
 export interface Launch extends Pick<Execution, "argv" | "cwd" | "env" | "limits"> {
@@ -17,12 +17,8 @@ export interface Launch extends Pick<Execution, "argv" | "cwd" | "env" | "limits
 
 export const FIRST_INPUT = 4;
 
-export interface Supervised {
-  ending: Ending;
-  stdout: string;
-  stderr: string;
-  seconds: number;
-  peakMemoryBytes: number;
+export interface Supervised
+  extends Pick<Executed, "ending" | "stdout" | "stderr" | "seconds" | "peakMemoryBytes"> {
   /** A process had the GPU's device mapped. */
   sawDriver: boolean;
   cudaLog: string;
@@ -47,18 +43,22 @@ export async function supervise(launch: Launch, signal?: AbortSignal): Promise<S
   const [program, ...words] = launch.supervisor;
   const { inputs = [] } = launch;
   const stdio = Array(FIRST_INPUT + inputs.length).fill("pipe");
-  // Detached, so that Ctrl-C reaches only this process. However that ends, the supervisor sees its input close.
+  // The supervisor is detached, so Ctrl-C reaches only this process. It stops when its standard input closes.
   const child = spawn(program, words, { env: {}, cwd: "/", detached: true, stdio });
-  const outputs = child.stdio.slice(1, FIRST_INPUT).map(collect);
-  // A sandbox that could not be made reads nothing, and says why on standard error.
+  const output = {
+    stdout: collect(child.stdout),
+    stderr: collect(child.stderr),
+    report: collect(child.stdio[3]),
+  };
+  // If bubblewrap fails, nothing reads the input, and the reason is on standard error.
   child.stdin.on("error", () => {}).write(`${fields.join("\0")}\0\0`);
   for (const [index, stream] of child.stdio.slice(FIRST_INPUT).entries()) {
     if (stream instanceof Writable) stream.on("error", () => {}).end(inputs[index]);
   }
 
   const hangUp = () => child.stdin.destroy();
-  const patience = Math.min(launch.limits.seconds * 1000 + GRACE_MS, LONGEST_TIMER_MS);
-  const backstop = setTimeout(() => child.kill("SIGKILL"), patience);
+  const timeout = Math.min(launch.limits.seconds * 1000 + GRACE_MS, LONGEST_TIMER_MS);
+  const backstop = setTimeout(() => child.kill("SIGKILL"), timeout);
   signal?.addEventListener("abort", hangUp);
   try {
     await once(child, "close");
@@ -68,10 +68,10 @@ export async function supervise(launch: Launch, signal?: AbortSignal): Promise<S
   }
   signal?.throwIfAborted();
 
-  const [stdout = "", stderr = "", line = ""] = outputs.map((chunks) => Buffer.concat(chunks).toString());
+  const [stdout, stderr, line] = [output.stdout(), output.stderr(), output.report()];
   if (!line.endsWith("\n")) {
     const how = child.signalCode ?? `exit code ${child.exitCode}`;
-    throw new Error(`The supervisor ended without a report (${how}). ${stderr.slice(-2000)}`.trim());
+    throw new MachineError(`The supervisor ended without a report (${how}). ${stderr.slice(-2000)}`.trim());
   }
   const report: Report = JSON.parse(line);
   const { nanoseconds, peakMemoryBytes, sawDriver, cudaLog } = report;
@@ -98,10 +98,11 @@ function planOf({ argv, cwd, env, limits, diskPaths, memoryPaths, cudaLog }: Lau
   ];
 }
 
-function collect(stream: unknown): Buffer[] {
+/** Starts reading a stream, and returns a function that gives the text so far. */
+function collect(stream: unknown): () => string {
   const chunks: Buffer[] = [];
   if (stream instanceof Readable) stream.on("data", (chunk) => chunks.push(chunk));
-  return chunks;
+  return () => Buffer.concat(chunks).toString();
 }
 
 function endingOf(report: Report): Ending {

@@ -1,9 +1,9 @@
 import { mkdir, mkdtemp, rm, rmdir, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
-import type { Command, Enclosure } from "./enclosure.ts";
+import type { Backend, Command } from "./backend.ts";
 import type { Mount } from "./execution.ts";
-import { partIn } from "./native.ts";
+import { partPath } from "./native.ts";
 import { isWithin } from "./paths.ts";
 import { notStarted, type Supervised, supervise } from "./supervisor.ts";
 
@@ -11,7 +11,7 @@ import { notStarted, type Supervised, supervise } from "./supervisor.ts";
  * Runs under the supervisor's limits alone. Nothing can be mounted, so each mount's target is replaced by
  * its source in the command, and the other way round in its output.
  */
-export class Unconfined implements Enclosure {
+export class Unconfined implements Backend {
   constructor(readonly native: string) {}
 
   sees(): boolean {
@@ -41,7 +41,7 @@ export class Unconfined implements Enclosure {
       ]);
       const ran = await supervise(
         {
-          supervisor: [partIn(this.native, "supervisor")],
+          supervisor: [partPath(this.native, "supervisor")],
           argv: command.argv.map(toHost),
           cwd: command.cwd === "/tmp" ? scratch : toHost(command.cwd),
           env: { ...Object.fromEntries(env), ...(cudaLog && { CUBISECT_CUDA_LOG: cudaLog }) },
@@ -59,7 +59,7 @@ export class Unconfined implements Enclosure {
   }
 }
 
-/** A link stands in for a mount within another, where that changes no cache and hides no file. */
+/** Replaces a nested mount by a symbolic link. Returns undefined if that would change a cache or hide a file. */
 async function linkInto(outer: Mount, inner: Mount): Promise<string | undefined> {
   const place = join(outer.from, relative(outer.to, inner.to));
   if (!outer.writable) return undefined;

@@ -9,16 +9,15 @@ export interface Topics {
   [worker: `worker:${string}`]: "offered" | "withdrawn" | "replied";
 }
 
-/** News between processes. It only makes them quick: any of it may be lost, so each listener also polls. */
+/** Redis pub/sub between processes. It only cuts latency: a message may be lost, so each listener also polls. */
 export class Bus {
-  readonly #publisher: Redis;
-  readonly #subscriber: Redis;
   readonly #messages = new EventEmitter().setMaxListeners(0);
   readonly #gaps = new EventEmitter().setMaxListeners(0);
 
-  constructor(publisher: Redis, subscriber: Redis) {
-    this.#publisher = publisher;
-    this.#subscriber = subscriber;
+  constructor(
+    private readonly publisher: Redis,
+    private readonly subscriber: Redis,
+  ) {
     subscriber.on("message", (topic, message) => this.#messages.emit(topic, JSON.parse(message)));
     subscriber.on("ready", async () => {
       await Promise.all(this.#messages.eventNames().map((topic) => this.#listen(String(topic))));
@@ -27,10 +26,10 @@ export class Bus {
   }
 
   publish<Topic extends keyof Topics>(topic: Topic, message: Topics[Topic]): void {
-    this.#publisher.publish(topic, JSON.stringify(message)).catch(() => {});
+    this.publisher.publish(topic, JSON.stringify(message)).catch(() => {});
   }
 
-  /** Gives the function that unsubscribes. `onGap` is called when messages may have been missed. */
+  /** Returns a function that unsubscribes. `onGap` is called when messages may have been missed. */
   async subscribe<Topic extends keyof Topics>(
     topic: Topic,
     onMessage: (message: Topics[Topic]) => void,
@@ -42,17 +41,17 @@ export class Bus {
     return () => {
       this.#messages.off(topic, onMessage);
       this.#gaps.off("gap", onGap);
-      if (this.#messages.listenerCount(topic) === 0) this.#subscriber.unsubscribe(topic).catch(() => {});
+      if (this.#messages.listenerCount(topic) === 0) this.subscriber.unsubscribe(topic).catch(() => {});
     };
   }
 
-  /** Tells a job's followers, and the list's, to read it again. */
+  /** Tells those who follow this job, or the list of jobs, that the job has changed. */
   announce(jobId: string): void {
     this.publish(`job:${jobId}`, { type: "changed" });
     this.publish("jobs", jobId);
   }
 
   async #listen(topic: string): Promise<void> {
-    await this.#subscriber.subscribe(topic).catch(() => {});
+    await this.subscriber.subscribe(topic).catch(() => {});
   }
 }

@@ -1,30 +1,41 @@
-import { type JobRequest, languageOfFile, parsePackage, type Verdict } from "@cubisect/model";
+import {
+  JobRequest,
+  languageOfFile,
+  parsePackage,
+  required,
+  type Trial,
+  type Verdict,
+} from "@cubisect/model";
 
-/** Text that a column will take: with no NUL, and (by way of UTF-8) no lone surrogate. */
+/** Makes text safe for a Postgres column, which takes no NUL and no lone surrogate. */
 export function storable(text: string): string {
   return Buffer.from(text).toString().replaceAll("\0", "\uFFFD");
 }
 
-/** What a list shows of a request. */
+/** The request of a job or a watch. It is parsed again, so that options newer than the row get their defaults. */
+export function requestOfRow(row: { request: string }): JobRequest {
+  return JobRequest.parse(JSON.parse(row.request));
+}
+
+export function withoutOutput(trial: Trial): Trial {
+  return { ...trial, observation: { ...trial.observation, stdout: "", stderr: "" } };
+}
+
+/** The columns that are derived from a request, for listing and searching jobs. */
 export function requestColumns(request: JobRequest) {
   const { files, toolkit, repo, commits, gpu } = request;
   const names = Object.keys(files);
   const packages = request.package.map((spec) => spec.replace("@", " "));
+  const repoName = repo?.replace(/(\/?\.git)?\/*$/, "").replace(/.*\//s, "");
   const given = [
-    ...(commits
-      ? [
-          `${repo
-            ?.replace(/(\/?\.git)?\/*$/, "")
-            .split("/")
-            .at(-1)} ${commits}`,
-        ]
-      : []),
+    ...(commits ? [`${repoName} ${commits}`] : []),
     ...packages,
     ...(toolkit ? [`toolkit ${toolkit}`] : []),
   ];
+  const mainFile = names.find((name) => languageOfFile(name, files[name])) ?? names[0];
   const varying = given.filter((axis) => /\.\.|,/.test(axis));
   return {
-    title: storable(names.find((name) => languageOfFile(name, files[name])) ?? names[0] ?? ""),
+    title: storable(required(mainFile, "The reproducer's first file")),
     axis: storable((varying.length > 0 ? varying : given).join(" × ")),
     wantedGpu: gpu && storable(gpu),
     keywords: keywords([
@@ -38,7 +49,7 @@ export function requestColumns(request: JobRequest) {
   };
 }
 
-/** What a list shows of a verdict, and what links it to other jobs. */
+/** The columns that are derived from a verdict, for listing jobs and finding related ones. */
 export function verdictColumns(verdict: Verdict) {
   const change = verdict.changes.findLast(({ kind }) => kind === verdict.kind);
   const commit = change?.commit ?? null;
@@ -52,7 +63,7 @@ export function verdictColumns(verdict: Verdict) {
     summary: storable(verdict.summary),
     culprit: culprit ? storable(culprit) : null,
     commit,
-    // An index takes no long value.
+    // Postgres limits the size of an indexed value.
     signature: verdict.failure ? storable(verdict.failure.signature.slice(0, 500)) : null,
   };
 }

@@ -2,10 +2,10 @@ import type { WorkerInfo, WorkerList } from "@cubisect/model";
 import type { Worker } from "./generated/client.ts";
 import type { Store } from "./store.ts";
 
-/** How long a worker that died still counts as registered, so that its restart does not reroute jobs. */
+/** How long a dead worker still counts as registered, so that a quick restart does not reroute jobs. */
 const RESTART_SECONDS = 60;
 
-/** Registers a worker, or says that it is still there. Only Postgres's clock is trusted. */
+/** Registers a worker, or renews its registration. Times come from Postgres, since workers' clocks may differ. */
 export async function heartbeat(store: Store, worker: Omit<WorkerInfo, "startedAt" | "lastSeenAt">) {
   const { id, host, platform, state, gpus, slots } = worker;
   await store.db.$executeRaw`

@@ -1,19 +1,29 @@
-export { type Census, takeCensus } from "./census.ts";
+// An export with `as` keeps a name that an earlier release exported.
+export { BackgroundLoop, BackgroundLoop as Routine } from "./background-loop.ts";
+export * from "./bot-commands.ts";
+export {
+  closeBotCommand as closeSummons,
+  countOpenBotCommands as countOpenSummonses,
+  handleNextBotCommand as attendSummons,
+  jobOfBotCommand as jobOfSummons,
+  saveBotCommand as saveSummons,
+  updateBotCommand as updateSummons,
+} from "./bot-commands.ts";
+export { requestOfRow, requestOfRow as requestOfWatch, storable, withoutOutput } from "./columns.ts";
 export { countRunningJobs, heartbeat, listWorkers, readFleet } from "./fleet.ts";
+export { HttpError, HttpError as Refusal } from "./http-error.ts";
+export { JOBS_PER_WORKER, NO_WORKER, noSuchGpu, offerJobs } from "./job-queue.ts";
 export { readJob, readRequest, readTrials } from "./jobs.ts";
 export * from "./lease.ts";
-export { JOBS_PER_WORKER, NO_WORKER, noSuchGpu, offerJobs } from "./line.ts";
-export { gistOf, isOutage, type Log, openLog } from "./log.ts";
-export { isListed, permit } from "./permit.ts";
-export { Refusal } from "./refusal.ts";
-export { Routine } from "./routine.ts";
+export { isOutage, type Log, messageOf, messageOf as gistOf, openLog } from "./log.ts";
+export { startMaintenance, startMaintenance as startUpkeep } from "./maintenance.ts";
+export { enforcePolicy, enforcePolicy as permit, isListed } from "./policy.ts";
 export { policyFrom, readSettings } from "./settings.ts";
+export { readStats, readStats as takeCensus, type ServiceStats } from "./stats.ts";
 export { type Addresses, type Database, openDatabase, Store } from "./store.ts";
 export { cancelJob, submitJob } from "./submit.ts";
 export { listJobs, readSummaries, relatedJobs } from "./summaries.ts";
-export * from "./summonses.ts";
 export * from "./tasks.ts";
 export { createToken, digestOf, holderOf, listTokens, revokeToken } from "./tokens.ts";
-export { startUpkeep } from "./upkeep.ts";
 export { answerVersions, askVersions } from "./versions.ts";
 export * from "./watches/index.ts";

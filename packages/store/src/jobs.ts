@@ -1,6 +1,7 @@
-import { JobKind, JobRequest, type ServiceJob, type Trial } from "@cubisect/model";
+import { JobKind, type JobRequest, type ServiceJob, type Trial } from "@cubisect/model";
+import { requestOfRow } from "./columns.ts";
 import type { Store } from "./store.ts";
-import { standingOf } from "./summaries.ts";
+import { readStatuses } from "./summaries.ts";
 
 /** A whole job. Without `output`, its trials' `stdout` and `stderr` are empty, and it loads much faster. */
 export async function readJob(
@@ -10,29 +11,24 @@ export async function readJob(
 ): Promise<ServiceJob | undefined> {
   const row = await store.db.job.findUnique({ where: { id }, omit: { keywords: true } });
   if (!row) return undefined;
-  // Read after the job, so that one that has ended comes with all its trials.
+  // Trials are read after the job, so that a job that has ended comes with all of them.
   const trials = await readTrials(store, id, { output });
-  const standing = await standingOf(store, [row]);
+  const status = await readStatuses(store, [row]);
   return {
     id,
     kind: JobKind.parse(row.kind),
     state: row.state,
-    request: requestOf(row),
+    request: requestOfRow(row),
     verdict: row.verdict && JSON.parse(row.verdict),
     error: row.error,
     searches: JSON.parse(row.searches),
     trials,
-    ...standing(row),
+    ...status(row),
   };
 }
 
 export async function readRequest(store: Store, id: string): Promise<JobRequest> {
-  return requestOf(await store.db.job.findUniqueOrThrow({ where: { id }, select: { request: true } }));
-}
-
-/** Parsed again, so that options newer than the job get their defaults. */
-function requestOf(row: { request: string }): JobRequest {
-  return JobRequest.parse(JSON.parse(row.request));
+  return requestOfRow(await store.db.job.findUniqueOrThrow({ where: { id }, select: { request: true } }));
 }
 
 /** A job's trials in order, or the one of that `number`. */

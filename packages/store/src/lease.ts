@@ -1,5 +1,5 @@
 import type { Progress, SearchView, Trial, Verdict } from "@cubisect/model";
-import { keywords, storable, verdictColumns, verdictKeywords } from "./columns.ts";
+import { keywords, storable, verdictColumns, verdictKeywords, withoutOutput } from "./columns.ts";
 import type { Prisma } from "./generated/client.ts";
 import type { Store } from "./store.ts";
 import { withdrawTasks } from "./tasks.ts";
@@ -12,11 +12,11 @@ export interface Lease {
 
 const held = ({ id, attempt }: Lease) => ({ id, attempt, state: "running" as const });
 
-/** What must stay the same through a job, or a difference between machines would be blamed on a version. */
+/** The hardware that a job must stay on, or a difference between machines would be blamed on a version. */
 export interface Hardware {
-  /** What a job that runs nothing builds for. */
+  /** The GPU architecture that a build-only job compiles for. */
   arch?: string;
-  /** For each `--gpu` value that the job has used, where its evidence comes from. */
+  /** For each `--gpu` value that the job has used, the hardware that its trials ran on. */
   bound?: Binding[];
 }
 
@@ -28,7 +28,7 @@ export interface Binding {
   hasGpu: boolean;
 }
 
-/** Starts a queued job, and gives the hardware that it is bound to; nothing if it is no longer queued. */
+/** Marks a queued job as running, and returns its hardware. Returns undefined if it is no longer queued. */
 export async function takeJob(store: Store, { id, attempt }: Lease, workerId: string) {
   const [job] = await store.db.$queryRaw<{ hardware: string }[]>`
     UPDATE "Job" SET state = 'running', "workerId" = ${workerId}, "startedAt" = coalesce("startedAt", now())
@@ -56,7 +56,7 @@ export async function returnJob(store: Store, lease: Lease): Promise<void> {
   store.bus.announce(lease.id);
 }
 
-/** Drops a job's evidence, which came from hardware that is gone, and queues it again. */
+/** Deletes a job's trials and verdict, which came from hardware that is gone, and queues the job again. */
 export async function startOver(store: Store, lease: Lease): Promise<void> {
   const noVerdict = {
     verdict: null,
@@ -66,7 +66,7 @@ export async function startOver(store: Store, lease: Lease): Promise<void> {
     commit: null,
     signature: null,
   };
-  await fenced(
+  await updateIfLeased(
     store,
     lease,
     { ...noVerdict, searches: "[]", hardware: "{}", gpu: null, trialCount: 0 },
@@ -84,7 +84,7 @@ export async function noteHardware(store: Store, lease: Lease, hardware: Hardwar
   await store.db.job.updateMany({ where: held(lease), data: { hardware: JSON.stringify(hardware) } });
 }
 
-/** Stores what the engine has told, and then passes it on. `searches` is every level's latest view. */
+/** Stores the engine's progress events, and then publishes them. `searches` is every level's latest view. */
 export async function recordProgress(store: Store, lease: Lease, events: Progress[], searches: SearchView[]) {
   const trials = events.flatMap((event) => (event.type === "trial" ? [event.trial] : []));
   const verdict = events.findLast((event) => event.type === "verdict")?.verdict;
@@ -94,7 +94,7 @@ export async function recordProgress(store: Store, lease: Lease, events: Progres
     ...(verdict && verdictColumns(verdict)),
   };
   const lasting = events.some(({ type }) => type !== "started" && type !== "dropped");
-  if (lasting && !(await fenced(store, lease, data, (db) => putTrials(db, lease.id, trials)))) return;
+  if (lasting && !(await updateIfLeased(store, lease, data, (db) => putTrials(db, lease.id, trials)))) return;
   for (const event of events) store.bus.publish(`job:${lease.id}`, event);
   if (verdict || trials.length > 0) store.bus.publish("jobs", lease.id);
 }
@@ -104,7 +104,7 @@ export async function finishJob(store: Store, lease: Lease, end: { verdict: Verd
     "verdict" in end
       ? [{ state: "done" as const, ...verdictColumns(end.verdict) }, verdictKeywords(end.verdict)]
       : [{ state: "failed" as const, error: storable(end.error) }, keywords([end.error])];
-  const ended = await fenced(
+  const ended = await updateIfLeased(
     store,
     lease,
     { ...data, finishedAt: new Date(), waiting: null },
@@ -114,8 +114,8 @@ export async function finishJob(store: Store, lease: Lease, end: { verdict: Verd
   if (ended) store.log.info({ jobId: lease.id, state: data.state }, "job ended");
 }
 
-/** Changes the job, and does more in the same transaction, if the lease still holds. */
-function fenced(
+/** If the lease still holds, updates the job and runs `more` in the same transaction. */
+function updateIfLeased(
   store: Store,
   lease: Lease,
   data: Prisma.JobUpdateManyMutationInput,
@@ -128,20 +128,16 @@ function fenced(
   });
 }
 
-async function putTrials(db: Prisma.TransactionClient, jobId: string, told: Trial[]): Promise<void> {
-  if (told.length === 0) return;
-  const trials = [...new Map(told.map((trial) => [trial.number, trial])).values()];
-  const quiet = (trial: Trial) => ({
-    ...trial,
-    observation: { ...trial.observation, stdout: "", stderr: "" },
-  });
+async function putTrials(db: Prisma.TransactionClient, jobId: string, reported: Trial[]): Promise<void> {
+  if (reported.length === 0) return;
+  const trials = [...new Map(reported.map((trial) => [trial.number, trial])).values()];
   // xmax is 0 in a row that was inserted rather than updated.
   await db.$executeRaw`
     WITH put AS (
       INSERT INTO "Trial" ("jobId", number, trial, output)
       SELECT ${jobId}, * FROM unnest(
         ${trials.map(({ number }) => number)}::int[],
-        ${trials.map((trial) => JSON.stringify(quiet(trial)))}::text[],
+        ${trials.map((trial) => JSON.stringify(withoutOutput(trial)))}::text[],
         ${trials.map(({ observation: { stdout, stderr } }) => JSON.stringify({ stdout, stderr }))}::text[])
       ON CONFLICT ("jobId", number) DO UPDATE SET trial = excluded.trial, output = excluded.output
       RETURNING xmax = 0 AS new

@@ -22,16 +22,16 @@ export function openLog(env: NodeJS.ProcessEnv): Log {
   );
 }
 
-/** An error's gist. Prisma puts it last, under a copy of the call. */
-export function gistOf(error: unknown): string {
+/** An error's message, for a log or a user. Of a Prisma error it is the last line, below a copy of the call. */
+export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   const message = error.message.trim() || String("code" in error ? error.code : error.name);
   return error.name.startsWith("Prisma") ? (message.split("\n").at(-1) ?? message) : message;
 }
 
-/** Whether an error is that of Postgres or Redis being away or out of disk, and so will pass. */
+/** Whether an error is temporary, because Postgres or Redis is down or out of disk. */
 export function isOutage(error: unknown): boolean {
   return /reach database|connection|ECONNRE|EPIPE|ENOENT|closed|isn't writeable|timed out|timeout|database system is|no space left/i.test(
-    gistOf(error),
+    messageOf(error),
   );
 }

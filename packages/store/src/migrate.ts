@@ -6,7 +6,7 @@ import type { ClientBase } from "pg";
 const MIGRATIONS = new URL("../migrations/", import.meta.url);
 
 // Prisma's own table, so that its tools agree on what has been applied.
-const LEDGER = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
+const HISTORY_TABLE = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
   id varchar(36) PRIMARY KEY,
   checksum varchar(64) NOT NULL,
   finished_at timestamptz,
@@ -17,10 +17,10 @@ const LEDGER = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
   applied_steps_count integer NOT NULL DEFAULT 0
 )`;
 
-/** Applies each new migration, whole or not at all. The caller ends the session, and with it the lock. */
+/** Applies each new migration in a transaction. The caller closes the session, which releases the lock. */
 export async function migrate(client: ClientBase): Promise<void> {
   await client.query("SELECT pg_advisory_lock(hashtext('cubisect migrations'))");
-  await client.query(LEDGER);
+  await client.query(HISTORY_TABLE);
   const { rows } = await client.query<{ name: string }>(
     "SELECT migration_name AS name FROM _prisma_migrations WHERE finished_at IS NOT NULL",
   );

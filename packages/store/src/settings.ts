@@ -19,7 +19,7 @@ const Environment = z.object({
   CUBISECT_LEASE_SECONDS: z.coerce.number().min(2).default(10),
 });
 
-/** What the operator allows. It is told to `serve`, and holds for every worker. */
+/** What the operator allows. `serve` reads it from the environment, and stores it for every worker. */
 export function policyFrom(env: NodeJS.ProcessEnv) {
   const settings = readSettings(Environment, env);
   return {

@@ -6,7 +6,7 @@ import { Redis, type RedisOptions } from "ioredis";
 import pg from "pg";
 import { Bus } from "./bus.ts";
 import { PrismaClient } from "./generated/client.ts";
-import { gistOf, type Log } from "./log.ts";
+import { type Log, messageOf } from "./log.ts";
 import { migrate } from "./migrate.ts";
 import { type Policy, policyFrom } from "./settings.ts";
 
@@ -31,10 +31,10 @@ export async function openDatabase(connectionString: string): Promise<Database> 
     // Prisma reads every time as UTC.
     options: "-c TimeZone=UTC",
   });
-  // A broken connection also fails the query that was using it, and that is where it is dealt with.
+  // A broken connection also fails the query that was using it, so the error is handled there.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   const client = await pool.connect().catch((error) => {
-    throw new InputError(`Postgres cannot be reached (${gistOf(error)}). Check DATABASE_URL.`);
+    throw new InputError(`Postgres cannot be reached (${messageOf(error)}). Check DATABASE_URL.`);
   });
   await migrate(client).finally(() => client.release(true));
   const db = new PrismaClient({
@@ -45,14 +45,11 @@ export async function openDatabase(connectionString: string): Promise<Database> 
   return { db, close: () => db.$disconnect() };
 }
 
-/** One process's connections. Postgres holds the truth; all that is in Redis can be made again from it. */
+/** One process's connections. Postgres is the source of truth: all that is in Redis can be rebuilt from it. */
 export class Store {
-  readonly db: PrismaClient;
   readonly redis: Redis;
   readonly bus: Bus;
-  readonly log: Log;
   policy = policyFrom({});
-  readonly #redisUrl: string;
   readonly #connections: Redis[] = [];
   readonly #queues = new Map<string, Queue>();
 
@@ -60,22 +57,23 @@ export class Store {
     const store = new Store((await openDatabase(databaseUrl)).db, redisUrl, log);
     await once(store.redis, "ready").catch(async (error) => {
       await store.close();
-      throw new InputError(`Redis cannot be reached (${gistOf(error)}). Check REDIS_URL.`);
+      throw new InputError(`Redis cannot be reached (${messageOf(error)}). Check REDIS_URL.`);
     });
     await store.loadPolicy();
     return store;
   }
 
-  private constructor(db: PrismaClient, redisUrl: string, log: Log) {
-    this.db = db;
-    this.log = log;
-    this.#redisUrl = redisUrl;
-    const impatient = { enableOfflineQueue: false, commandTimeout: 5000 };
-    this.redis = this.#connect(impatient);
-    this.bus = new Bus(this.redis, this.#connect({ ...impatient, autoResubscribe: false }));
+  private constructor(
+    readonly db: PrismaClient,
+    private readonly redisUrl: string,
+    readonly log: Log,
+  ) {
+    const failFast = { enableOfflineQueue: false, commandTimeout: 5000 };
+    this.redis = this.#connect(failFast);
+    this.bus = new Bus(this.redis, this.#connect({ ...failFast, autoResubscribe: false }));
   }
 
-  /** A BullMQ queue to add to. While Redis is away, its calls fail rather than wait. */
+  /** A BullMQ queue to add to. While Redis is down, its calls fail at once. */
   queue(name: string): Queue {
     const queue =
       this.#queues.get(name) ??
@@ -94,7 +92,7 @@ export class Store {
       lockDuration: lease,
       stalledInterval: lease / 2,
       runRetryDelay: 500,
-    }).on("error", (error) => this.log.debug({ queue: name, reason: gistOf(error) }, "queue error"));
+    }).on("error", (error) => this.log.debug({ queue: name, reason: messageOf(error) }, "queue error"));
   }
 
   async savePolicy(policy: Policy): Promise<void> {
@@ -116,7 +114,7 @@ export class Store {
   #connect(
     options: Pick<RedisOptions, "enableOfflineQueue" | "maxRetriesPerRequest" | "autoResubscribe">,
   ): Redis {
-    const connection = new Redis(this.#redisUrl, { ...options, retryStrategy: () => 250 });
+    const connection = new Redis(this.redisUrl, { ...options, retryStrategy: () => 250 });
     this.#connections.push(connection.on("error", () => {}));
     return connection;
   }

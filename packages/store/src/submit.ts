@@ -1,28 +1,28 @@
 import { randomBytes } from "node:crypto";
 import type { JobRequest, Origin } from "@cubisect/model";
 import { keywords, requestColumns } from "./columns.ts";
-import { offerJobs } from "./line.ts";
-import { permit } from "./permit.ts";
-import { Refusal } from "./refusal.ts";
+import { HttpError } from "./http-error.ts";
+import { offerJobs } from "./job-queue.ts";
+import { enforcePolicy } from "./policy.ts";
 import type { Store } from "./store.ts";
 import { withdrawTasks } from "./tasks.ts";
 
 export interface Submission {
   request: JobRequest;
-  /** Who takes turns with whom: a token's name, or such as `github:OWNER/REPO`. */
+  /** The unit of fair scheduling: a token's name, or a name such as `github:OWNER/REPO`. */
   submitter: string;
   origin: Origin;
   /** The same key from the same submitter gives the same job. */
   idempotencyKey?: string;
 }
 
-/** How many submitters' worth of jobs the whole queue holds. */
+/** The whole queue holds this many times one submitter's limit. */
 const FULL_SUBMITTERS = 5;
 
-/** Stores a job and gives its id. From then on it will end, whatever fails. */
+/** Stores a job and returns its id. Once stored, the job survives the crash of any process. */
 export async function submitJob(store: Store, submission: Submission): Promise<string> {
   const { request, submitter, origin, idempotencyKey } = submission;
-  permit(request, store.policy);
+  enforcePolicy(request, store.policy);
   const columns = requestColumns(request);
   const document = JSON.stringify(request);
   const fresh = randomBytes(6).toString("hex");
@@ -37,7 +37,7 @@ export async function submitJob(store: Store, submission: Submission): Promise<s
       }));
     if (earlier) {
       if (earlier.request === document) return earlier.id;
-      throw new Refusal(
+      throw new HttpError(
         422,
         `That Idempotency-Key was used for job ${earlier.id}, which differs. Use a new key.`,
       );
@@ -63,7 +63,7 @@ export async function submitJob(store: Store, submission: Submission): Promise<s
   if (id === fresh) {
     store.log.info({ jobId: id, submitter }, "job submitted");
     store.bus.announce(id);
-    // The upkeep offers it again if this fails.
+    // If this fails, the maintenance loop queues the job within a second.
     offerJobs(store).catch(() => {});
   }
   return id;
@@ -71,13 +71,13 @@ export async function submitJob(store: Store, submission: Submission): Promise<s
 
 function checkDepth(queued: { submitter: string; _count: number }[], submitter: string, limit: number): void {
   if (queued.some((group) => group.submitter === submitter && group._count >= limit)) {
-    throw new Refusal(
+    throw new HttpError(
       429,
       `You have ${limit} jobs queued, which is the limit. Wait for some, or cancel some.`,
     );
   }
   if (queued.reduce((sum, group) => sum + group._count, 0) >= limit * FULL_SUBMITTERS) {
-    throw new Refusal(429, `The queue is full, with ${limit * FULL_SUBMITTERS} jobs. Try again later.`);
+    throw new HttpError(429, `The queue is full, with ${limit * FULL_SUBMITTERS} jobs. Try again later.`);
   }
 }
 

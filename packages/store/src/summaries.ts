@@ -8,7 +8,7 @@ import {
   Verdict,
 } from "@cubisect/model";
 import type { Job, Prisma } from "./generated/client.ts";
-import { readLine } from "./line.ts";
+import { readQueueOrder } from "./job-queue.ts";
 import type { Store } from "./store.ts";
 
 const DOCUMENTS = { request: true, verdict: true, searches: true, keywords: true } as const;
@@ -67,7 +67,7 @@ function find(store: Store, take: number, where: Prisma.JobWhereInput): Promise<
 }
 
 async function summariser(store: Store, rows: Row[]): Promise<(row: Row) => JobSummary> {
-  const standing = await standingOf(store, rows);
+  const status = await readStatuses(store, rows);
   return (row) => ({
     id: row.id,
     kind: JobKind.parse(row.kind),
@@ -75,19 +75,20 @@ async function summariser(store: Store, rows: Row[]): Promise<(row: Row) => JobS
     title: row.title,
     axis: row.axis,
     gpu: row.gpu ?? row.wantedGpu,
-    verdict: row.verdictKind
-      ? { kind: Verdict.shape.kind.parse(row.verdictKind), summary: row.summary ?? "" }
-      : null,
+    verdict:
+      row.verdictKind && row.summary !== null
+        ? { kind: Verdict.shape.kind.parse(row.verdictKind), summary: row.summary }
+        : null,
     culprit: row.culprit,
     error: row.error,
     trialCount: row.trialCount,
-    ...standing(row),
+    ...status(row),
   });
 }
 
-/** Who asked for each of these jobs and when, and where it stands in the queue. */
-export async function standingOf(store: Store, rows: Row[]) {
-  const line = rows.some(({ state }) => state === "queued") ? await readLine(store) : [];
+/** Reads the queue once, and returns a function that gives a job's origin, times and place in the queue. */
+export async function readStatuses(store: Store, rows: Row[]) {
+  const line = rows.some(({ state }) => state === "queued") ? await readQueueOrder(store) : [];
   const places = new Map(line.map(({ job, waiting }, index) => [job.id, { waiting, position: index + 1 }]));
   return (row: Row) => {
     const place = row.state === "queued" ? places.get(row.id) : undefined;

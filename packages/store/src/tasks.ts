@@ -7,27 +7,28 @@ import type { Store } from "./store.ts";
 // Tasks queue in Postgres rather than BullMQ: which worker may take one, and whose turn it is, are
 // only known at the moment that a slot comes free.
 
-export type Call = ({ method: "plan" } | { method: "trial"; order: Order }) & { arch?: string };
+export type LabCall = ({ method: "plan" } | { method: "trial"; order: Order }) & { arch?: string };
 
-/** Where a task was done. */
-export interface Site {
+/** The worker and hardware that ran a trial. */
+export interface TrialLocation {
   workerId: string;
   host: string;
   platform: string;
-  /** The first of the GPUs that it could use. */
+  /** The first of the GPUs that the trial was allowed to use. */
   gpu?: Gpu;
 }
 
-export type Reply =
+/** Workers of different releases exchange these, so a field may be added but never renamed. */
+export type TaskReply =
   | { kind: "plan"; plan: Plan }
-  | { kind: "trial"; result: TrialResult; site: Site }
+  | { kind: "trial"; result: TrialResult; site: TrialLocation }
   /** The user's mistake, which no retry will cure. */
   | { kind: "refused"; message: string }
-  /** The worker's trouble. */
-  | { kind: "trouble"; message: string };
+  /** A failure of the worker or its machine, which a retry may cure. */
+  | { kind: "trouble"; message: string; diskFull?: boolean };
 
 /** The workers that may take a task, and the GPUs that they may use for it. */
-export interface Route {
+export interface TaskRoute {
   workers: string[];
   gpus: string[];
 }
@@ -36,7 +37,7 @@ export interface OpenTask {
   id: string;
   jobId: string;
   submitter: string;
-  /** Its job's. */
+  /** How many workers have died under the task's job since its last trial. */
   crashes: number;
   workerId: string | null;
 }
@@ -44,7 +45,7 @@ export interface OpenTask {
 export async function postTask(
   store: Store,
   lease: Lease,
-  task: { id: string; label: string; call: Call } & Route,
+  task: { id: string; label: string; call: LabCall } & TaskRoute,
 ) {
   const { id: jobId, attempt } = lease;
   await store.db.task.createMany({
@@ -54,7 +55,7 @@ export async function postTask(
   for (const worker of task.workers) store.bus.publish(`worker:${worker}`, "offered");
 }
 
-export async function rerouteTask(store: Store, id: string, route: Route): Promise<void> {
+export async function rerouteTask(store: Store, id: string, route: TaskRoute): Promise<void> {
   await store.db.task.updateMany({ where: { id }, data: route });
   for (const worker of route.workers) store.bus.publish(`worker:${worker}`, "offered");
 }
@@ -78,13 +79,13 @@ export function readTasks(store: Store, workerId: string): Promise<OpenTask[]> {
     ORDER BY task."createdAt"`;
 }
 
-/** Gives nothing if another worker was quicker. */
+/** Claims a task for a worker. Returns undefined if another worker claimed it first. */
 export async function takeTask(store: Store, id: string, workerId: string) {
   const [task] = await store.db.$queryRaw<{ call: string; gpus: string[] }[]>`
     UPDATE "Task" SET "workerId" = ${workerId}, "takenAt" = now()
     WHERE id = ${id} AND "workerId" IS NULL AND ${workerId} = ANY(workers) RETURNING call, gpus`;
   if (!task) return undefined;
-  const call: Call = JSON.parse(task.call);
+  const call: LabCall = JSON.parse(task.call);
   return { call, gpus: task.gpus };
 }
 
@@ -96,7 +97,12 @@ export async function returnTasks(store: Store, workerId: string, ids?: string[]
   });
 }
 
-export async function replyToTask(store: Store, id: string, workerId: string, reply: Reply): Promise<void> {
+export async function replyToTask(
+  store: Store,
+  id: string,
+  workerId: string,
+  reply: TaskReply,
+): Promise<void> {
   const [job] = await store.db.$queryRaw<{ leader: string }[]>`
     UPDATE "Task" task SET reply = ${JSON.stringify(reply)} FROM "Job" job
     WHERE task.id = ${id} AND task."workerId" = ${workerId} AND job.id = "jobId"
@@ -104,12 +110,12 @@ export async function replyToTask(store: Store, id: string, workerId: string, re
   if (job) store.bus.publish(`worker:${job.leader}`, "replied");
 }
 
-/** How far these tasks have got. One that is missing is no longer stored. */
+/** Reads each task's worker and reply. A task that is no longer stored is absent from the result. */
 export async function checkTasks(store: Store, ids: string[]) {
   const rows = await store.db.$queryRaw<{ id: string; workerId: string | null; reply: string | null }[]>`
     SELECT id, "workerId", reply FROM "Task" WHERE id = ANY(${ids})`;
   return new Map(
-    rows.map(({ id, workerId, reply }): [string, { workerId: string | null; reply: Reply | null }] => [
+    rows.map(({ id, workerId, reply }): [string, { workerId: string | null; reply: TaskReply | null }] => [
       id,
       { workerId, reply: reply && JSON.parse(reply) },
     ]),

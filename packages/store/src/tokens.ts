@@ -9,7 +9,7 @@ export function digestOf(secret: string): string {
   return createHash("sha256").update(secret).digest("hex");
 }
 
-/** Gives the secret, which is not stored. */
+/** Creates a token and returns its secret. Only the secret's digest is stored. */
 export async function createToken({ db }: Tokens, name: string, role: Role): Promise<string> {
   if (!/^\w[\w.@-]{0,63}$/.test(name)) {
     throw new InputError("A token's name has up to 64 letters, digits and . _ @ -, such as nightly-ci.");

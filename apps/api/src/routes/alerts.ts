@@ -1,5 +1,5 @@
 import { Alert, AlertFilter, AlertPage } from "@cubisect/model";
-import { acknowledgeAlert, listAlerts, Refusal, readAlert } from "@cubisect/store";
+import { acknowledgeAlert, HttpError, listAlerts, readAlert } from "@cubisect/store";
 import * as z from "zod";
 import { callerOf } from "../access.ts";
 import { ignoreBodies } from "../bodies.ts";
@@ -34,7 +34,7 @@ export const alerts: Routes = async (app, { store }) => {
       await acknowledgeAlert(store, id, callerOf(request).name);
       const alert = await readAlert(store, id);
       if (alert) return alert;
-      throw new Refusal(404, `There is no alert ${id}.`);
+      throw new HttpError(404, `There is no alert ${id}.`);
     },
   );
 };

@@ -4,7 +4,7 @@ import files from "@fastify/static";
 import type { Routes } from "../plugin.ts";
 import { sendProblem } from "../problems.ts";
 
-/** The build puts it beside the bundle's own folder. */
+/** The build puts the dashboard's files beside the bundle's own folder. */
 const FOLDER = fileURLToPath(new URL("../dashboard/", import.meta.url));
 
 const PAGES = ["/", "/jobs/:id", "/watches", "/watches/:name", "/new-watch", "/workers", "/submit"];
@@ -16,7 +16,7 @@ const HEADERS = {
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
-    // No text can be turned into markup, even by a mistake in the pages' own code.
+    // Trusted Types stop text from becoming markup, even through a mistake in the pages' own code.
     "require-trusted-types-for 'script'",
     "trusted-types 'none'",
   ].join("; "),

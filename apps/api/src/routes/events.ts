@@ -1,9 +1,9 @@
 import { hasEnded, type Progress, type ServiceJob } from "@cubisect/model";
-import { Routine, readSummaries, type Store } from "@cubisect/store";
+import { BackgroundLoop, readSummaries, type Store, withoutOutput } from "@cubisect/store";
 import * as z from "zod";
 import { EventStream } from "../event-stream.ts";
 import type { Routes } from "../plugin.ts";
-import { JobId, jobOrRefusal, noSuchJob, WithOutput } from "./jobs.ts";
+import { JobId, noSuchJob, requireJob, WithOutput } from "./jobs.ts";
 
 const stream = (description: string) => ({
   200: { description, content: { "text/event-stream": { schema: z.string() } } },
@@ -45,14 +45,14 @@ export const events: Routes = async (app, { store }) => {
 };
 
 async function followJob(store: Store, id: string, options: { output: boolean }, client: EventStream) {
-  const standingOf = (job?: Pick<ServiceJob, "state" | "waiting" | "queuePosition">) =>
+  const statusOf = (job?: Pick<ServiceJob, "state" | "waiting" | "queuePosition">) =>
     JSON.stringify([job?.state, job?.waiting, job?.queuePosition]);
-  /** What the client was last told; nothing if it may have missed some progress. */
+  /** The status that was last sent to the client. Undefined if the client may have missed some progress. */
   let shown: string | undefined;
   let checkAt = 0;
-  const heard: Progress[] = [];
+  const pending: Progress[] = [];
 
-  let relay: Routine | undefined;
+  let relay: BackgroundLoop | undefined;
   const checkNow = () => {
     checkAt = 0;
     relay?.poke();
@@ -61,7 +61,8 @@ async function followJob(store: Store, id: string, options: { output: boolean },
     `job:${id}`,
     (message) => {
       if (message.type === "changed") return checkNow();
-      heard.push(options.output ? message : withoutOutput(message));
+      const isStripped = !options.output && message.type === "trial";
+      pending.push(isStripped ? { ...message, trial: withoutOutput(message.trial) } : message);
       relay?.poke();
     },
     () => {
@@ -69,18 +70,18 @@ async function followJob(store: Store, id: string, options: { output: boolean },
       checkNow();
     },
   );
-  const passOn = () => {
-    for (const progress of heard.splice(0)) client.send("progress", progress);
+  const sendPending = () => {
+    for (const progress of pending.splice(0)) client.send("progress", progress);
   };
-  relay = new Routine(store.log, 1, async () => {
-    if (shown) passOn();
+  relay = new BackgroundLoop(store.log, 1, async () => {
+    if (shown) sendPending();
     if (Date.now() < checkAt) return;
     checkAt = Date.now() + 900;
-    if (shown && shown === standingOf((await readSummaries(store, [id]))[0])) return;
-    const job = await jobOrRefusal(store, id, options);
-    // Progress heard meanwhile may be newer than what was read. Being told it twice does no harm.
-    if (shown && hasEnded(job.state)) passOn();
-    shown = standingOf(job);
+    if (shown && shown === statusOf((await readSummaries(store, [id]))[0])) return;
+    const job = await requireJob(store, id, options);
+    // Progress that arrived during the read may be newer than the job that was read. A repeat is harmless.
+    if (shown && hasEnded(job.state)) sendPending();
+    shown = statusOf(job);
     client.send("job", job);
     if (hasEnded(job.state)) client.end();
   });
@@ -89,18 +90,12 @@ async function followJob(store: Store, id: string, options: { output: boolean },
   await relay.stop();
 }
 
-function withoutOutput(progress: Progress): Progress {
-  if (progress.type !== "trial") return progress;
-  const { trial } = progress;
-  return { ...progress, trial: { ...trial, observation: { ...trial.observation, stdout: "", stderr: "" } } };
-}
-
 async function followList(store: Store, client: EventStream) {
   const changed = new Set<string>();
   const refresh = () => client.send("refresh", {});
   const unsubscribe = await store.bus.subscribe("jobs", (id) => changed.add(id), refresh);
   refresh();
-  const relay = new Routine(store.log, 0.25, async () => {
+  const relay = new BackgroundLoop(store.log, 0.25, async () => {
     const ids = [...changed];
     changed.clear();
     if (ids.length === 0) return;

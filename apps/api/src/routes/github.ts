@@ -1,5 +1,5 @@
 import { Bot } from "@cubisect/github";
-import { Refusal } from "@cubisect/store";
+import { HttpError } from "@cubisect/store";
 import * as z from "zod";
 import type { Routes } from "../plugin.ts";
 
@@ -8,11 +8,11 @@ const MAX_DELIVERY_BYTES = 2 * 2 ** 20;
 
 export const github: Routes = async (app, { store, settings }) => {
   const bot = settings.github && new Bot(settings.github, { store, isPrivate: settings.private });
-  // Not before it listens, since the bot begins by asking for the deliveries that it missed.
+  // The bot starts once the server listens, since it first asks GitHub to resend missed deliveries.
   app.addHook("onListen", async () => bot?.start());
   app.addHook("onClose", async () => bot?.stop());
 
-  // The signature is of the very bytes that were sent.
+  // The signature covers the raw body, so the body is kept as text.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("application/json", { parseAs: "string" }, (_, body, done) => done(null, body));
 
@@ -32,7 +32,7 @@ export const github: Routes = async (app, { store, settings }) => {
     },
     async ({ headers, body }, reply) => {
       if (!bot)
-        throw new Refusal(
+        throw new HttpError(
           404,
           "No GitHub App is set up here. Set CUBISECT_GITHUB_APP_ID, its key and its secret.",
         );

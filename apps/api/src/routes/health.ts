@@ -17,8 +17,8 @@ export const health: Routes = async (app, { store }) => {
     async (_, reply) => {
       // Redis is written to, because one that is out of disk or memory still answers a ping.
       const [fleet, written] = await Promise.all([
-        promptly(readFleet(store)),
-        promptly(store.redis.set("cubisect:health", "", "EX", 60)),
+        unlessSlow(readFleet(store)),
+        unlessSlow(store.redis.set("cubisect:health", "", "EX", 60)),
       ]);
       const ok = Boolean(fleet && written);
       return reply.code(ok ? 200 : 503).send({
@@ -31,7 +31,7 @@ export const health: Routes = async (app, { store }) => {
   );
 };
 
-/** Nothing, where it fails or is slow. */
-function promptly<T>(work: Promise<T>): Promise<T | undefined> {
+/** Resolves to undefined if the work fails or takes more than three seconds. */
+function unlessSlow<T>(work: Promise<T>): Promise<T | undefined> {
   return Promise.race([work, sleep(3000, undefined, { ref: false })]).catch(() => undefined);
 }

@@ -1,8 +1,8 @@
 import { JobFilter, JobPage, RelatedJobs, ServiceJob, Trial } from "@cubisect/model";
 import {
   cancelJob,
+  HttpError,
   listJobs,
-  Refusal,
   readJob,
   readSummaries,
   readTrials,
@@ -20,9 +20,9 @@ export const WithOutput = z.object({
   output: z.stringbool().default(true).describe("false leaves each trial's stdout and stderr empty"),
 });
 
-export const noSuchJob = (id: string) => new Refusal(404, `There is no job ${id}.`);
+export const noSuchJob = (id: string) => new HttpError(404, `There is no job ${id}.`);
 
-export async function jobOrRefusal(
+export async function requireJob(
   store: Store,
   id: string,
   options?: { output: boolean },
@@ -49,7 +49,7 @@ export const jobs: Routes = async (app, { store }) => {
         response: { 200: ServiceJob },
       },
     },
-    ({ params, query }) => jobOrRefusal(store, params.id, query),
+    ({ params, query }) => requireJob(store, params.id, query),
   );
 
   app.get(
@@ -64,7 +64,7 @@ export const jobs: Routes = async (app, { store }) => {
     async ({ params: { id, number } }) => {
       const [trial] = await readTrials(store, id, { number });
       if (trial) return trial;
-      throw new Refusal(404, `Job ${id} has no trial ${number}.`);
+      throw new HttpError(404, `Job ${id} has no trial ${number}.`);
     },
   );
 
@@ -100,10 +100,10 @@ export const jobs: Routes = async (app, { store }) => {
       if (!job) throw noSuchJob(id);
       const { name, role } = callerOf(request);
       if (role !== "admin" && name !== job.submitter) {
-        throw new Refusal(403, `Only ${job.submitter}, who submitted this job, or an admin may cancel it.`);
+        throw new HttpError(403, `Only ${job.submitter}, who submitted this job, or an admin may cancel it.`);
       }
       await cancelJob(store, id);
-      return jobOrRefusal(store, id);
+      return requireJob(store, id);
     },
   );
 };

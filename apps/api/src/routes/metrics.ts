@@ -1,9 +1,9 @@
-import { type Census, takeCensus } from "@cubisect/store";
+import { readStats, type ServiceStats } from "@cubisect/store";
 import type { FastifyInstance } from "fastify";
 import { collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { Service } from "../plugin.ts";
 
-const GAUGES: [keyof Census, name: string, help: string][] = [
+const GAUGES: [keyof ServiceStats, name: string, help: string][] = [
   ["jobs", "cubisect_jobs", "Stored jobs"],
   ["trials", "cubisect_trials", "Trials that are waiting for a slot, running or stored"],
   ["workers", "cubisect_workers", "Workers of the last day"],
@@ -40,9 +40,9 @@ export function serveMetrics(app: FastifyInstance, { store }: Service): void {
     "/metrics",
     { config: { access: "reader" }, schema: { summary: "Prometheus metrics" } },
     async (_, reply) => {
-      const census = await takeCensus(store);
+      const stats = await readStats(store);
       for (const { part, gauge } of gauges) {
-        for (const [state, value] of Object.entries(census[part])) gauge.set({ state }, value);
+        for (const [state, value] of Object.entries(stats[part])) gauge.set({ state }, value);
       }
       return reply.type(registry.contentType).send(await registry.metrics());
     },

@@ -5,8 +5,8 @@ import multipart from "@fastify/multipart";
 import * as z from "zod";
 import { callerOf } from "../access.ts";
 import type { Routes } from "../plugin.ts";
-import { MULTIPART, readSent, SentFiles } from "../upload.ts";
-import { jobOrRefusal } from "./jobs.ts";
+import { MULTIPART, readSubmission, SentFiles } from "../upload.ts";
+import { requireJob } from "./jobs.ts";
 
 const consumes = ["application/json", "multipart/form-data"];
 
@@ -34,14 +34,14 @@ export const submissions: Routes = async (app, { store }) => {
       },
     },
     async (request, reply) => {
-      const { uploads, options } = await readSent(request);
+      const { uploads, options } = await readSubmission(request);
       const id = await submitJob(store, {
         request: requestFrom(await inspect(uploads), options),
         submitter: callerOf(request).name,
         origin: { kind: request.headers["cubisect-client"] },
         idempotencyKey: request.headers["idempotency-key"],
       });
-      const job = await jobOrRefusal(store, id);
+      const job = await requireJob(store, id);
       return reply.code(202).header("location", `/api/v1/jobs/${id}`).send(job);
     },
   );
@@ -57,6 +57,6 @@ export const submissions: Routes = async (app, { store }) => {
         response: { 200: Inspection },
       },
     },
-    async (request) => inspect((await readSent(request)).uploads),
+    async (request) => inspect((await readSubmission(request)).uploads),
   );
 };

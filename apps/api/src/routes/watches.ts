@@ -14,10 +14,10 @@ import {
   createWatch,
   deleteWatch,
   findWatch,
+  HttpError,
   listPoints,
   listWatches,
   openPoint,
-  Refusal,
   showWatch,
   updateWatch,
 } from "@cubisect/store";
@@ -28,7 +28,7 @@ import * as z from "zod";
 import { callerOf } from "../access.ts";
 import { ignoreBodies } from "../bodies.ts";
 import type { Routes } from "../plugin.ts";
-import { MULTIPART, readSent } from "../upload.ts";
+import { MULTIPART, readSubmission } from "../upload.ts";
 
 const params = WatchSettings.pick({ name: true });
 
@@ -39,7 +39,7 @@ export const watches: Routes = async (app, { store }) => {
     const watch = await findWatch(store, name);
     const caller = callerOf(request);
     if (caller.role === "admin" || caller.name === watch.owner) return watch;
-    throw new Refusal(403, `Only ${watch.owner}, who made this watch, or an admin may do that.`);
+    throw new HttpError(403, `Only ${watch.owner}, who made this watch, or an admin may do that.`);
   }
 
   app.post(
@@ -54,7 +54,7 @@ export const watches: Routes = async (app, { store }) => {
       },
     },
     async (request, reply) => {
-      const { uploads, options } = await readSent(request);
+      const { uploads, options } = await readSubmission(request);
       const { name, follow, schedule, ...given } = options;
       const settings = parseWatchSettings({ name, follow, schedule });
       const run = watchRequest(await inspect(uploads), settings.follow, given);
@@ -66,9 +66,7 @@ export const watches: Routes = async (app, { store }) => {
   app.get(
     "/api/v1/watches",
     { schema: { summary: "List watches", response: { 200: WatchList } } },
-    async () => ({
-      items: await listWatches(store),
-    }),
+    async () => ({ items: await listWatches(store) }),
   );
 
   app.get(
@@ -125,7 +123,7 @@ export const watches: Routes = async (app, { store }) => {
         await openPoint(store, id);
         const [point] = (await listPoints(store, id, { limit: 1 })).items;
         if (point) return reply.code(202).send(point);
-        throw new Refusal(404, "That watch has just been removed.");
+        throw new HttpError(404, "That watch has just been removed.");
       },
     );
 

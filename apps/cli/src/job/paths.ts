@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { type JobRequest, parseRange } from "@cubisect/model";
 
-/** A job names folders in a way that holds wherever it is run or replayed. */
+/** Makes a request's folders absolute, so that the job means the same wherever it is run or replayed. */
 export function withAbsolutePaths(request: JobRequest): JobRequest {
   const { repo, registry, toolkit } = request;
   const toolkits = toolkit && parseRange(toolkit).kind !== "span" ? toolkit.split(",") : undefined;

@@ -5,7 +5,7 @@ import { hasColour } from "../colour.ts";
 
 export interface Display {
   report(progress: Progress): void;
-  /** A line that stays. It is not repeated. */
+  /** Prints a line that the live display does not erase. The same message twice in a row is printed once. */
   say(message: string): void;
   known(): Pick<Job, "verdict" | "searches" | "trials">;
   close(): void;
@@ -15,7 +15,7 @@ const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
 const RECENT_TRIALS = 5;
 
-/** A picture that redraws itself on a terminal; a plain line for each trial in a log. */
+/** Shows progress as a live display on a terminal, or else as one plain line for each trial. */
 export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): Display {
   const paint = paintFor(hasColour(stream));
   const draw =
@@ -25,7 +25,7 @@ export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): D
   const running = new Map<number, string>();
   const startedAt = Date.now();
   let verdict: Verdict | null = null;
-  let untold: string | undefined;
+  let unprintedSummary: string | undefined;
   let said: string | undefined;
 
   const known = () => ({ verdict, searches: [...searches.values()], trials: [...trials.values()] });
@@ -36,7 +36,7 @@ export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): D
     stream.write(`${printable(message)}\n`);
   };
   const repeats = new Map<string, number>();
-  // A flaky failure takes hundreds of runs, so those that end alike are logged ever more seldom.
+  // A flaky failure takes hundreds of runs, so identical results are logged only the 1st, 4th, 16th… time.
   const log = (trial: Trial) => {
     const key = JSON.stringify([trial.level, trial.order, trial.outcome]);
     const count = (repeats.get(key) ?? 0) + 1;
@@ -45,7 +45,7 @@ export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): D
     if (count === 1 || request.metric) stream.write(`${line}\n`);
     else if (Number.isInteger(Math.log2(count) / 2)) stream.write(`${line} (${count} times)\n`);
   };
-  // A trial is often judged anew as soon as it is in, so its line waits for the next news.
+  // The engine often judges a trial again right after reporting it, so its line waits for the next event.
   const unlogged = new Map<number, Trial>();
   const flush = () => {
     for (const trial of unlogged.values()) log(trial);
@@ -70,16 +70,16 @@ export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): D
       if (progress.type !== "trial") flush();
       switch (progress.type) {
         case "started":
-          // A verdict that more work follows is one level of the answer. The last is printed in full.
-          if (untold) say(untold);
-          untold = undefined;
+          // A verdict that is followed by more trials is a partial answer, so its summary is printed now.
+          if (unprintedSummary) say(unprintedSummary);
+          unprintedSummary = undefined;
           return running.set(progress.number, trialName(progress));
         case "dropped":
           return running.delete(progress.number);
         case "search":
           return searches.set(progress.search.level, progress.search);
         case "verdict":
-          if (progress.verdict.summary !== verdict?.summary) untold = progress.verdict.summary;
+          if (progress.verdict.summary !== verdict?.summary) unprintedSummary = progress.verdict.summary;
           verdict = progress.verdict;
           return;
         case "trial": {

@@ -7,7 +7,7 @@ import { EXIT, exitCodeOf } from "../exit.ts";
 import { withAbsolutePaths } from "./paths.ts";
 import { showProgress } from "./progress.ts";
 
-interface Delivery {
+interface OutputOptions {
   server?: string;
   json?: boolean;
   csv?: string;
@@ -17,12 +17,12 @@ interface Delivery {
 export async function runJob(
   repro: string,
   options: Record<string, unknown>,
-  delivery: Delivery,
+  output: OutputOptions,
 ): Promise<void> {
-  const { server, json, csv } = delivery;
+  const { server, json, csv } = output;
   const inspection = await inspectPath(repro);
   const request = withAbsolutePaths(requestFrom(inspection, options));
-  // A sweep may take hours, which should not end on a mistyped path.
+  // The CSV's path is checked first, so that a sweep of hours does not end on a mistyped path.
   if (csv) await save(csv, "", "a");
   for (const note of inspection.notes) console.error(printable(note));
 
@@ -45,7 +45,7 @@ function whyUnfinished({ id, state, error }: Job): string {
   return error ?? `Stopped following. The job ${id} goes on at the service.`;
 }
 
-/** The first signal ends the trials and clears up. The second does not wait: supervisors end with us. */
+/** The first signal stops the trials and cleans up. A second exits at once, which also ends the supervisors. */
 function interruption(): AbortSignal {
   const controller = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { settingsFrom } from "@cubisect/lab";
 import { InputError } from "@cubisect/model";
-import { PLAIN } from "./embedded/daemon.ts";
+import { SERVER_ENV } from "./embedded/daemon.ts";
 import { layoutOf } from "./embedded/layout.ts";
 import { findPostgres, postgres } from "./embedded/postgres.ts";
 import { run } from "./embedded/programs.ts";
@@ -12,7 +12,7 @@ import { withDatabaseUrl } from "./embedded/servers.ts";
 
 const DUMP_MARK = "PGDMP";
 
-/** The service may be running. An earlier backup of that name is replaced only by a whole one. */
+/** Saves the database, even while the service runs. An earlier backup is replaced only once the new one is complete. */
 export async function backup(file: string): Promise<void> {
   const { home, data } = await embedded("pg_dump");
   if (!existsSync(data)) throw new InputError(`No service has run in ${home}. Check CUBISECT_HOME.`);
@@ -23,7 +23,7 @@ export async function backup(file: string): Promise<void> {
     await writeFile(draft, "", { mode: 0o600 });
     await withDatabaseUrl(process.env, async (url) =>
       run(join(await findPostgres(home, data), "pg_dump"), ["--format=custom", `--file=${draft}`, url], {
-        env: PLAIN,
+        env: SERVER_ENV,
       }),
     );
     await rename(draft, file);
@@ -43,7 +43,7 @@ export async function restore(file: string): Promise<void> {
     await withDatabaseUrl(process.env, async (url) => {
       const options = ["--single-transaction", "--no-owner", "--no-privileges", `--dbname=${url}`];
       await run(join(await findPostgres(home, data), "pg_restore"), [...options, resolve(file)], {
-        env: PLAIN,
+        env: SERVER_ENV,
       });
     });
   } catch (error) {

@@ -6,9 +6,9 @@ import { keepHeapSmall } from "../heap.ts";
 const Environment = z.object({ CUBISECT_DRAIN_SECONDS: z.coerce.number().min(0).max(1e6).default(20) });
 
 export interface Lifetime {
-  /** Aborted when running trials may no longer be waited for. */
+  /** Aborted when shutdown may no longer wait for running trials. */
   hurry: AbortSignal;
-  /** Adds a step to stopping. The last one added is done first. */
+  /** Adds a shutdown step. Steps run in the reverse of the order that they were added in. */
   atEnd(step: () => Promise<unknown>): void;
 }
 

@@ -2,13 +2,13 @@ import { apiSettingsFrom, buildApp } from "@cubisect/api";
 import { InputError } from "@cubisect/model";
 import {
   createToken,
-  gistOf,
   holderOf,
   listTokens,
+  messageOf,
   openLog,
   policyFrom,
   type Store,
-  startUpkeep,
+  startMaintenance,
 } from "@cubisect/store";
 import { startWatching } from "@cubisect/worker";
 import { startServers } from "./embedded/servers.ts";
@@ -29,7 +29,7 @@ export async function serve(options: { port?: string; host?: string; worker: boo
     const store = await openStore(servers, log, lifetime);
     if (settings.adminToken) await refuseToPromote(store, settings.adminToken);
     await store.savePolicy(policy);
-    lifetime.atEnd(startUpkeep(store));
+    lifetime.atEnd(startMaintenance(store));
     lifetime.atEnd(startWatching(store, env));
 
     const app = await buildApp({ store, settings });
@@ -37,7 +37,7 @@ export async function serve(options: { port?: string; host?: string; worker: boo
     if (options.worker) await joinFleet(store, lifetime);
     const address = await app.listen({ port, host, listenTextResolver: () => "listening" }).catch((error) => {
       throw new InputError(
-        `Cannot listen on ${host}:${port} (${gistOf(error)}). Pick another --port or --host.`,
+        `Cannot listen on ${host}:${port} (${messageOf(error)}). Pick another --port or --host.`,
       );
     });
     if (!settings.adminToken) await makeFirstToken(store);
@@ -50,7 +50,7 @@ function portFrom(text: string): number {
   throw new InputError(`"${text}" is not a port. Give a number up to 65535, or 0 for any that is free.`);
 }
 
-/** A client's token is set by the same variable as the admin's. */
+/** Clients and `serve` both read CUBISECT_TOKEN, so a client's token could become the admin's by accident. */
 async function refuseToPromote(store: Store, secret: string): Promise<void> {
   const holder = await holderOf(store, secret);
   if (!holder || holder.role === "admin") return;

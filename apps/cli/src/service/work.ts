@@ -1,5 +1,5 @@
 import { openWorkshop, settingsFrom } from "@cubisect/lab";
-import { type Addresses, isListed, type Log, openLog, Store, startUpkeep } from "@cubisect/store";
+import { type Addresses, isListed, type Log, openLog, Store, startMaintenance } from "@cubisect/store";
 import { startWorker } from "@cubisect/worker";
 import { findServers } from "./embedded/servers.ts";
 import { type Lifetime, runUntilSignalled } from "./lifetime.ts";
@@ -7,7 +7,7 @@ import { type Lifetime, runUntilSignalled } from "./lifetime.ts";
 export function work(): Promise<void> {
   return runUntilSignalled(async (lifetime) => {
     const store = await openStore(await findServers(process.env), openLog(process.env), lifetime);
-    lifetime.atEnd(startUpkeep(store));
+    lifetime.atEnd(startMaintenance(store));
     console.log(await joinFleet(store, lifetime));
   });
 }
@@ -18,7 +18,7 @@ export async function openStore(addresses: Addresses, log: Log, { atEnd }: Lifet
   return store;
 }
 
-/** Starts a worker, and gives a line that says so. */
+/** Starts a worker, and returns the line that announces it. */
 export async function joinFleet(store: Store, { atEnd, hurry }: Lifetime): Promise<string> {
   const repos = (repo: string) => isListed(repo, store.policy.repos);
   const workshop = await openWorkshop({ ...settingsFrom(process.env), repos });

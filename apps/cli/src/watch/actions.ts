@@ -15,7 +15,7 @@ import { Client } from "../client.ts";
 import { withAbsolutePaths } from "../job/paths.ts";
 import { alertLines, pointTable, watchLine, watchTable } from "./text.ts";
 
-interface Delivery {
+interface OutputOptions {
   server: string;
   json?: boolean;
 }
@@ -27,7 +27,7 @@ export async function add(
   name: string,
   repro: string,
   given: Record<string, unknown>,
-  options: Delivery & { follow: string; schedule?: string },
+  options: OutputOptions & { follow: string; schedule?: string },
 ): Promise<void> {
   const settings = parseWatchSettings({ ...options, name });
   const inspection = await inspectPath(repro);
@@ -43,13 +43,13 @@ export async function add(
   ]);
 }
 
-export async function list(options: Delivery): Promise<void> {
+export async function list(options: OutputOptions): Promise<void> {
   const watches = await new Client(options.server).json<WatchList>("GET", "/api/v1/watches");
   const none = ["There are no watches. `cubisect watch add` saves one."];
   print(options, watches, watches.items.length > 0 ? watchTable(watches.items) : none);
 }
 
-export async function show(name: string, options: Delivery): Promise<void> {
+export async function show(name: string, options: OutputOptions): Promise<void> {
   const client = new Client(options.server);
   const watch = await client.json<Watch>("GET", pathOf(name));
   const [points, open] = await Promise.all([
@@ -64,22 +64,25 @@ export async function show(name: string, options: Delivery): Promise<void> {
   ]);
 }
 
-export async function run(name: string, options: Delivery): Promise<void> {
+export async function run(name: string, options: OutputOptions): Promise<void> {
   const point = await new Client(options.server).json<WatchPoint>("POST", `${pathOf(name)}/run`);
   print(options, point, [`Point ${point.id} of ${name} is under way.`]);
 }
 
-export async function update(name: string, change: WatchUpdate, options: Delivery): Promise<void> {
+export async function update(name: string, change: WatchUpdate, options: OutputOptions): Promise<void> {
   const watch = await new Client(options.server).json<Watch>("PATCH", pathOf(name), change);
   print(options, watch, [watchLine(watch)]);
 }
 
-export async function remove(name: string, options: Delivery): Promise<void> {
+export async function remove(name: string, options: OutputOptions): Promise<void> {
   await new Client(options.server).json("DELETE", pathOf(name));
   print(options, { name }, [`The watch ${name} is removed.`]);
 }
 
-export async function alerts(name: string | undefined, options: Delivery & { all?: boolean }): Promise<void> {
+export async function alerts(
+  name: string | undefined,
+  options: OutputOptions & { all?: boolean },
+): Promise<void> {
   const client = new Client(options.server);
   // A misspelt name must not read as "no alerts".
   if (name) await client.json("GET", pathOf(name));
@@ -88,7 +91,7 @@ export async function alerts(name: string | undefined, options: Delivery & { all
   print(options, page, lines.length > 0 ? lines : [`There are no ${options.all ? "" : "open "}alerts.`]);
 }
 
-export async function acknowledge(id: string, options: Delivery): Promise<void> {
+export async function acknowledge(id: string, options: OutputOptions): Promise<void> {
   if (!/^\d+$/.test(id))
     throw new InputError(`"${id}" is not an alert's number. \`cubisect watch alerts\` lists them.`);
   const client = new Client(options.server);
@@ -101,6 +104,6 @@ function readAlerts(client: Client, watch: string | undefined, all = false): Pro
   return client.json("GET", `/api/v1/alerts?${query}`);
 }
 
-function print({ json }: Delivery, value: object, lines: string[]): void {
+function print({ json }: OutputOptions, value: object, lines: string[]): void {
   console.log(json ? JSON.stringify(value, null, 2) : printable(lines.join("\n")));
 }

@@ -14,7 +14,7 @@ export function watchTable(watches: WatchSummary[]): string[] {
       name,
       follow,
       paused ? "paused" : schedule,
-      shortName(lastPoint?.candidate ?? ""),
+      lastPoint?.candidate ? shortName(lastPoint.candidate) : "",
       lastPoint ? resultOf(lastPoint, metric) : "",
       String(openAlerts),
     ]),
@@ -26,7 +26,7 @@ export function pointTable(points: WatchPoint[], metric: string | null): string[
     ["time (UTC)", "candidate", "result", "job", ""],
     ...points.map((point) => [
       timeOf(point.createdAt),
-      shortName(point.candidate ?? ""),
+      point.candidate ? shortName(point.candidate) : "",
       resultOf(point, metric),
       point.jobId ?? "",
       point.alertId === null ? (point.reason ?? "") : `alert ${point.alertId}`,

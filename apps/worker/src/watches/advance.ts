@@ -1,8 +1,8 @@
 import { hasEnded, InputError } from "@cubisect/model";
-import { gistOf, Refusal, readJob, type Store, storable } from "@cubisect/store";
+import { HttpError, messageOf, readJob, type Store, storable } from "@cubisect/store";
 import type { OpenPoint } from "./jobs.ts";
+import { recordPoint, startPoint } from "./points.ts";
 import { closePoint, reviewPoint, reviewRerun } from "./review.ts";
-import { recordPoint, startPoint } from "./take.ts";
 
 /**
  * Takes each open point one step on: its job, its record and review, and perhaps a rerun. All that a step needs is
@@ -23,9 +23,9 @@ async function advance(store: Store, id: number): Promise<void> {
   try {
     await step(store, point);
   } catch (error) {
-    const passes = error instanceof Refusal && [429, 503].includes(error.statusCode);
+    const passes = error instanceof HttpError && [429, 503].includes(error.statusCode);
     if (!(error instanceof InputError) || passes) throw error;
-    store.log.warn({ watch: point.watch.name, reason: gistOf(error) }, "a watch could not start a job");
+    store.log.warn({ watch: point.watch.name, reason: messageOf(error) }, "a watch could not start a job");
     await closePoint(
       store,
       point,

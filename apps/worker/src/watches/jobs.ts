@@ -1,16 +1,16 @@
 import { following, type JobRequest, parseRequest } from "@cubisect/model";
-import { type PointRow, requestOfWatch, type Store, submitJob, type WatchRow } from "@cubisect/store";
+import { type PointRow, requestOfRow, type Store, submitJob, type WatchRow } from "@cubisect/store";
 
 export type OpenPoint = PointRow & { watch: WatchRow };
 
-/** Starts one of a point's jobs. Asked twice, by a restart or by two servers, it starts only one of each kind. */
+/** Submits one of a point's jobs. It is idempotent, so a restart or a second server starts no duplicate. */
 export function submitFor(
   store: Store,
   { id, watch }: OpenPoint,
   range: string | undefined,
   options: Partial<JobRequest> & Pick<JobRequest, "kind">,
 ): Promise<string> {
-  const request = requestOfWatch(watch);
+  const request = requestOfRow(watch);
   return submitJob(store, {
     request: parseRequest({ ...request, ...following(watch.follow, request.package, range), ...options }),
     submitter: watch.owner,

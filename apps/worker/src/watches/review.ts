@@ -1,22 +1,23 @@
-import { type Alert, runsProgram, type ServiceJob, shortName } from "@cubisect/model";
-import { requestOfWatch, type Store, storable } from "@cubisect/store";
+import { type Alert, required, runsProgram, type ServiceJob, shortName } from "@cubisect/model";
+import { requestOfRow, type Store, storable } from "@cubisect/store";
+import { newFailure, suspectedShift } from "./detect.ts";
 import { type OpenPoint, submitFor } from "./jobs.ts";
-import { newFailure, suspectedShift } from "./suspicion.ts";
 
 /** How many earlier points a new one is compared with. */
 const REMEMBERED = 1000;
 
-/** Compares a point with those before it. It is closed, unless a shift in its metric needs a rerun. */
+/** Compares a point with those before it, and closes it unless a shift in its metric needs a rerun. */
 export async function reviewPoint(store: Store, point: OpenPoint): Promise<void> {
-  const { id, watch, candidate } = point;
-  const request = requestOfWatch(watch);
+  const { id, watch, candidate: to } = point;
+  // A branch's job that failed before its first trial has no commit to compare.
+  if (to === null) return closePoint(store, point);
+  const request = requestOfRow(watch);
   const earlier = await store.db.point.findMany({
     where: { watchId: watch.id, id: { lt: id }, outcome: { in: ["pass", "fail"] } },
     orderBy: { id: "desc" },
     take: REMEMBERED,
   });
   earlier.reverse();
-  const to = candidate ?? "";
 
   const before = suspectedShift(earlier, point, request.minChange);
   if (before) {
@@ -27,10 +28,13 @@ export async function reviewPoint(store: Store, point: OpenPoint): Promise<void>
   const from = newFailure(earlier, point);
   if (from) {
     const options = { kind: "bisect", metric: undefined, buildOnly: !runsProgram(request) } as const;
-    const jobId = from === to ? point.jobId : await submitFor(store, point, `${from}..${to}`, options);
+    const jobId =
+      from === to
+        ? required(point.jobId, "The point's job")
+        : await submitFor(store, point, `${from}..${to}`, options);
     const passed = from === to ? "before" : `with ${shortName(from)}`;
     const summary = `It passed ${passed}, and fails with ${shortName(to)}: ${point.reason}`;
-    await raise(store, point, jobId ?? "", { kind: "failure", from, to, summary, ratio: null });
+    await raise(store, point, jobId, { kind: "failure", from, to, summary, ratio: null });
   }
   await closePoint(store, point);
 }

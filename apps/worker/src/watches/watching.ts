@@ -1,15 +1,22 @@
-import { openPoint, Routine, type Store, syncSchedules, type Tick, WATCH_QUEUE } from "@cubisect/store";
+import {
+  BackgroundLoop,
+  openPoint,
+  type Store,
+  syncSchedules,
+  type Tick,
+  WATCH_QUEUE,
+} from "@cubisect/store";
 import { advancePoints } from "./advance.ts";
 import { deliverAlerts, webhookFrom } from "./webhook.ts";
 
-/** Keeps the watches going, and gives the function that stops it. Any number of servers may run it. */
+/** Runs the watches' background work, and returns a function that stops it. Several servers may run it at once. */
 export function startWatching(store: Store, env: NodeJS.ProcessEnv): () => Promise<unknown> {
   const webhook = webhookFrom(env);
-  const advancing = new Routine(store.log, 1, () => advancePoints(store));
-  const routines = [
+  const advancing = new BackgroundLoop(store.log, 1, () => advancePoints(store));
+  const loops = [
     advancing,
-    new Routine(store.log, 5, () => syncSchedules(store)),
-    new Routine(store.log, 1, () => deliverAlerts(store, webhook)),
+    new BackgroundLoop(store.log, 5, () => syncSchedules(store)),
+    new BackgroundLoop(store.log, 1, () => deliverAlerts(store, webhook)),
   ];
   const ticks = store.consume<Tick>(WATCH_QUEUE, 1, async ({ data }) => {
     await openPoint(store, data.watchId);
@@ -17,6 +24,6 @@ export function startWatching(store: Store, env: NodeJS.ProcessEnv): () => Promi
   });
   return () => {
     ticks.close(true).catch(() => {});
-    return Promise.all(routines.map((routine) => routine.stop()));
+    return Promise.all(loops.map((loop) => loop.stop()));
   };
 }

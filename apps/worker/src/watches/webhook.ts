@@ -1,5 +1,5 @@
 import type { Alert } from "@cubisect/model";
-import { gistOf, readAlert, readSettings, type Store } from "@cubisect/store";
+import { messageOf, readAlert, readSettings, type Store } from "@cubisect/store";
 import * as z from "zod";
 
 const address = z.url({ protocol: /^https?$/ }).optional();
@@ -15,7 +15,7 @@ export type Webhook = NonNullable<ReturnType<typeof webhookFrom>>;
 const ATTEMPTS = 11;
 const TIMEOUT_MS = 10_000;
 
-/** Posts the alerts that are due. With no webhook they are let go, so that one set later gets no backlog. */
+/** Posts the alerts that are due. With no webhook they count as delivered, so a later one gets no backlog. */
 export async function deliverAlerts(store: Store, webhook: Webhook | undefined): Promise<void> {
   const due = await store.db.alert.findMany({
     where: { deliverAt: { lte: new Date() } },
@@ -23,7 +23,7 @@ export async function deliverAlerts(store: Store, webhook: Webhook | undefined):
   });
   for (const { id, deliveries } of due) {
     const inMs = (ms: number) => new Date(Date.now() + ms);
-    // Claimed for long enough that no other server sends it meanwhile, and no longer, in case this one dies.
+    // The claim keeps other servers from sending the alert too, and it expires in case this server dies.
     const { count } = await store.db.alert.updateMany({
       where: { id, deliveries },
       data: { deliveries: deliveries + 1, deliverAt: inMs(3 * TIMEOUT_MS) },
@@ -40,10 +40,10 @@ export async function deliverAlerts(store: Store, webhook: Webhook | undefined):
   }
 }
 
-/** Gives what went wrong, if anything did. */
+/** Posts one alert, and returns the reason if that failed. */
 async function post({ url, publicUrl }: Webhook, alert: Alert): Promise<string | undefined> {
   const link = publicUrl ? `${publicUrl}/jobs/${alert.job.id}` : null;
-  const text = `${inert(`${alert.watch}: ${alert.summary}`)} ${link ?? `See job ${alert.job.id}.`}`;
+  const text = `${asChatCode(`${alert.watch}: ${alert.summary}`)} ${link ?? `See job ${alert.job.id}.`}`;
   try {
     const response = await fetch(url, {
       method: "POST",
@@ -55,13 +55,13 @@ async function post({ url, publicUrl }: Webhook, alert: Alert): Promise<string |
     await response.body?.cancel();
     return response.ok ? undefined : `it answered ${response.status}`;
   } catch (error) {
-    // The cause names the host at most, whereas the address may hold a secret.
-    return error instanceof Error && error.cause ? gistOf(error.cause) : "it did not answer";
+    // The webhook's URL may hold a secret, so only the cause is logged, which names the host at most.
+    return error instanceof Error && error.cause ? messageOf(error.cause) : "it did not answer";
   }
 }
 
-/** A chat shows `text`, which quotes a program's output: as code, it can neither link nor mention anyone. */
-function inert(text: string): string {
+/** Formats text as code for a chat, so that a program's output in it cannot link to or mention anyone. */
+function asChatCode(text: string): string {
   const escaped = text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
   return `\`${escaped.replaceAll("`", "'").replace(/\s+/g, " ")}\``;
 }

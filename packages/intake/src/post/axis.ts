@@ -3,18 +3,21 @@ import type { Claim } from "./claims.ts";
 
 export type Versions = NonNullable<Inspection["versions"]>;
 
-/** Equal where one is the start of the other, since 5.8 stands for every 5.8.x. */
+/** Both sides of a change are known. */
+export type VersionChange = Required<Versions>;
+
+/** Orders two versions. They are equal if one is a prefix of the other, since 5.8 stands for every 5.8.x. */
 export function compareVersions(a: string, b: string): number {
   const [first, second] = [a.split("."), b.split(".")];
   const gaps = first.slice(0, second.length).map((part, at) => Number(part) - Number(second[at]));
   return gaps.find(Boolean) ?? 0;
 }
 
-/** For each thing that the post speaks of, the closest two versions on which it differs, or the one it has. */
-export function readingsOf(claims: Claim[], setup: Setup): Versions[] {
+/** For each toolkit or package in the post, the closest pair of a working and a failing version, or the one known. */
+export function versionPairsOf(claims: Claim[], setup: Setup): Versions[] {
   const early = claims
     .slice(0, 200)
-    .map((claim, _, all) => ({ ...claim, polarity: paceOf(claim, all) ?? claim.polarity }));
+    .map((claim, _, all) => ({ ...claim, polarity: polarityByTime(claim, all) ?? claim.polarity }));
   return [...new Set(early.map(({ of }) => of))].map((of) => {
     const saidTo = (polarity: Claim["polarity"]) =>
       early
@@ -46,8 +49,8 @@ export function readingsOf(claims: Claim[], setup: Setup): Versions[] {
   });
 }
 
-/** Where a post times several versions, those that take a twentieth longer than the quickest fail. */
-function paceOf({ of, seconds }: Claim, claims: Claim[]): Claim["polarity"] {
+/** If a post times several versions, those that take at least 5% longer than the fastest count as failing. */
+function polarityByTime({ of, seconds }: Claim, claims: Claim[]): Claim["polarity"] {
   const times = claims.flatMap((other) => (other.of === of ? (other.seconds ?? []) : []));
   const slow = Math.min(...times) * 1.05;
   if (seconds === undefined || Math.max(...times) < slow) return undefined;
@@ -58,12 +61,12 @@ export function installedOf(of: string, setup: Setup): string | undefined {
   return of === "toolkit" ? setup.toolkit : setup.packages[of]?.match(/^\d+(\.\d+){0,2}/)?.[0];
 }
 
-/** People count a toolkit's updates, as in 12.4.1. Its candidates go by nvcc's build, 12.4.131. */
+/** People name a toolkit by its update (12.4.1), but candidates go by nvcc's build (12.4.131), so 12.4 is used. */
 export function asCandidate(of: string, version: string): string {
   return of === "toolkit" ? version.replace(/^(\d+\.\d+)\.\d$/, "$1") : version;
 }
 
-export function rangeOf({ of, works = "", fails = "" }: Versions): string {
+export function rangeOf({ of, works, fails }: VersionChange): string {
   return [works, fails]
     .sort(compareVersions)
     .map((version) => asCandidate(of, version))

@@ -1,12 +1,12 @@
 import type { Language } from "@cubisect/model";
 import MarkdownIt from "markdown-it";
-import { COLUMNS, kindOf, type LineKind } from "./lines.ts";
+import { COLUMNS, kindOf, type LineKind, matches } from "./lines.ts";
 import { isHousekeeping, readStatement } from "./repl.ts";
 import { Scanner } from "./scanner.ts";
 import { asTyped, dedent, plainText } from "./typography.ts";
 
 export interface Block {
-  /** `output` is all that a machine wrote or was told, commands included. */
+  /** `output` covers a terminal's text: both commands and what they printed. */
   kind: "prose" | "code" | "output";
   lines: string[];
   /** What follows the opening fence, where there is one. */
@@ -20,7 +20,7 @@ export interface Block {
 // Only fences are wanted. Lists stay, since they decide how far a fence is indented.
 const markdown = new MarkdownIt("zero").enable(["fence", "list"]).disable(["inline", "text_join"]);
 
-// A comment hides the fences within it, as it does from the post's readers.
+// An HTML comment hides the fences within it, as it does on the rendered page.
 markdown.block.ruler.before(
   "fence",
   "comment",
@@ -77,8 +77,7 @@ function split(pasted: string[], fence?: string): Block[] {
   if (fence !== undefined && isScript(lines, kinds, fence))
     return [{ kind: "code", lines: dedent(lines), fence }];
 
-  for (let at = 0; at < lines.length; ) {
-    const line = lines[at] ?? "";
+  for (let at = 0, line = lines[0]; line !== undefined; line = lines[at]) {
     const kind = kinds[at];
     const last = blocks.at(-1);
     const name = kind === "command" ? CAT.exec(line.slice(0, COLUMNS))?.[1] : undefined;
@@ -126,7 +125,7 @@ function split(pasted: string[], fence?: string): Block[] {
 }
 
 function isScript(lines: string[], kinds: LineKind[], fence: string): boolean {
-  if (/^\s*#!.*sh\b/.test(lines.find(Boolean) ?? "")) return true;
+  if (matches(/^\s*#!.*sh\b/, lines.find(Boolean))) return true;
   const isTranscript = lines.some(
     (line, at) =>
       kinds[at] === "output" ||
@@ -140,7 +139,7 @@ function isScript(lines: string[], kinds: LineKind[], fence: string): boolean {
   );
 }
 
-/** Code goes on through whatever its brackets, comments and indentation hold, up to its last sure line. */
+/** Finds where code ends: after its last certain line, following open brackets, comments and indentation. */
 function endOfCode(lines: string[], kinds: LineKind[], start: number, fenced: boolean): number {
   const scanner = new Scanner();
   const margin = lines[start]?.search(/\S/) ?? 0;
@@ -148,8 +147,7 @@ function endOfCode(lines: string[], kinds: LineKind[], start: number, fenced: bo
   let continued = false;
   let inUnit = false;
 
-  for (let at = start; at < lines.length; at++) {
-    const line = lines[at] ?? "";
+  for (let at = start, line = lines[at]; line !== undefined; line = lines[++at]) {
     const kind = kinds[at];
     if (kind === "blank") continue;
     const nested = inUnit || scanner.depth > 0 || line.search(/\S/) > margin;

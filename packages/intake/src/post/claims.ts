@@ -1,6 +1,7 @@
+import { required } from "@cubisect/model";
 import { type Clause, isJudgement, opposite, type Polarity, polarityAt } from "./polarity.ts";
 
-/** "It works with triton 3.1." */
+/** What a post says about one version, such as "It works with triton 3.1." */
 export interface Claim {
   /** `toolkit`, or a package's id. */
   of: string;
@@ -16,7 +17,7 @@ export interface Claim {
 /** Knows what a post's names and bare versions refer to. */
 export interface Subjects {
   /** Null for a thing that has versions and cannot be bisected, such as a driver. */
-  named(word: string, version?: string): string | null | undefined;
+  named(word: string, version: string): string | null | undefined;
   implied(version: string): string | undefined;
 }
 
@@ -30,11 +31,11 @@ const LEADS_TO_VERSION =
   /\b(with|in|on|to|from|since|and|or|than|under|until|through|between|before|after|using|for|versions?|release|vs\.?|(?:as|version|release) of)\s+$|(^|[:(>=→|-])\s*$/i;
 
 const TIME = /(?<![\w.])(\d{1,6}(?:\.\d{1,9})?) ?([mµμun]?)s(?:ec\w*)?\b/g;
-const SCALES: Record<string, number> = { "": 1, m: 1e-3, n: 1e-9 };
+const SCALES: Record<string, number> = { s: 1, ms: 1e-3, ns: 1e-9 };
 const BOUND = /(\b(before|prior to|(older|earlier|later|newer) than)( [a-z][\w.-]*)?[ =]*|(?<![-=])[<>] ?)$/i;
 
 export function claimsOf(sentences: Clause[][], subjects: Subjects): Claim[] {
-  // What the words next to a version have said of it, a vaguer sentence cannot overturn.
+  // A polarity that came from the words next to a version wins over that of any later, vaguer sentence.
   const settled = new Map<string, Polarity>();
   return sentences.flatMap((sentence) => {
     const claims: Claim[] = [];
@@ -43,7 +44,7 @@ export function claimsOf(sentences: Clause[][], subjects: Subjects): Claim[] {
 
     sentence.forEach(({ text }, index) => {
       for (const found of text.matchAll(VERSION)) {
-        const [, prefix, version = ""] = found;
+        const [prefix, version] = [found[1], required(found[2], "The version's number")];
         const before = text.slice(0, found.index);
         const word = nameBefore(said.endsWith(")") && before === "" ? said : before);
         const named = subjects.named(word, version);
@@ -69,7 +70,7 @@ export function claimsOf(sentences: Clause[][], subjects: Subjects): Claim[] {
       said += ` ${text}`;
     });
     const times = [...said.matchAll(TIME)].map(
-      ([, amount, unit = ""]) => Number(amount) * (SCALES[unit] ?? 1e-6),
+      ([, amount, prefix]) => Number(amount) * (SCALES[`${prefix}s`] ?? 1e-6),
     );
     return times.length === claims.length
       ? claims.map((claim, at) => ({ ...claim, seconds: times[at] }))

@@ -1,5 +1,6 @@
-import type { Language } from "@cubisect/model";
+import { type Language, required } from "@cubisect/model";
 import { join, split } from "shlex";
+import { matches } from "./lines.ts";
 import { type Clause, opposite, type Polarity, polarityAt } from "./polarity.ts";
 import { namesIn } from "./snippets.ts";
 
@@ -34,7 +35,7 @@ export function invocationsIn(lines: string[]): Invocation[] {
   return lines.flatMap((line, at) => {
     const found = TOOL.exec(line);
     if (!found) return [];
-    const [head, tool = ""] = found;
+    const [head, tool] = [found[0], required(found[1], "The command's name")];
     const language =
       tool === "julia" || tool === "python"
         ? tool
@@ -46,7 +47,7 @@ export function invocationsIn(lines: string[]): Invocation[] {
     let text = line.slice(found.index + head.length);
     for (let next = at + 1; text.endsWith("\\") && next < at + 20; next++)
       text = text.slice(0, -1) + (lines[next] ?? "").replace(/^\s*(\/\/|#|>)/, "");
-    const invocation = readArguments(wordsOf(text.split(/`|&&|[|;>]|\*\/|[.,:]( |$)/)[0] ?? ""), language);
+    const invocation = readArguments(wordsOf(text.replace(/(`|&&|[|;>]|\*\/|[.,:]( |$)).*/s, "")), language);
     const variables = line.slice(0, found.index).match(/\b[A-Z][A-Z_\d]{3,60}=[^\s`]*/g) ?? [];
     const run = /(?:&&|;) *\.\/\S+ +([^`&|;>]+)/.exec(text)?.[1]?.trim();
     const isCommand = invocation.sources.length + invocation.flags.length > 0 || invocation.arch;
@@ -64,12 +65,11 @@ function wordsOf(text: string): string[] {
   }
 }
 
-/** Stops at the first word that no command would have, where a sentence goes on. */
+/** Reads a command's arguments, up to the first word that looks like the rest of a sentence. */
 function readArguments(words: string[], language: Language): Omit<Invocation, "at"> {
   const invocation: Omit<Invocation, "at"> = { language, flags: [], sources: [], extras: [] };
   const interpreted = language === "julia" || language === "python";
-  for (let at = 0; at < words.length; at++) {
-    const word = words[at] ?? "";
+  for (let at = 0, word = words[0]; word !== undefined; word = words[++at]) {
     if (!/^--?[A-Za-z]/.test(word)) {
       const [source] = namesIn(word.split("/").at(-1));
       if (source) invocation.sources.push(source);
@@ -80,7 +80,7 @@ function readArguments(words: string[], language: Language): Omit<Invocation, "a
     // Python's -m and -c run something other than the reproducer.
     if (language === "python" && /^-[mc]$/.test(word)) break;
     const hasValue =
-      TAKES_VALUE.test(word) && (!/^-[gOpt]$/.test(word) || /^(\d+|auto)$/.test(words[at + 1] ?? ""));
+      TAKES_VALUE.test(word) && (!/^-[gOpt]$/.test(word) || matches(/^(\d+|auto)$/, words[at + 1]));
     const flag = hasValue ? [word, words[++at] ?? ""] : [word];
     if (ARCH.test(word)) invocation.arch ??= archIn(flag.join(" "));
     else if (!LOCAL.test(word)) invocation.flags.push(word === "-dc" ? ["-rdc=true"] : flag);
@@ -118,7 +118,7 @@ export function flagsFor(
   return { flags: join(flags.flat().slice(0, 100)), arch };
 }
 
-/** What two flags share if they set the same thing. */
+/** A flag's name without its value, which is the same for two flags that set the same thing. */
 function keyOf(flag: string): string {
   return flag.replace(/^--?|[= ].*|(?<=^-[Og])\d$/g, "");
 }

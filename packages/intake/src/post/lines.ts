@@ -3,8 +3,13 @@ import { Scanner } from "./scanner.ts";
 /** `unsure` could be either code or text, and takes the kind of the lines around it. */
 export type LineKind = "blank" | "prompt" | "command" | "output" | "code" | "prose" | "unsure";
 
-/** No line's kind shows only past this column, and looking no further keeps every pattern's cost bounded. */
+/** Patterns see only this many columns of a line. That is enough to classify it, and it bounds their cost. */
 export const COLUMNS = 400;
+
+/** Tests text that may be absent, such as the line after the last one. */
+export function matches(pattern: RegExp, text: string | undefined): boolean {
+  return text !== undefined && pattern.test(text);
+}
 
 export const PROMPT = /^\s*(julia>|>>>|In \[\d+\]:)( |$)/;
 export const SHELL_PROMPT =
@@ -47,7 +52,7 @@ const KEYWORD = new Set(
 const SMALL_WORD =
   /\b(the|an?|I|it|this|that|to|of|on|my|we|but|when|was|are|be|have|has|get|gives) [A-Za-z]{2}/i;
 
-/** Judges a line by itself. */
+/** Classifies a line without looking at its neighbours. */
 export function kindOf(whole: string): LineKind {
   const line = whole.slice(0, COLUMNS).trim();
   if (line === "") return "blank";
@@ -58,19 +63,19 @@ export function kindOf(whole: string): LineKind {
 
   const bare = new Scanner().read(line.replace(/\s(\/\/|!) .*/, ""));
   if (STATEMENT.some((pattern) => pattern.test(bare || line))) return "code";
-  // A comment in a script, and a heading in Markdown.
+  // A line that starts with # may be a comment in a script or a heading in Markdown.
   if (bare === "") return "unsure";
   return MARKUP.test(bare) ? "prose" : kindByWords(bare);
 }
 
 function kindByWords(bare: string): LineKind {
   const pairs = wordPairs(bare);
-  const chatty = SMALL_WORD.test(bare);
-  if (/[;{}]$/.test(bare)) return pairs >= 4 && chatty && !bare.includes("(") ? "prose" : "code";
-  // A macro takes its arguments side by side; a mention is followed by a sentence.
+  const readsAsProse = SMALL_WORD.test(bare);
+  if (/[;{}]$/.test(bare)) return pairs >= 4 && readsAsProse && !bare.includes("(") ? "prose" : "code";
+  // A Julia macro such as @cuda is followed by code, and a mention such as @name by a sentence.
   if (/(^|= )([\w.]+\.)?@\w/.test(bare))
-    return /[-+*(=[≈]|begin$|^@[\w.]+$/.test(bare) && !chatty ? "code" : "prose";
-  if (/^(else ?)?if *\(/i.test(bare) && !chatty) return "code";
+    return /[-+*(=[≈]|begin$|^@[\w.]+$/.test(bare) && !readsAsProse ? "code" : "prose";
+  if (/^(else ?)?if *\(/i.test(bare) && !readsAsProse) return "code";
   if (
     pairs === 0 &&
     /^[^:]*[=(]|^(if|for|while|with|return|assert|except|elif|del) |^[\w.]+\[|^\w+ *::?.*=/.test(bare)
@@ -78,11 +83,11 @@ function kindByWords(bare: string): LineKind {
     return /^(\S+\.\w+ \(|[A-Z][a-z]+ (\(|[a-z]))|\D[.?]$/.test(bare) ? "prose" : "code";
   }
   // A C declaration whose brace or further parameters are on the next line.
-  if (/^[\w:<>*& ]+\w\(.*[,()]$/.test(bare) && !chatty) return "unsure";
+  if (/^[\w:<>*& ]+\w\(.*[,()]$/.test(bare) && !readsAsProse) return "unsure";
   return pairs > 0 || /^[A-Z]|[.:?!]$|^\S+\.\w+$|[\u3000-\uffff]/.test(bare) ? "prose" : "unsure";
 }
 
-/** How often one word follows another with only a space between. Code needs a keyword for that. */
+/** Counts adjacent words with only a space between. In code, one of such a pair is nearly always a keyword. */
 function wordPairs(bare: string): number {
   const pairs = [...bare.matchAll(/((?<![\p{L}\w])[\p{L}\w]+|\))(?= +(\p{L}[\p{L}\w]*))/gu)];
   return pairs.filter((pair) => !pair.slice(1).some((word) => KEYWORD.has(word))).length;

@@ -5,7 +5,7 @@ const ELSEWHERE =
 
 const REPOSITORY = /https:\/\/github\.com\/[\w.-]+\/[\w.-]*\w(?:\/(?:tree|blob)\/[\w/.-]*\w|(?![\w/.-]*\w))/g;
 
-/** What a post points to and does not hold. Nothing is ever fetched for it. */
+/** Lists the attachments and linked code that a post refers to but does not contain. They are never fetched. */
 export function linkedFrom(lines: string[]): string[] {
   const found = lines.flatMap((line) => [
     ...[...line.matchAll(ATTACHMENT)]

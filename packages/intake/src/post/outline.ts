@@ -1,7 +1,8 @@
+import { matches } from "./lines.ts";
 import { blocksOpened } from "./repl.ts";
 import { isC, type Snippet } from "./snippets.ts";
 
-/** What a snippet offers and needs, as far as that shows without a compiler. */
+/** What a snippet defines and uses, as far as that can be told without a compiler. */
 export interface Outline {
   /** Its functions, types and modules. */
   defines: Set<string>;
@@ -19,6 +20,7 @@ export interface Outline {
 
 const DEFINITION =
   /^\s*(?:def|class|function|macro|(?:mutable )?struct|module|(?:attributes\(\w+\) *)?subroutine) +([\p{L}\w!]+)|^([\p{L}\w!]+)\([^=]*\) *=(?!=)/iu;
+const INCLUDE = /^[ \t]*(?:#[ \t]*include[ \t]*|(?:\w+ = )?include\()"([^"\n]+)"/gm;
 const NOT_A_STATEMENT =
   /^(\s|$|[)\]]|""|end\b|(using|import|from|def|class|function|macro|mutable|struct|module|const|export) |@[\w.]+( function |$)|[\w!]+\([^=]*\) *=(?!=))/;
 
@@ -32,9 +34,7 @@ export function outlineOf(snippet: Snippet): Outline {
       ? definedInC(bare)
       : bare.flatMap((line) => DEFINITION.exec(line)?.slice(1).filter(Boolean) ?? []),
   );
-  const includes = [
-    ...text.matchAll(/^[ \t]*(?:#[ \t]*include[ \t]*|(?:\w+ = )?include\()"([^"\n]+)"/gm),
-  ].map(([, name = ""]) => name);
+  const includes = [...text.matchAll(INCLUDE)].flatMap((found) => found.slice(1));
   // In Python, an indented "..." is a statement.
   const elided = bare.some((line) =>
     (language === "python" ? /^\.{3,}$/ : /^\s*\.{3,};?$|[{=] *\.{3} *(\}|;|$)/).test(line),
@@ -54,7 +54,7 @@ export function outlineOf(snippet: Snippet): Outline {
   };
 }
 
-/** A forum takes `<vector>` for a tag where code has no fence, and drops it. */
+/** Whether a forum has dropped text such as `<vector>`, which it takes for a tag in code with no fence. */
 export function lostAngles({ bare }: Snippet): boolean {
   return bare.some((line) => /^\s*#include$|<<>>/.test(line));
 }
@@ -62,7 +62,7 @@ export function lostAngles({ bare }: Snippet): boolean {
 function starts({ language, bare }: Snippet, defines: Set<string>): boolean {
   if (isC(language)) return defines.has("main");
   if (language === "fortran")
-    return bare.some((line) => /^\s*program\b/i.test(line)) && /^\s*end/i.test(bare.findLast(Boolean) ?? "");
+    return bare.some((line) => /^\s*program\b/i.test(line)) && matches(/^\s*end/i, bare.findLast(Boolean));
   if (language === "python")
     return bare.some(
       (line) => !line.startsWith("@") && line.split("; ").some((part) => !NOT_A_STATEMENT.test(part)),
@@ -76,11 +76,12 @@ function starts({ language, bare }: Snippet, defines: Set<string>): boolean {
 }
 
 function importsOn(line: string): string[] {
-  const [, from, list = ""] = /^\s*(?:from +(\w+)|(?:using|import) +([^:]+))/.exec(line) ?? [];
-  return from ? [from] : list.split(",").flatMap((item) => /^\s*(\w+)/.exec(item)?.[1] ?? []);
+  const [, from, list] = /^\s*(?:from +(\w+)|(?:using|import) +([^:]+))/.exec(line) ?? [];
+  if (from) return [from];
+  return list ? list.split(",").flatMap((item) => /^\s*(\w+)/.exec(item)?.[1] ?? []) : [];
 }
 
-/** The name in each head that a brace follows, outside all braces but a namespace's. */
+/** The functions and types that C++ code defines at the top level or in a namespace. */
 function definedInC(bare: string[]): string[] {
   const names: string[] = [];
   let depth = 0;

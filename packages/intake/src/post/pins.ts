@@ -1,22 +1,23 @@
 import type { ReadOptions } from "@cubisect/model";
 import { asCandidate, compareVersions, type Versions } from "./axis.ts";
+import { matches } from "./lines.ts";
 import { type Context, distributionOf, packagesOf } from "./subjects.ts";
 
 /** Each release of one of these demands an exact release of the others. */
 const IN_STEP = /^pypi:(torch\w*|triton|jax\w*)$/;
 
 /**
- * Holds as much of the reporter's set-up as cannot stop a candidate from installing. Their GPU, driver
- * and indirect dependencies could, and so could their CUDA runtime under an older CUDA.jl.
+ * Pins the parts of the reporter's set-up that cannot stop a candidate from installing. Their GPU, driver and
+ * indirect dependencies are not pinned, nor is the CUDA runtime, which an older CUDA.jl may not support.
  */
 export function pinsOf(
   context: Context,
-  readings: Versions[],
+  pairs: Versions[],
   axis?: string,
 ): Pick<ReadOptions, "toolkit" | "package"> {
   const { language, imports, setup } = context;
   const versionOf = (id: string) =>
-    (id === "toolkit" ? setup.toolkit : setup.packages[id]) ?? readings.find(({ of }) => of === id)?.fails;
+    (id === "toolkit" ? setup.toolkit : setup.packages[id]) ?? pairs.find(({ of }) => of === id)?.fails;
   const pins = new Map<string, string | undefined>();
 
   if (language === "julia") {
@@ -26,12 +27,11 @@ export function pinsOf(
     if (main && !axis?.startsWith("julia:")) pins.set(main, versionOf(main));
   } else if (language === "python") {
     for (const id of [...imports, "numpy"].map((module) => distributionOf(module, setup))) {
-      if (!(IN_STEP.test(id) && IN_STEP.test(axis ?? "")))
-        pins.set(id, versionOf(id)?.replace(/\+cu\d+$/, ""));
+      if (!(IN_STEP.test(id) && matches(IN_STEP, axis))) pins.set(id, versionOf(id)?.replace(/\+cu\d+$/, ""));
     }
   }
   const specs = [...pins]
-    .filter(([id, version]) => id !== axis && /^[\d.]+$/.test(version ?? ""))
+    .filter(([id, version]) => id !== axis && matches(/^[\d.]+$/, version))
     .map((pin) => pin.join("@"));
   const toolkit = language === "cuda" && axis !== "toolkit" ? versionOf("toolkit") : undefined;
   return {

@@ -1,4 +1,5 @@
 import type { Block } from "./blocks.ts";
+import { matches } from "./lines.ts";
 
 export type Polarity = "works" | "fails";
 
@@ -66,7 +67,7 @@ function polarityOf(text: string, previous?: Polarity): Polarity | undefined {
   if (CURED.test(text)) return negation < 0 ? "works" : "fails";
   if (negation < 0) return BAD.test(text) ? "fails" : GOOD.test(text) ? "works" : undefined;
 
-  // A negation turns the words just after it.
+  // A negation reverses the meaning of the few words after it.
   const denied = text.slice(negation).split(" ").slice(0, 6).join(" ");
   const [bad, good] = [denied.search(BAD), denied.search(DENIED_GOOD)];
   if (bad >= 0 && (good < 0 || bad < good)) return "works";
@@ -83,20 +84,19 @@ export function opposite(polarity: Polarity): Polarity {
   return polarity === "works" ? "fails" : "works";
 }
 
-/** A clause that says nothing shares the verb of its list: "A and B work", "it works with A and B". */
+/** A clause's polarity. One with none takes that of its list: "A and B work", "it works with A and B". */
 export function polarityAt(sentence: Clause[], index: number): Polarity | undefined {
   const own = sentence[index];
   if (!own || own.polarity) return own?.polarity;
   const start = sentence.slice(0, index).findLastIndex(({ polarity }) => polarity);
   const [before, after] = [sentence[start], sentence.slice(index).find(({ polarity }) => polarity)];
   const turns = sentence.slice(start + 1, index + 1).some(({ text }) => TURN.test(text));
-  const listGoesOn =
-    /\d\S*( \S+)? ?$/.test(before?.text ?? "") && !/\d (is )?[a-z]+ ?$/.test(before?.text ?? "");
+  const listGoesOn = matches(/\d\S*( \S+)? ?$/, before?.text) && !matches(/\d (is )?[a-z]+ ?$/, before?.text);
 
   if (before?.polarity && turns) return after?.polarity ?? opposite(before.polarity);
   if (before && (listGoesOn || !after)) return before.polarity;
   // "It takes 2 ms with A, and is slower with B" says nothing of A.
   const speaksOfAnother =
-    /^\W*(and|but) (?!\S*\d).*\d\.\d/.test(after?.text ?? "") && own.text.split(" ").length > 5;
-  return speaksOfAnother || TURN.test(after?.text ?? "") ? undefined : after?.polarity;
+    matches(/^\W*(and|but) (?!\S*\d).*\d\.\d/, after?.text) && own.text.split(" ").length > 5;
+  return speaksOfAnother || matches(TURN, after?.text) ? undefined : after?.polarity;
 }

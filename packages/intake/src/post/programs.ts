@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { matches } from "./lines.ts";
 import { hasFreeVariable, type Outline, outlineOf } from "./outline.ts";
 import { isC, namesIn, type Snippet, snippetOf } from "./snippets.ts";
 
@@ -23,7 +24,7 @@ export function programsOf(snippets: Snippet[], buildFails: boolean): Program[] 
   const parts = joinContinuations(snippets.slice(0, MAX_SNIPPETS).map(partOf));
   const whole = parts.filter((part) => part.whole);
   const isScript = ({ language }: Part) => language === "julia" || language === "python";
-  const isHeader = ({ name }: Part) => /\.(cuh|h|hpp)$/i.test(name ?? "");
+  const isHeader = ({ name }: Part) => matches(/\.(cuh|h|hpp)$/i, name);
 
   // Each tier counts only where those before it are empty, since a thread also quotes and suggests code.
   const tiers = [
@@ -108,7 +109,7 @@ function continues(first: Part, second: Part): boolean {
     );
   }
   if (borrowed.some((name) => first.mentions.get(name) === 1))
-    return !second.imports.includes(posix.parse(first.name ?? "").name);
+    return !first.name || !second.imports.includes(posix.parse(first.name).name);
   if (second.imports.length > 0) return false;
   const onlyPrepares = first.bare.every(
     (line) =>

@@ -1,3 +1,4 @@
+import { required } from "@cubisect/model";
 import { COLUMNS, PROMPT } from "./lines.ts";
 import { Scanner } from "./scanner.ts";
 
@@ -10,16 +11,19 @@ export interface Statement {
 
 /** What was typed at the prompt on line `start`, with the lines that continue it. */
 export function readStatement(lines: string[], start: number): Statement {
-  const line = lines[start] ?? "";
-  const prompt = PROMPT.exec(line)?.[0] ?? "";
+  const line = required(lines[start], "The prompt's line");
+  const prompt = required(PROMPT.exec(line), "The prompt")[0];
   const language = prompt.includes("julia") ? "julia" : "python";
   const scanner = new Scanner(language);
   const typed = [line.slice(prompt.length)];
   let blocks = 0;
   let next = start + 1;
 
-  for (; next < lines.length && !PROMPT.test(lines[next] ?? ""); next++) {
-    const following = lines[next] ?? "";
+  for (
+    let following = lines[next];
+    following !== undefined && !PROMPT.test(following);
+    following = lines[++next]
+  ) {
     const dots = /^\s*\.\.\.:?( |$)/.exec(following)?.[0];
     if (language === "python") {
       if (dots === undefined) break;
@@ -27,7 +31,7 @@ export function readStatement(lines: string[], start: number): Statement {
       continue;
     }
     // Julia marks a continuation only by indenting it, which pasting may lose.
-    const bare = scanner.read(typed.at(-1) ?? "");
+    const bare = scanner.read(required(typed.at(-1), "The last typed line"));
     blocks += blocksOpened(bare);
     const unfinished = scanner.quoting || scanner.depth > 0 || blocks > 0 || /[=,+*&|]$/.test(bare);
     const indented = following.startsWith(" ".repeat(prompt.length));
@@ -50,7 +54,9 @@ export function blocksOpened(bare: string): number {
   return opened;
 }
 
-/** Statements that describe the reporter's machine, and are no part of the bug. */
-export function isHousekeeping(line = ""): boolean {
-  return /^([\w.]*(versioninfo|show_config|Pkg\.status|exit)\(|[\w.]*__version__$|[\]?;%!]|$)/.test(line);
+/** Whether a statement is empty or only describes the reporter's machine, and so is no part of the bug. */
+export function isHousekeeping(line: string | undefined): boolean {
+  return (
+    !line || /^([\w.]*(versioninfo|show_config|Pkg\.status|exit)\(|[\w.]*__version__$|[\]?;%!])/.test(line)
+  );
 }

@@ -2,10 +2,10 @@ import { posix } from "node:path";
 import { type Language, languageOfFile, type Reproducer } from "@cubisect/model";
 import { type Block, linesOf } from "./blocks.ts";
 import { flagsFor, type Invocation, invocationsIn } from "./flags.ts";
-import { COLUMNS } from "./lines.ts";
-import { mended } from "./mend.ts";
+import { COLUMNS, matches } from "./lines.ts";
 import type { Clause } from "./polarity.ts";
 import { MAX_SNIPPETS, type Program } from "./programs.ts";
+import { repaired } from "./repair.ts";
 import { errorIn, type QuotedError } from "./symptom.ts";
 
 /** A program, with all that the post says of how to run it and what it does. */
@@ -39,17 +39,18 @@ export function runnablesOf(
     const next = programs.map(({ entry }) => entry.at).filter((other) => other > at);
     const below = blocks.slice(at, Math.min(...next));
     const error = (programs.length > 1 ? errorIn(linesOf(below, "output")) : undefined) ?? threadError;
-    // An answer's command for its own program says nothing of this one.
+    // A command that names another program of the thread does not apply to this one.
     const taken = programs.flatMap(({ entry }) =>
       entry.name && entry.name !== name ? posix.basename(entry.name) : [],
     );
     const own = commands.filter(({ sources }) => !sources.some((source) => taken.includes(source)));
-    const { entry, notes } = mended(written.entry);
+    const { entry, notes } = repaired(written.entry);
     const program = { ...written, entry };
 
     const language = languageOf(program, commands);
     const fitting = own.filter((command) => command.language === language);
-    const command = fitting.find(({ sources }) => sources.includes(posix.basename(name ?? ""))) ?? fitting[0];
+    const command =
+      fitting.find(({ sources }) => name && sources.includes(posix.basename(name))) ?? fitting[0];
     const { flags, arch } = flagsFor(language, command, sentences);
     const reproducer = {
       language,
@@ -78,7 +79,7 @@ function commandsOf(blocks: Block[]): Invocation[] {
 function languageOf({ entry, others }: Program, commands: Invocation[]): Language {
   const usesCuda =
     [entry, ...others].some(({ text }) => CUDA.test(text)) ||
-    /\.cu$/i.test(entry.name ?? "") ||
+    matches(/\.cu$/i, entry.name) ||
     commands.some(({ language }) => language === "cuda");
   return entry.language === "cpp" && usesCuda ? "cuda" : entry.language;
 }

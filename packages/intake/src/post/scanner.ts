@@ -17,7 +17,7 @@ export class Scanner {
   private closer: string | undefined;
   private tokens: RegExp | undefined;
 
-  /** With no language, the first telling line decides how comments look. */
+  /** With no language given, the first line that shows one decides the syntax of comments. */
   constructor(language?: Language) {
     if (language === "cuda" || language === "cpp") this.tokens = C_TOKEN;
     else if (language) this.tokens = language === "fortran" ? FORTRAN_TOKEN : SCRIPT_TOKEN;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type Language, languageOfFile } from "@cubisect/model";
 import type { Block } from "./blocks.ts";
-import { COLUMNS } from "./lines.ts";
+import { COLUMNS, matches } from "./lines.ts";
 import { isHousekeeping } from "./repl.ts";
 import { Scanner } from "./scanner.ts";
 import { withQualifiers } from "./typography.ts";
@@ -99,11 +99,11 @@ export function snippetOf(language: Language, code: string, at: number): Snippet
 
 /** The code outweighs the fence's label, which people often get wrong. */
 function languageOfCode(lines: string[], { fence, name }: Block): Language | undefined {
-  if (/^#!.*sh\b/.test(lines.find(Boolean) ?? "")) return "shell";
-  if (/^(diff|patch|llvm|mlir|ptx|asm|cmake|make|toml|ya?ml|json|docker)/i.test(fence ?? ""))
-    return undefined;
+  if (matches(/^#!.*sh\b/, lines.find(Boolean))) return "shell";
+  if (matches(/^(diff|patch|llvm|mlir|ptx|asm|cmake|make|toml|ya?ml|json|docker)/i, fence)) return undefined;
   if (name && !namesIn(name)[0]) return undefined;
-  const labelled = languageOfFile(name ?? "") ?? FENCES.find(([, label]) => label.test(fence ?? ""))?.[0];
+  const labelled =
+    (name ? languageOfFile(name) : undefined) ?? FENCES.find(([, label]) => matches(label, fence))?.[0];
   const scanner = new Scanner();
   const bare = lines.map((line) => scanner.read(line).slice(0, COLUMNS));
   const [best] = SIGNS.map(([language, sign]) => ({
@@ -115,9 +115,9 @@ function languageOfCode(lines: string[], { fence, name }: Block): Language | und
   return best.language === "cpp" && labelled === "cuda" ? labelled : best.language;
 }
 
-export function namesIn(text = ""): string[] {
+export function namesIn(text: string | undefined): string[] {
   // "CUDA.jl" is a package.
-  return (text.slice(0, COLUMNS).match(FILE_NAME) ?? []).filter(
+  return (text?.slice(0, COLUMNS).match(FILE_NAME) ?? []).filter(
     (name) => !/^[A-Z].*\.jl$/.test(name) || /^MWE/.test(name),
   );
 }

@@ -49,7 +49,7 @@ export function subjectsOf(context: Context): Subjects {
   const imported = new Set(imports);
 
   return {
-    named(word, version = "") {
+    named(word, version) {
       const name = word.toLowerCase();
       if (NOT_BISECTED.test(name)) return null;
       if (/^\w+\.jl$/.test(word)) return `julia:${word.slice(0, -3).replace(/^cuda$/i, "CUDA")}`;
@@ -73,9 +73,9 @@ export function subjectsOf(context: Context): Subjects {
 
     implied(version) {
       const installed = (id: string) => setup.packages[id];
-      const near = [0, 1].flatMap((gap) =>
-        packages.filter((id) => Math.abs(major(installed(id) ?? "") - major(version)) === gap),
-      )[0];
+      const isApart = (gap: number, other?: string) =>
+        other && Math.abs(major(other) - major(version)) === gap;
+      const [near] = [0, 1].flatMap((gap) => packages.filter((id) => isApart(gap, installed(id))));
       if (near) return near;
       if (language === "julia" && /^1\.\d/.test(version)) return "conda:julia";
       if (language !== "python" && isToolkit(version)) return "toolkit";

@@ -27,7 +27,7 @@ const TYPED: Record<string, string> = {
   "&quot;": '"',
 };
 
-/** Undoes a forum's typesetting. What stands between straight quotes was not typeset, and is meant. */
+/** Undoes a forum's typesetting, except between straight quotes, where the writer typed those characters. */
 export function asTyped(line: string): string {
   return line.replace(/"[^"]*"|[“”„‘’–…]|&(?:lt|gt|amp|quot);/g, (found) => TYPED[found] ?? found);
 }

@@ -1,9 +1,9 @@
 import type { ReadOptions } from "@cubisect/model";
-import { installedOf, rangeOf, readingsOf, type Versions } from "./axis.ts";
+import { installedOf, rangeOf, type VersionChange, type Versions, versionPairsOf } from "./axis.ts";
 import { type Claim, claimsOf } from "./claims.ts";
 import { pinsOf } from "./pins.ts";
 import type { Clause } from "./polarity.ts";
-import { questionAboutRange, questionAboutVersions } from "./questions.ts";
+import { questionAboutChanges, questionAboutRange, questionAboutVersions } from "./questions.ts";
 import { type Context, packagesOf, subjectsOf } from "./subjects.ts";
 
 export interface VersionsRead {
@@ -17,15 +17,16 @@ export interface VersionsRead {
 /** The one change that a post reports, or the question that would settle it. */
 export function readVersions(sentences: Clause[][], context: Context): VersionsRead {
   const claims = claimsOf(sentences, subjectsOf(context));
-  const readings = readingsOf(claims, context.setup);
-  const changes = readings.filter(({ works, fails }) => works && fails);
+  const pairs = versionPairsOf(claims, context.setup);
+  const changes = pairs.filter((pair): pair is VersionChange => Boolean(pair.works && pair.fails));
   const [change, another] = changes;
-  const versions = another ? undefined : (change ?? halfKnown(readings, context));
-  const pins = pinsOf(context, readings, versions?.of);
+  const versions = another ? undefined : (change ?? partialVersions(pairs, context));
+  const pins = pinsOf(context, pairs, versions?.of);
   if (!change || another) {
-    const question =
-      (versions && questionAboutRange(versions.of, claims)) ??
-      questionAboutVersions(versions ? [versions] : changes, context.language);
+    const question = another
+      ? questionAboutChanges(changes)
+      : ((versions && questionAboutRange(versions.of, claims)) ??
+        questionAboutVersions(versions, context.language));
     return { versions, options: pins, missing: [question], notes: [] };
   }
   const range = rangeOf(change);
@@ -37,16 +38,16 @@ export function readVersions(sentences: Clause[][], context: Context): VersionsR
 }
 
 /** With no change reported, what the post is most likely about and the one version of it that is known. */
-function halfKnown(readings: Versions[], context: Context): Versions | undefined {
+function partialVersions(pairs: Versions[], context: Context): Versions | undefined {
   const of = context.language === "cuda" ? "toolkit" : packagesOf(context)[0];
   return (
-    readings.find(({ works }) => works) ??
-    readings.find((reading) => reading.of === of) ??
+    pairs.find(({ works }) => works) ??
+    pairs.find((reading) => reading.of === of) ??
     (of ? { of, fails: installedOf(of, context.setup) } : undefined)
   );
 }
 
-/** The parts of the axis that the post does not state. */
+/** Notes on the parts of the axis that were inferred, because the post does not state them. */
 function inferences({ of, works, fails }: Versions, claims: Claim[]): string[] {
   const own = claims.filter((claim) => claim.of === of);
   const name = of === "toolkit" ? "the toolkit" : of;

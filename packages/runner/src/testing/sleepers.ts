@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 
 /** Processes that try to outlive their command, known on the host by the odd time for which they sleep. */
 export function sleepers() {
-  const seconds = `300.${randomInt(1e9)}`;
+  const seconds = `3000.${randomInt(1e9)}`;
   const nap = `sleep ${seconds}`;
   const isSleeper = (pid: string) => {
     try {

@@ -13,7 +13,7 @@ export async function readAlert(store: Store, id: number): Promise<Alert | undef
   return (await findAlerts(store, { id }, { limit: 1 })).items[0];
 }
 
-/** The first to acknowledge an alert stays on record. */
+/** Acknowledges an alert, unless someone has already done so. */
 export async function acknowledgeAlert(store: Store, id: number, by: string): Promise<void> {
   await store.db.alert.updateMany({
     where: { id, acknowledgedAt: null },

@@ -1,4 +1,3 @@
-export { storable } from "../columns.ts";
 export type { Point as PointRow, Watch as WatchRow } from "../generated/client.ts";
 export { acknowledgeAlert, listAlerts, readAlert } from "./alerts.ts";
 export { listPoints, openPoint } from "./points.ts";

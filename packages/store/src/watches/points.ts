@@ -22,7 +22,7 @@ export function pointOf(row: Row): WatchPoint {
   };
 }
 
-/** Asks for a point. While one is still under way none is added, so a slow job cannot pile them up. */
+/** Opens a new point, unless the watch has an open one, so that slow jobs cannot pile up. */
 export async function openPoint(store: Store, watchId: string): Promise<void> {
   await store.db.$executeRaw`
     INSERT INTO "Point" ("watchId") SELECT id FROM "Watch"
@@ -32,7 +32,7 @@ export async function openPoint(store: Store, watchId: string): Promise<void> {
 
 export async function listPoints(store: Store, watchId: string, query: PageQuery): Promise<PointPage> {
   const { rows, nextCursor } = await readPage(query, async ({ lt = 2 ** 31 - 1 }, { take }) => {
-    // As one JSON text, thousands of rows come sooner than Prisma makes objects of them.
+    // Reading thousands of rows as one JSON text is faster than letting Prisma build an object for each.
     const [page] = await store.db.$queryRaw<{ json: string | null }[]>`
       SELECT json_agg(point ORDER BY id DESC)::text AS json FROM (
         SELECT *, (SELECT json_build_object('id', id) FROM "Alert" WHERE "pointId" = "Point".id) AS alert

@@ -13,8 +13,9 @@ const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400, w: 60
 
 /** A schedule as BullMQ takes it. */
 export function repeatOf(schedule: string): { every?: number; pattern?: string; tz?: string } {
-  const [, count, unit = ""] = /^([1-9]\d{0,3}) ?([smhdw])$/.exec(schedule) ?? [];
-  if (count) return { every: Number(count) * (SECONDS[unit] ?? 0) * 1000 };
+  const [, count, unit] = /^([1-9]\d{0,3}) ?([smhdw])$/.exec(schedule) ?? [];
+  const seconds = unit && SECONDS[unit];
+  if (seconds) return { every: Number(count) * seconds * 1000 };
   if (isCron(schedule)) return { pattern: schedule, tz: "UTC" };
   throw new InputError(
     `"${schedule}" is not a schedule. Write an interval such as 30m, 6h or 1d, or five cron fields such as "0 3 * * *".`,
@@ -34,7 +35,7 @@ function isCron(text: string): boolean {
 /** Makes the schedulers in Redis agree with the watches in Postgres. */
 export async function syncSchedules(store: Store): Promise<void> {
   const queue = store.queue(WATCH_QUEUE);
-  // Read first, so that the scheduler of a watch made meanwhile is not taken for a stray.
+  // Schedulers are read before watches, so that a watch created in between does not lose its scheduler.
   const strays = new Map((await queue.getJobSchedulers()).map((scheduler) => [scheduler.key, scheduler]));
   const watches = await store.db.watch.findMany({
     where: { paused: false },
@@ -55,7 +56,7 @@ export async function syncSchedules(store: Store): Promise<void> {
   for (const id of strays.keys()) await queue.removeJobScheduler(id);
 }
 
-/** When each watch is next due, by its id. While Redis is away, none is known. */
+/** When each watch is next due, by its id. The map is empty while Redis is down. */
 export async function nextTicks(store: Store): Promise<Map<string, Date>> {
   const schedulers = await store
     .queue(WATCH_QUEUE)

@@ -1,14 +1,8 @@
-import {
-  JobRequest,
-  type Watch,
-  type WatchSettings,
-  type WatchSummary,
-  type WatchUpdate,
-} from "@cubisect/model";
-import { requestColumns } from "../columns.ts";
+import type { JobRequest, Watch, WatchSettings, WatchSummary, WatchUpdate } from "@cubisect/model";
+import { requestColumns, requestOfRow } from "../columns.ts";
 import type { Watch as Row } from "../generated/client.ts";
-import { permit } from "../permit.ts";
-import { Refusal } from "../refusal.ts";
+import { HttpError } from "../http-error.ts";
+import { enforcePolicy } from "../policy.ts";
 import type { Store } from "../store.ts";
 import { cancelJob } from "../submit.ts";
 import { openPoint, pointOf } from "./points.ts";
@@ -24,9 +18,9 @@ export async function createWatch(
   owner: string,
 ): Promise<Row> {
   repeatOf(settings.schedule);
-  permit(request, store.policy);
+  enforcePolicy(request, store.policy);
   if ((await store.db.watch.count({ where: { owner } })) >= MOST_WATCHES) {
-    throw new Refusal(403, `You have ${MOST_WATCHES} watches, which is the limit. Remove some.`);
+    throw new HttpError(403, `You have ${MOST_WATCHES} watches, which is the limit. Remove some.`);
   }
   const { title } = requestColumns(request);
   const [row] = await store.db.watch.createManyAndReturn({
@@ -34,7 +28,7 @@ export async function createWatch(
     skipDuplicates: true,
   });
   if (!row)
-    throw new Refusal(409, `There is a watch ${settings.name} already. Remove it, or pick another name.`);
+    throw new HttpError(409, `There is a watch ${settings.name} already. Remove it, or pick another name.`);
   await openPoint(store, row.id);
   await reschedule(store);
   return row;
@@ -43,7 +37,7 @@ export async function createWatch(
 export async function findWatch(store: Store, name: string): Promise<Row> {
   const row = await store.db.watch.findUnique({ where: { name } });
   if (row) return row;
-  throw new Refusal(404, `There is no watch ${name}.`);
+  throw new HttpError(404, `There is no watch ${name}.`);
 }
 
 export async function updateWatch(store: Store, { id }: Row, update: WatchUpdate): Promise<void> {
@@ -52,7 +46,7 @@ export async function updateWatch(store: Store, { id }: Row, update: WatchUpdate
   await reschedule(store);
 }
 
-/** Its points and alerts go with it. Its jobs stay, and a bisection goes on. */
+/** Deletes a watch with its points and alerts. Its jobs are kept, and a running bisection goes on. */
 export async function deleteWatch(store: Store, { id }: Row): Promise<void> {
   const open = await store.db.point.findFirst({ where: { watchId: id, open: true } });
   await store.db.watch.deleteMany({ where: { id } });
@@ -68,12 +62,7 @@ export async function listWatches(store: Store): Promise<WatchSummary[]> {
 }
 
 export async function showWatch(store: Store, row: Row): Promise<Watch> {
-  return { ...(await summaryOf(store, row, await nextTicks(store))), request: requestOfWatch(row) };
-}
-
-/** Parsed again, so that options newer than the watch get their defaults. */
-export function requestOfWatch({ request }: Row): JobRequest {
-  return JobRequest.parse(JSON.parse(request));
+  return { ...(await summaryOf(store, row, await nextTicks(store))), request: requestOfRow(row) };
 }
 
 async function summaryOf(
@@ -105,7 +94,7 @@ async function summaryOf(
   };
 }
 
-/** If Redis is away, `serve` catches up once it is back. */
+/** If Redis is down, `serve` syncs the schedules once it is back. */
 function reschedule(store: Store): Promise<void> {
   return syncSchedules(store).catch(() => {});
 }

@@ -3,41 +3,43 @@ import { open, readFile, readlink } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "@cubisect/model";
 
+export type CommandLine = [program: string, ...args: string[]];
+
 /** A server that runs in its own folder, and writes its process id there. */
 export interface Daemon {
   name: string;
   folder: string;
   pidFile: string;
   logFile: string;
-  /** Makes its folder fit to start in, and gives the command. */
-  prepare(): Promise<string[]>;
+  /** Prepares the server's folder, and returns the command line that starts it. */
+  prepare(): Promise<CommandLine>;
   isReady(): Promise<boolean>;
 }
 
 const START_SECONDS = 300;
 
-/** The id of the running server, whoever started it. */
+/** The process id of the running server, whoever started it. */
 export async function pidOf({ pidFile, folder }: Daemon): Promise<number | undefined> {
   const pid = Number.parseInt(await readFile(pidFile, "utf8").catch(() => ""), 10);
-  // After a reboot the number may be another program's.
+  // After a reboot the id may belong to another program, so its working folder is checked.
   return (await readlink(`/proc/${pid}/cwd`).catch(() => "")) === folder ? pid : undefined;
 }
 
-/** Starts the server, unless it outlived the process that started it last. */
+/** Starts the server unless it is still running, and waits until it is ready. */
 export async function ensureRunning(daemon: Daemon): Promise<void> {
   let ended = false;
   if (!(await pidOf(daemon))) {
-    const [program = "", ...args] = await daemon.prepare();
+    const [program, ...args] = await daemon.prepare();
     const log = await open(daemon.logFile, "a");
     const end = () => {
       ended = true;
     };
-    // In a session of its own, so that Ctrl-C lets the worker hand its jobs back first.
+    // The server gets its own session, so that it outlives a Ctrl-C while the worker returns its jobs.
     spawn(program, args, {
       cwd: daemon.folder,
       detached: true,
       stdio: ["ignore", log.fd, log.fd],
-      env: PLAIN,
+      env: SERVER_ENV,
     })
       .on("error", end)
       .on("exit", end)
@@ -59,5 +61,5 @@ export async function stopDaemon(daemon: Daemon): Promise<void> {
     await sleep(25);
 }
 
-/** The user's PGPORT, PGDATA and locale are meant for other servers. */
-export const PLAIN = { PATH: process.env.PATH, LC_ALL: "C" };
+/** The servers' environment. It leaves out the user's PGPORT, PGDATA and locale, which are meant for other servers. */
+export const SERVER_ENV = { PATH: process.env.PATH, LC_ALL: "C" };

@@ -7,10 +7,10 @@ import type { Addresses } from "@cubisect/store";
 /** Where the embedded Postgres and Redis of one CUBISECT_HOME are. */
 export interface Layout extends Addresses {
   home: string;
-  /** Their data and logs. */
+  /** The folder of the servers' data and logs. */
   folder: string;
   sockets: string;
-  /** The same for every spelling of the home. */
+  /** Identifies the home, whichever path leads to it. */
   name: string;
 }
 
@@ -26,7 +26,7 @@ export async function layoutOf(home: string): Promise<Layout> {
   const sockets = /^[\w./-]{1,85}$/.test(folder) ? folder : `/tmp/${name}`;
   await mkdir(sockets, { recursive: true, mode: 0o700 });
   const { uid, mode } = await lstat(sockets);
-  // Neither server asks for a password, so the folder is all that keeps others out.
+  // Neither server asks for a password, so only the folder's permissions keep other users out.
   if (uid !== process.getuid?.() || mode & 0o077) {
     throw new InputError(`${sockets} must be yours, and closed to others: chmod 700 ${sockets}`);
   }

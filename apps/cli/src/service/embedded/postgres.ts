@@ -3,8 +3,8 @@ import { readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { installPrograms } from "@cubisect/lab";
 import { InputError } from "@cubisect/model";
-import { gistOf } from "@cubisect/store";
-import { type Daemon, PLAIN } from "./daemon.ts";
+import { messageOf } from "@cubisect/store";
+import { type CommandLine, type Daemon, SERVER_ENV } from "./daemon.ts";
 import type { Layout } from "./layout.ts";
 import { findProgram, run } from "./programs.ts";
 
@@ -12,8 +12,10 @@ const OLDEST = 14;
 const INSTALLED = 17;
 
 // Postgres refuses to run as root. In a user namespace it sees itself as nobody, and still owns root's files.
-export const AS_USER =
-  process.getuid?.() === 0 ? ["unshare", "--user", "--map-user=65534", "--map-group=65534"] : [];
+export function unprivileged(...command: CommandLine): CommandLine {
+  if (process.getuid?.() !== 0) return command;
+  return ["unshare", "--user", "--map-user=65534", "--map-group=65534", ...command];
+}
 
 export function postgres({ home, folder: service, sockets }: Layout): Daemon {
   const folder = join(service, "postgres");
@@ -27,19 +29,18 @@ export function postgres({ home, folder: service, sockets }: Layout): Daemon {
     async prepare() {
       const bin = await findPostgres(home, folder);
       if (!existsSync(folder)) await createCluster(bin, folder);
-      // A killed server that nothing has reaped looks alive to these. Its shared memory still guards the data.
+      // These lock files make an unreaped dead server look alive. Postgres's shared memory still guards the data.
       await rm(pidFile, { force: true });
       await rm(join(sockets, ".s.PGSQL.5432.lock"), { force: true });
       const settings = ["listen_addresses=", `unix_socket_directories=${sockets}`, "max_connections=200"];
-      // Its short queries take longer to compile than to run.
+      // JIT is off because the service's short queries take longer to compile than to run.
       settings.push("port=5432", "jit=off");
-      return [
-        ...AS_USER,
+      return unprivileged(
         join(bin, "postgres"),
         "-D",
         folder,
         ...settings.flatMap((setting) => ["-c", setting]),
-      ];
+      );
     },
 
     isReady: async () => /^ready/m.test(await readFile(pidFile, "utf8").catch(() => "")),
@@ -60,17 +61,17 @@ export async function findPostgres(home: string, data: string): Promise<string> 
     const need = major
       ? `${data} was made by Postgres ${major}, and opens with no other. Install that version`
       : `The service needs Postgres ${OLDEST} or newer. Install it, or set DATABASE_URL`;
-    throw new InputError(`${need}. It could not be had from conda-forge: ${gistOf(error)}`);
+    throw new InputError(`${need}. It could not be had from conda-forge: ${messageOf(error)}`);
   });
 }
 
-/** Made aside, so that one that was interrupted is never used. */
+/** Creates the data folder under another name and then renames it, so that a half-made one is never used. */
 async function createCluster(bin: string, folder: string): Promise<void> {
   const draft = `${folder}.new`;
   await rm(draft, { recursive: true, force: true });
-  const [program = "", ...args] = [...AS_USER, join(bin, "initdb"), "-D", draft];
+  const [program, ...args] = unprivileged(join(bin, "initdb"), "-D", draft);
   await run(program, [...args, "--username=cubisect", "--auth=trust", "--encoding=UTF8", "--locale=C"], {
-    env: PLAIN,
+    env: SERVER_ENV,
   }).catch((error) => {
     throw new InputError(
       `Postgres could not make its data folder. Set DATABASE_URL, or put this right: ${error.stderr || error.message}`,

@@ -3,7 +3,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { installPrograms } from "@cubisect/lab";
 import { InputError } from "@cubisect/model";
-import { gistOf } from "@cubisect/store";
+import { messageOf } from "@cubisect/store";
 import type { Daemon } from "./daemon.ts";
 import type { Layout } from "./layout.ts";
 import { findProgram } from "./programs.ts";
@@ -26,10 +26,10 @@ export function redis({ home, folder: service, redisUrl }: Layout): Daemon {
         found?.linked ??
         (await installPrograms(home, ["redis-server"]).catch((error) => {
           throw new InputError(
-            `The service needs Redis ${OLDEST} or newer. Install it, or set REDIS_URL. It could not be had from conda-forge: ${gistOf(error)}`,
+            `The service needs Redis ${OLDEST} or newer. Install it, or set REDIS_URL. It could not be had from conda-forge: ${messageOf(error)}`,
           );
         }));
-      // It saves nothing, since all that it holds is made again from Postgres.
+      // Redis saves nothing to disk, since all that it holds is rebuilt from Postgres.
       const settings = { port: "0", unixsocket: redisUrl, pidfile: pidFile, save: "", appendonly: "no" };
       return [
         join(bin, "redis-server"),

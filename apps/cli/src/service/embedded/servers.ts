@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { settingsFrom } from "@cubisect/lab";
 import { InputError } from "@cubisect/model";
-import { type Addresses, type Log, Routine } from "@cubisect/store";
+import { type Addresses, BackgroundLoop, type Log } from "@cubisect/store";
 import { ensureRunning, pidOf, stopDaemon } from "./daemon.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { postgres } from "./postgres.ts";
@@ -36,7 +36,7 @@ export async function startServers(env: NodeJS.ProcessEnv, log: Log): Promise<Se
   }
   const watches = daemons.map(
     (daemon) =>
-      new Routine(log, 0.5, async () => {
+      new BackgroundLoop(log, 0.5, async () => {
         if (await pidOf(daemon)) return;
         log.warn(`${daemon.name} has died, and is being started again`);
         await ensureRunning(daemon);
@@ -49,7 +49,7 @@ export async function startServers(env: NodeJS.ProcessEnv, log: Log): Promise<Se
   };
 }
 
-/** Those that the settings name, or else those of the `serve` that runs in this CUBISECT_HOME. */
+/** The servers that the settings name, or else those of the `serve` that runs in this CUBISECT_HOME. */
 export async function findServers(env: NodeJS.ProcessEnv): Promise<Addresses> {
   const { DATABASE_URL, REDIS_URL } = env;
   if (DATABASE_URL && REDIS_URL) return { databaseUrl: DATABASE_URL, redisUrl: REDIS_URL };
@@ -62,7 +62,7 @@ export async function findServers(env: NodeJS.ProcessEnv): Promise<Addresses> {
   );
 }
 
-/** Works with the service's database. The embedded one is started for the purpose if it is not running. */
+/** Calls `work` with the database's URL. If the embedded database is not running, it runs for that call only. */
 export async function withDatabaseUrl<T>(
   env: NodeJS.ProcessEnv,
   work: (url: string) => Promise<T>,
@@ -83,7 +83,7 @@ export async function withDatabaseUrl<T>(
   }
 }
 
-/** An abstract socket has one owner, and the kernel frees it however that owner dies. */
+/** Locks the home by listening on an abstract socket, which the kernel frees however its owner dies. */
 async function lock({ name }: Layout): Promise<(() => void) | undefined> {
   const server = createServer((client) => client.destroy())
     .listen(`\0${name}`)

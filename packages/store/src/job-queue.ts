@@ -2,7 +2,7 @@ import { gpuMatches, type WorkerInfo } from "@cubisect/model";
 import { readFleet } from "./fleet.ts";
 import type { Store } from "./store.ts";
 
-/** A running job only waits for its trials, so a worker can lead many. No submitter gets all of those places. */
+/** Leading a job is mostly waiting, so a worker can lead many. One submitter gets only a share of them. */
 export const JOBS_PER_WORKER = 64;
 const SUBMITTERS_SHARE = 16;
 
@@ -14,16 +14,16 @@ export interface OpenJob {
   wantedGpu: string | null;
 }
 
-export interface Place {
+export interface QueueEntry {
   job: OpenJob;
-  /** How many of its submitter's jobs come before it. */
+  /** How many of the same submitter's jobs come before this one. */
   turn: number;
-  /** Absent where it may start now. */
+  /** Why the job cannot start yet. Absent if it can. */
   waiting?: string;
 }
 
 /** Puts the queued jobs in the order that they will start in: submitters take turns, each oldest first. */
-export function lineUp(oldestFirst: OpenJob[], fleet: WorkerInfo[]): Place[] {
+export function orderQueue(oldestFirst: OpenJob[], fleet: WorkerInfo[]): QueueEntry[] {
   const online = fleet.filter(({ state }) => state === "online");
   const gpus = online.flatMap((worker) => worker.gpus).filter(({ healthy }) => healthy);
   const share = SUBMITTERS_SHARE * online.length;
@@ -33,7 +33,7 @@ export function lineUp(oldestFirst: OpenJob[], fleet: WorkerInfo[]): Place[] {
     turns.set(submitter, turn + 1);
     return turn;
   };
-  const place = (job: OpenJob): Place => {
+  const place = (job: OpenJob): QueueEntry => {
     const { wantedGpu, submitter } = job;
     const turn = Number.MAX_SAFE_INTEGER;
     if (wantedGpu && !gpus.some((gpu) => gpuMatches(gpu, wantedGpu))) {
@@ -53,19 +53,19 @@ export function lineUp(oldestFirst: OpenJob[], fleet: WorkerInfo[]): Place[] {
 export const NO_WORKER = "No worker is online.";
 export const noSuchGpu = (wanted: string) => `No worker has a GPU that matches ${wanted}.`;
 
-export async function readLine(store: Store): Promise<Place[]> {
+export async function readQueueOrder(store: Store): Promise<QueueEntry[]> {
   const [jobs, fleet] = await Promise.all([
     store.db.$queryRaw<OpenJob[]>`
       SELECT id, state::text, attempt, submitter, "wantedGpu" FROM "Job"
       WHERE state IN ('queued', 'running') ORDER BY serial`,
     readFleet(store),
   ]);
-  return lineUp(jobs, fleet);
+  return orderQueue(jobs, fleet);
 }
 
-/** Puts every job that may start on the workers' queue. Those that are there already stay there once. */
+/** Adds every job that may start to the BullMQ queue, which ignores those that it already has. */
 export async function offerJobs(store: Store): Promise<void> {
-  const ready = (await readLine(store)).filter(({ waiting }) => !waiting);
+  const ready = (await readQueueOrder(store)).filter(({ waiting }) => !waiting);
   if (ready.length === 0) return;
   await store.queue("jobs").addBulk(
     ready.map(({ job: { id, attempt }, turn }) => ({

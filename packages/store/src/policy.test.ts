@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { isListed } from "./permit.ts";
+import { isListed } from "./policy.ts";
 
 const LISTED = [
   "https://github.com/NVIDIA/",

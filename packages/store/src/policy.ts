@@ -1,17 +1,17 @@
 import { type JobRequest, parseRange } from "@cubisect/model";
-import { Refusal } from "./refusal.ts";
+import { HttpError } from "./http-error.ts";
 import type { Policy } from "./settings.ts";
 
 /** Throws unless the operator allows all that a request asks for. */
-export function permit(request: JobRequest, policy: Policy): void {
+export function enforcePolicy(request: JobRequest, policy: Policy): void {
   const refuse = (message: string) => {
-    throw new Refusal(403, message);
+    throw new HttpError(403, message);
   };
   const { repo, registry, toolkit, setup } = request;
   if (repo && !isListed(repo, policy.repos)) {
     refuse(`This service may not clone ${repo}. Its operator can add it to CUBISECT_REPOS.`);
   }
-  if (registry) permitRegistry(registry, policy);
+  if (registry) enforceRegistryPolicy(registry, policy);
   const folder = toolkitFolders(toolkit).find((one) => !isListed(one, policy.toolkits));
   if (folder) {
     refuse(
@@ -33,15 +33,15 @@ export function permit(request: JobRequest, policy: Policy): void {
   }
 }
 
-export function permitRegistry(registry: string, policy: Policy): void {
+export function enforceRegistryPolicy(registry: string, policy: Policy): void {
   if (isListed(registry, policy.registries)) return;
-  throw new Refusal(
+  throw new HttpError(
     403,
     `This service may not use the registry ${registry}. Its operator can add it to CUBISECT_REGISTRIES.`,
   );
 }
 
-/** Whatever is not plainly a version could be read as a folder. */
+/** The values of `--toolkit` that could be read as folders: all that do not look like a version. */
 function toolkitFolders(toolkit: string | undefined): string[] {
   if (!toolkit) return [];
   const range = parseRange(toolkit);
@@ -59,7 +59,7 @@ export function isListed(place: string, listed: string[]): boolean {
   });
 }
 
-/** One spelling for each place; none for a spelling that git or a server could take to lead elsewhere. */
+/** Normalizes a URL or path. Returns undefined for one that git or a server could resolve to somewhere else. */
 function canonical(place: string): string | undefined {
   const plain = place.replace(/^file:\/\/(?=\/)/, "");
   const isFolder = plain.startsWith("/");

@@ -4,23 +4,23 @@ import { readRequest, type Store } from "@cubisect/store";
 
 const IDLE_MS = 60_000;
 
-interface Kept {
+interface OpenLab {
   jobId: string;
   lab: ReturnType<Workshop["lab"]>;
   users: number;
   lastUsed: number;
 }
 
-/** This worker's lab for each job. One holds the job's checkouts, so it is kept while trials keep coming. */
-export class Labs {
-  readonly #kept = new Map<string, Kept>();
+/** This worker's lab for each job. A lab holds the job's checkouts, so it stays open between trials. */
+export class LabPool {
+  readonly #kept = new Map<string, OpenLab>();
 
   constructor(
     private readonly store: Store,
     private readonly workshop: Workshop,
   ) {}
 
-  /** The request is read from the store if it is needed and not given. */
+  /** Runs `work` with the job's lab. A new lab gets the `given` request, or else the stored one. */
   async using<T>(
     jobId: string,
     arch: string | undefined,
@@ -49,7 +49,7 @@ export class Labs {
   }
 
   /** Closes the labs that have been idle for long, or whose jobs are no longer running. */
-  async tidy(): Promise<void> {
+  async closeIdle(): Promise<void> {
     const ids = [...this.#kept.values()].filter(({ users }) => users === 0).map(({ jobId }) => jobId);
     if (ids.length === 0) return;
     const over = await this.store.db.job.findMany({
@@ -71,7 +71,7 @@ export class Labs {
     return readRequest(this.store, jobId);
   }
 
-  async #close(unwanted: (kept: Kept) => boolean): Promise<void> {
+  async #close(unwanted: (kept: OpenLab) => boolean): Promise<void> {
     for (const [key, kept] of this.#kept) {
       if (kept.users > 0 || !unwanted(kept)) continue;
       this.#kept.delete(key);

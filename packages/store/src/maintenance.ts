@@ -1,6 +1,6 @@
+import { BackgroundLoop } from "./background-loop.ts";
+import { offerJobs } from "./job-queue.ts";
 import { finishJob, leasesOf, returnJob } from "./lease.ts";
-import { offerJobs } from "./line.ts";
-import { Routine } from "./routine.ts";
 import type { Store } from "./store.ts";
 import { returnTasks } from "./tasks.ts";
 
@@ -8,31 +8,31 @@ import { returnTasks } from "./tasks.ts";
 export const MAX_CRASHES = 5;
 
 /**
- * Puts right what a crash left behind, fills the queue from Postgres, and expires old output.
- * Every process runs it, so none is needed. Gives the function that stops it.
+ * Recovers the work of dead workers, refills the queue from Postgres, and expires old output. Every process
+ * runs these loops, so they go on whichever process dies. Returns a function that stops them.
  */
-export function startUpkeep(store: Store): () => Promise<unknown> {
-  // While Postgres is away no worker can be heard, so silence counts only once it has been back for a lease.
+export function startMaintenance(store: Store): () => Promise<unknown> {
+  // Workers cannot send heartbeats while Postgres is down, so none counts as lost until it has been back for a lease.
   let listeningSince = Date.now();
-  const routines = [
-    new Routine(store.log, 1, async () => {
+  const loops = [
+    new BackgroundLoop(store.log, 1, async () => {
       try {
-        if (Date.now() - listeningSince > store.policy.leaseSeconds * 1000) await noticeDeaths(store);
+        if (Date.now() - listeningSince > store.policy.leaseSeconds * 1000) await markLostWorkers(store);
         await recover(store);
       } catch (error) {
         listeningSince = Date.now();
         throw error;
       }
     }),
-    new Routine(store.log, 1, () => offerJobs(store)),
-    new Routine(store.log, 600, () => expire(store)),
+    new BackgroundLoop(store.log, 1, () => offerJobs(store)),
+    new BackgroundLoop(store.log, 600, () => expire(store)),
   ];
-  return () => Promise.all(routines.map((routine) => routine.stop()));
+  return () => Promise.all(loops.map((loop) => loop.stop()));
 }
 
 /** Marks silent workers as lost, and counts a crash against each job that could have been the cause. */
-async function noticeDeaths(store: Store): Promise<void> {
-  // A job whose tasks were all waiting, or on other workers, was doing nothing here.
+async function markLostWorkers(store: Store): Promise<void> {
+  // A job is not blamed if all its tasks were waiting or on other workers, since it ran nothing on the dead one.
   const lost = await store.db.$queryRaw<{ id: string }[]>`
     WITH lost AS (
       UPDATE "Worker" SET state = 'lost'
@@ -50,14 +50,14 @@ async function noticeDeaths(store: Store): Promise<void> {
 }
 
 async function recover(store: Store): Promise<void> {
-  const deadly = await store.db.job.findMany({
+  const crashing = await store.db.job.findMany({
     where: { state: "running", crashes: { gte: MAX_CRASHES } },
     select: { id: true, attempt: true },
   });
   const error =
     `A worker died while running this job, ${MAX_CRASHES} times in a row, so it was stopped. ` +
     "It may need more memory than the workers have: ask the operator to look at their logs.";
-  for (const lease of deadly) await finishJob(store, lease, { error });
+  for (const lease of crashing) await finishJob(store, lease, { error });
 
   const gone = await store.db.$queryRaw<{ id: string }[]>`
     SELECT "workerId" AS id FROM "Job" WHERE state = 'running'

@@ -1,7 +1,7 @@
-import { gistOf, type Log } from "./log.ts";
+import { type Log, messageOf } from "./log.ts";
 
-/** Work that is done every so often, and sooner when poked, but never twice at once. A failure is logged. */
-export class Routine {
+/** Repeats work at an interval, or sooner when poked, and never twice at once. A failure is logged and retried. */
+export class BackgroundLoop {
   readonly #finished: Promise<void>;
   #wake = () => {};
   #poked = false;
@@ -24,7 +24,7 @@ export class Routine {
 
   async #repeat(log: Log, seconds: number, work: () => Promise<unknown>): Promise<void> {
     let failing = false;
-    // The owner's constructor finishes first.
+    // Yields once, so that the constructor of the loop's owner finishes before the first round.
     await Promise.resolve();
     while (!this.#stopped) {
       this.#poked = false;
@@ -32,7 +32,8 @@ export class Routine {
         await work();
         failing = false;
       } catch (error) {
-        if (!failing) log.warn({ reason: gistOf(error) }, "background work failed, and will be tried again");
+        if (!failing)
+          log.warn({ reason: messageOf(error) }, "background work failed, and will be tried again");
         failing = true;
       }
       if (this.#poked || this.#stopped) continue;

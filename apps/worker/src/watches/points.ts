@@ -3,21 +3,21 @@ import {
   askVersions,
   type Hardware,
   type PointRow,
-  requestOfWatch,
+  requestOfRow,
   type Store,
   storable,
 } from "@cubisect/store";
 import { type OpenPoint, submitFor } from "./jobs.ts";
 
-/** For this many points, a release that could not be tested gives way to the one before it. */
+/** After a release could not be tested, the watch uses the one before it for this many points. */
 const RETRY_AFTER = 10;
 
-/** Starts the job that runs the newest candidate. A branch's job finds that out by itself. */
+/** Starts the job that runs the newest candidate. For a branch, the job itself finds the newest commit. */
 export async function startPoint(store: Store, point: OpenPoint): Promise<void> {
   const { id, watch } = point;
   if (!point.candidate && !branchOf(watch.follow)) {
     const [versions, recent] = await Promise.all([
-      askVersions(store, { source: watch.follow, registry: requestOfWatch(watch).registry }),
+      askVersions(store, { source: watch.follow, registry: requestOfRow(watch).registry }),
       store.db.point.findMany({
         where: { watchId: watch.id, open: null },
         orderBy: { id: "desc" },

@@ -1,8 +1,9 @@
 import type { Language } from "@cubisect/model";
+import { matches } from "./lines.ts";
 import { hasOnlyTests, type Part, partOf } from "./programs.ts";
 import { snippetOf } from "./snippets.ts";
 
-type Mend = (entry: Part) => { text: string; note: string } | undefined;
+type Repair = (entry: Part) => { text: string; note: string } | undefined;
 
 const IMPLIED_IMPORTS: [Language, RegExp, string][] = [
   ["julia", /\bCUDA\.\w|@cuda\b|\bCu[A-Z]\w+|\bcu\(/, "using CUDA"],
@@ -13,7 +14,7 @@ const IMPLIED_IMPORTS: [Language, RegExp, string][] = [
 ];
 
 /** A report to a package's own tracker takes the import of that package for granted. */
-const addImports: Mend = ({ language, imports, includes, bare, text }) => {
+const addImports: Repair = ({ language, imports, includes, bare, text }) => {
   if (imports.length + includes.length > 0) return undefined;
   const code = bare.join("\n");
   const added = IMPLIED_IMPORTS.filter(([own, sign]) => own === language && sign.test(code)).map(
@@ -29,9 +30,9 @@ const addImports: Mend = ({ language, imports, includes, bare, text }) => {
 const INSTALLS = /^((using|import) Pkg; *)?Pkg\.(add|activate|develop|instantiate|pin|update)\([^\n]*\);?$/;
 
 /** A script that installs its own packages would not be testing the candidate. */
-const dropInstalls: Mend = ({ language, bare, text }) => {
+const dropInstalls: Repair = ({ language, bare, text }) => {
   if (language !== "julia" || !bare.some((line) => INSTALLS.test(line))) return undefined;
-  const kept = text.split("\n").filter((_, at) => !INSTALLS.test(bare[at] ?? ""));
+  const kept = text.split("\n").filter((_, at) => !matches(INSTALLS, bare[at]));
   return {
     text: kept.join("\n"),
     note: "The post's calls to Pkg were left out. Pin versions with --package.",
@@ -39,7 +40,7 @@ const dropInstalls: Mend = ({ language, bare, text }) => {
 };
 
 /** Run as a script, a file of tests would pass without running any. */
-const runTests: Mend = (entry) => {
+const runTests: Repair = (entry) => {
   if (!hasOnlyTests(entry)) return undefined;
   return {
     text: `${entry.text}\nif __name__ == "__main__":\n    import pytest\n    raise SystemExit(pytest.main([__file__]))`,
@@ -47,12 +48,12 @@ const runTests: Mend = (entry) => {
   };
 };
 
-/** Makes a script run as its writer meant, and says what that took. */
-export function mended(written: Part): { entry: Part; notes: string[] } {
+/** Repairs a script so that it runs as its writer meant, with a note for each repair. */
+export function repaired(written: Part): { entry: Part; notes: string[] } {
   let entry = written;
   const notes: string[] = [];
-  for (const mend of [addImports, dropInstalls, runTests]) {
-    const change = mend(entry);
+  for (const repair of [addImports, dropInstalls, runTests]) {
+    const change = repair(entry);
     if (!change) continue;
     entry = partOf({ ...entry, ...snippetOf(entry.language, change.text, entry.at) });
     notes.push(change.note);

@@ -1,24 +1,24 @@
 import type { OpenTask } from "@cubisect/store";
 
-/** A job that has been under this many dying workers may be what kills them. */
+/** A job that was running on this many workers when they died may be what kills them. */
 const SUSPECT_CRASHES = 2;
 const REMEMBERED = 1000;
 
 /** Decides whose task a worker takes next, so that no submitter starves another, nor a long job a short one. */
-export class Turns {
+export class FairScheduler {
   /** Submitters and jobs, least recently served first. */
   #served: string[] = [];
 
-  /** `tasks` is all that are under way anywhere, and those that this worker could take, oldest first. */
+  /** `tasks` holds those that are running anywhere and those that this worker could take, oldest first. */
   next(tasks: OpenTask[], workerId: string): OpenTask | undefined {
     const underWay = tasks.filter((task) => task.workerId);
-    // Suspects run apart, so that the innocent are not failed along with the guilty.
+    // A worker runs one suspect job at a time, so that a crash is not also counted against a harmless one.
     const suspect = underWay.find((task) => task.workerId === workerId && task.crashes >= SUSPECT_CRASHES);
     const open = tasks.filter(
       (task) =>
         !task.workerId && (!suspect || task.crashes < SUSPECT_CRASHES || task.jobId === suspect.jobId),
     );
-    return this.#neediest(this.#neediest(open, underWay, submitterOf), underWay, jobOf)[0];
+    return this.#leastServed(this.#leastServed(open, underWay, submitterOf), underWay, jobOf)[0];
   }
 
   took(task: OpenTask): void {
@@ -26,8 +26,8 @@ export class Turns {
     this.#served = [...this.#served.filter((name) => !names.includes(name)), ...names].slice(-REMEMBERED);
   }
 
-  /** The tasks of the owner who has fewest under way, and among those has waited longest for a turn. */
-  #neediest(open: OpenTask[], underWay: OpenTask[], ownerOf: (task: OpenTask) => string): OpenTask[] {
+  /** The open tasks of the owner with the fewest running. A tie goes to the least recently served owner. */
+  #leastServed(open: OpenTask[], underWay: OpenTask[], ownerOf: (task: OpenTask) => string): OpenTask[] {
     const [first] = [...new Set(open.map(ownerOf))]
       .map((owner) => ({
         owner,

@@ -3,8 +3,8 @@ import * as z from "zod";
 import { commandIn } from "./command-lines.ts";
 
 /** A request to the bot, with the text as it stood at that moment. */
-export interface Summons {
-  /** The same for the same act, however often it is delivered. */
+export interface BotCommand {
+  /** Identifies the comment, label or issue that asked, so that a repeated delivery has the same id. */
   id: string;
   installation: number;
   repository: { id: number; owner: string; repo: string; url: string; cloneUrl: string; private: boolean };
@@ -15,7 +15,7 @@ export interface Summons {
   askedAt: string;
   /** What followed `/cubisect`. A label gives an empty one. */
   command: string;
-  /** Where the command stands, unless in the issue itself. */
+  /** The comment that holds the command. Absent if the command is a label or is in the issue itself. */
   comment?: { id: number; body: string };
   label?: string;
 }
@@ -51,15 +51,15 @@ const Payload = z.object({
   changes: z.unknown().optional(),
 });
 
-const HEEDED = /^(issue_comment\.created|(issues|pull_request)\.(opened|labeled))$/;
+const RELEVANT = /^(issue_comment\.created|(issues|pull_request)\.(opened|labeled))$/;
 
-export function isHeeded(event: string, action: unknown): boolean {
-  return HEEDED.test(`${event}.${action}`);
+export function isRelevant(event: string, action: unknown): boolean {
+  return RELEVANT.test(`${event}.${action}`);
 }
 
-/** What an event asks of the bot. Most ask nothing. */
-export function summonsOf(event: string, payload: unknown): Summons | undefined {
-  if (!isHeeded(event, z.object({ action: z.string() }).safeParse(payload).data?.action)) return undefined;
+/** Reads the command in a webhook event. Most events hold none. */
+export function botCommandOf(event: string, payload: unknown): BotCommand | undefined {
+  if (!isRelevant(event, z.object({ action: z.string() }).safeParse(payload).data?.action)) return undefined;
   const parsed = Payload.safeParse(payload);
   const issue = parsed.data?.issue ?? parsed.data?.pull_request;
   if (!parsed.success || !issue) {
@@ -101,7 +101,7 @@ export function summonsOf(event: string, payload: unknown): Summons | undefined 
   };
 }
 
-/** Names an issue, whatever its repository is renamed to. */
-export function threadOf({ repository, issue }: Summons): string {
+/** Identifies an issue in a way that survives a rename of its repository. */
+export function threadOf({ repository, issue }: BotCommand): string {
   return `${repository.id}#${issue.number}`;
 }

@@ -2,10 +2,13 @@ import { JobState, WorkerInfo } from "@cubisect/model";
 import { listWorkers } from "./fleet.ts";
 import type { Store } from "./store.ts";
 
-/** Each part gives a number for each state. */
-export type Census = Record<"jobs" | "trials" | "workers" | "gpus" | "oldestSeconds", Record<string, number>>;
+/** The figures behind /metrics. Each part has a number for each state. */
+export type ServiceStats = Record<
+  "jobs" | "trials" | "workers" | "gpus" | "oldestSeconds",
+  Record<string, number>
+>;
 
-export async function takeCensus(store: Store): Promise<Census> {
+export async function readStats(store: Store): Promise<ServiceStats> {
   const [groups, waiting, { items: workers }] = await Promise.all([
     store.db.job.groupBy({
       by: ["state"],

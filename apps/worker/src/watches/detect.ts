@@ -4,8 +4,8 @@ import type { PointRow } from "@cubisect/store";
 type Seen = Pick<PointRow, "candidate" | "outcome" | "failure" | "value" | "series" | "baseline">;
 
 /**
- * Whether the latest point fails in a new way, and if so the candidate to bisect from: its own, where no other has
- * passed. A failure is not new while it lasts, nor when a candidate shows it only now and then.
+ * If the latest point fails in a new way, returns the candidate to bisect from (the point's own, if no other has
+ * passed). A failure is not new if it has occurred since the last pass, or before with the same candidate.
  */
 export function newFailure(earlier: Seen[], latest: Seen): string | undefined {
   const lastPass = earlier.findLastIndex(({ outcome }) => outcome === "pass");
@@ -20,29 +20,22 @@ export function newFailure(earlier: Seen[], latest: Seen): string | undefined {
   return (passed ?? latest).candidate ?? undefined;
 }
 
-/** The candidate to run beside the latest, if the metric may have shifted between the two. */
+/** If the metric may have shifted, returns the earlier candidate to rerun beside the latest one. */
 export function suspectedShift(earlier: Seen[], latest: Seen, minChange: number): string | undefined {
   if (latest.value === null) return undefined;
   const valued = [...earlier, latest].filter(({ value }) => value !== null);
-  const since = valued.slice(
-    Math.max(
-      0,
-      valued.findLastIndex(({ baseline }) => baseline),
-    ),
-  );
+  const baseline = valued.findLastIndex((point) => point.baseline);
+  const since = valued.slice(Math.max(0, baseline));
   const isComparable = (point: Seen) => point.series === latest.series;
   const series = valued.filter(isComparable);
   const recent = since.filter(isComparable);
   const otherIn = (points: Seen[]) =>
     points.findLast(({ candidate }) => candidate !== latest.candidate)?.candidate ?? undefined;
-  // With nothing from this hardware to compare with, a step would pass for a difference between machines.
+  // The first point on new hardware always gets a rerun, or a real step could pass for a change of machine.
   if (recent.length === 1) return otherIn(since);
 
   const start = series.length - recent.length;
-  const lastOld = changePoint(
-    series.map(({ value }) => value ?? 0),
-    start,
-    minChange,
-  );
+  const values = series.flatMap(({ value }) => value ?? []);
+  const lastOld = changePoint(values, start, minChange);
   return lastOld === undefined ? undefined : otherIn(series.slice(start, lastOld + 1));
 }

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Turns } from "./turns.ts";
+import { FairScheduler } from "./fair-scheduler.ts";
 
 /** `ann/1` is a task of Ann's job 1. */
 const task = (name, more = {}) => ({
@@ -13,11 +13,11 @@ const task = (name, more = {}) => ({
 
 /** The order in which a worker with one slot does these tasks. */
 function order(...names) {
-  const turns = new Turns();
+  const scheduler = new FairScheduler();
   const tasks = names.map((name) => task(name));
   return names.map(() => {
-    const [next] = tasks.splice(tasks.indexOf(turns.next(tasks, "here")), 1);
-    turns.took(next);
+    const [next] = tasks.splice(tasks.indexOf(scheduler.next(tasks, "here")), 1);
+    scheduler.took(next);
     return next.id;
   });
 }
@@ -38,11 +38,11 @@ it("a submitter with many jobs does not starve another", () => {
 
 it("trials under way on other workers count", () => {
   const tasks = [task("ann/1", { workerId: "there" }), task("ann/2"), task("ben/1")];
-  expect(new Turns().next(tasks, "here").id).toBe("ben/1");
+  expect(new FairScheduler().next(tasks, "here").id).toBe("ben/1");
 });
 
 it("two jobs that may be killing workers do not share one", () => {
   const tasks = [task("ann/1", { workerId: "here", crashes: 2 }), task("ben/1", { crashes: 2 })];
-  expect(new Turns().next(tasks, "here")).toBeUndefined();
-  expect(new Turns().next(tasks, "there").id).toBe("ben/1");
+  expect(new FairScheduler().next(tasks, "here")).toBeUndefined();
+  expect(new FairScheduler().next(tasks, "there").id).toBe("ben/1");
 });

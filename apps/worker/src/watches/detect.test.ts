@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { newFailure, suspectedShift } from "./suspicion.ts";
-import { nextRelease } from "./take.ts";
+import { newFailure, suspectedShift } from "./detect.ts";
+import { nextRelease } from "./points.ts";
 
 /** "a. bF": candidate a passed, then b failed in way F. */
 const outcomes = (text) =>
