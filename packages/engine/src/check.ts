@@ -1,42 +1,33 @@
-import type { Change, Level, Outcome, Selection, Trial } from "@cubisect/model";
-import { chanceOfLuck } from "@cubisect/search";
+import type { Change, JobRequest, Trial } from "@cubisect/model";
+import { chanceOfLuck, type Runs } from "@cubisect/search";
 import { criterionFor, isCertain, type Target } from "./failure/criterion.ts";
 import type { Investigation } from "./investigation.ts";
-import { orderFor } from "./order.ts";
+import { experimentFor, type Subject } from "./order.ts";
 
-export interface Check {
-  level: Level;
-  /** What the trials are called. */
-  candidate: string;
-  selection: Selection;
+export interface Check extends Subject {
   target: Target;
-  /** How often the failing side has failed. Absent: every time. */
+  /** How often the failing side has failed. Without it, the failure is assumed to show every time. */
   rate?: Change["rate"];
 }
 
-export interface Checked {
-  /** `pass`: so many runs were clean that luck does not explain them, at the job's confidence. */
-  outcome: Outcome;
-  trials: Trial[];
-}
-
-/** Whether one selection has the hunted failure. Gives nothing once the budget is spent or `drop` is aborted. */
-export async function check(
-  investigation: Investigation,
-  { level, candidate, selection, target, rate }: Check,
-  drop?: AbortSignal,
-): Promise<Checked | undefined> {
+/** Tests whether one environment has the target failure. Gives undefined once the budget is spent. */
+export async function check(investigation: Investigation, { target, rate, ...subject }: Check) {
   const { request } = investigation;
-  const experiment = { level, candidate, order: orderFor(request, selection) };
+  const experiment = experimentFor(request, subject);
   const faulty = rate && { failures: rate.failures, passes: rate.runs - rate.failures };
   const trials: Trial[] = [];
   for (;;) {
-    const tested = await investigation.test(experiment, criterionFor(request, target), drop);
+    const tested = await investigation.test(experiment, criterionFor(request, target));
     if (!tested) return undefined;
     const { outcome } = tested.trial;
     trials.push(tested.trial);
-    const mayBeLuck =
-      faulty && !isCertain(target) && chanceOfLuck(trials.length, faulty) > 1 - request.confidence;
-    if (outcome !== "pass" || !mayBeLuck) return { outcome, trials };
+    // A pass is repeated until luck cannot explain it.
+    const isUnsure = faulty && !isCertain(target) && mayBeLuck(request, trials.length, faulty);
+    if (outcome !== "pass" || !isUnsure) return { outcome, trials };
   }
+}
+
+/** Whether a faulty candidate could pass this often in a row, given the runs of those known to be faulty. */
+export function mayBeLuck({ confidence }: JobRequest, passes: number, faulty: Runs): boolean {
+  return chanceOfLuck(passes, faulty) > 1 - confidence;
 }

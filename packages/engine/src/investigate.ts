@@ -1,10 +1,11 @@
 import { type JobRequest, type Lab, type Plan, type Trial, type Verdict, verdictJson } from "@cubisect/model";
 import { bisect } from "./bisect/bisect.ts";
 import { drill } from "./drill/drill.ts";
-import { conclusionOf } from "./drill/from-json.ts";
 import type { Answer } from "./failure/criterion.ts";
 import { Investigation, type InvestigationOptions } from "./investigation.ts";
-import { answerMetric } from "./metric/answer.ts";
+import { bisectMetric } from "./metric/bisect.ts";
+import { runMetric } from "./metric/run.ts";
+import { sweepMetric } from "./metric/sweep.ts";
 import { withNotes } from "./notes.ts";
 import { runOnce } from "./run-once.ts";
 import { sweep } from "./sweep/sweep.ts";
@@ -20,9 +21,9 @@ export async function investigate(
   try {
     const plan = await lab.plan();
     const answer = await answerRequest(investigation, plan);
-    investigation.report({ type: "verdict", verdict: answer.verdict });
-    let { verdict } = answer;
-    for await (const deeper of drill(investigation, plan, { ...answer, verdict: conclusionOf(verdict) })) {
+    let verdict = verdictJson(answer.verdict);
+    investigation.report({ type: "verdict", verdict });
+    for await (const deeper of drill(investigation, plan, answer)) {
       verdict = verdictJson(deeper);
       investigation.report({ type: "verdict", verdict });
     }
@@ -35,8 +36,8 @@ export async function investigate(
 
 function answerRequest(investigation: Investigation, plan: Plan): Promise<Answer> {
   const [axis] = plan.axes;
-  if (investigation.request.metric) return answerMetric(investigation, plan);
-  if (investigation.request.kind === "sweep") return sweep(investigation, plan);
-  if (!axis) return runOnce(investigation, plan.pins);
-  return bisect(investigation, { axis, pins: plan.pins, level: "axis" });
+  const { kind, metric } = investigation.request;
+  if (kind === "sweep") return (metric ? sweepMetric : sweep)(investigation, plan);
+  if (!axis) return (metric ? runMetric : runOnce)(investigation, plan.pins);
+  return (metric ? bisectMetric : bisect)(investigation, { axis, pins: plan.pins, level: "axis" });
 }

@@ -13,11 +13,11 @@ export type Experiment = Pick<Trial, "level" | "candidate" | "order">;
 
 export interface Tested {
   trial: Trial;
-  /** A replayed trial has none. */
+  /** A replayed trial has no footprint. */
   footprint?: Footprint;
 }
 
-/** One job under way: its trials, its budget, and whoever follows its progress. */
+/** The state of a running job: its trials, its budget and its progress reports. */
 export class Investigation {
   readonly report: (progress: Progress) => void;
   readonly #trials: Map<number, Trial>;
@@ -46,6 +46,11 @@ export class Investigation {
     return [...this.#trials.values()].sort((a, b) => a.number - b.number);
   }
 
+  /** How many more trials the budget allows. */
+  get trialsLeft(): number {
+    return Math.max(0, this.request.maxTrials - this.#trials.size);
+  }
+
   /** The budget that has run out, in words: "the budget of 20 trials". */
   get spent(): string | undefined {
     const { maxTime, maxTrials } = this.request;
@@ -59,16 +64,14 @@ export class Investigation {
   }
 
   /**
-   * Replays an earlier trial of this experiment, or has the lab make a new one. Gives nothing once the budget
-   * is spent or `drop` is aborted, and rejects when the job is cancelled.
+   * Replays an earlier trial of this experiment, or has the lab make a new one. Resolves to undefined once the
+   * budget is spent or `drop` is aborted, and rejects when the job is cancelled.
    */
   async test(experiment: Experiment, criterion: Criterion, drop?: AbortSignal): Promise<Tested | undefined> {
     this.throwIfCancelled();
-    const earlier = this.#toReplay.find(
-      ({ level, order }) => level === experiment.level && sameJson(order, experiment.order),
-    );
+    const earlier = this.#earlierTrialOf(experiment);
     if (earlier) {
-      this.#toReplay = this.#toReplay.filter((trial) => trial !== earlier);
+      this.skipReplay(earlier);
       return { trial: this.rejudge(earlier, criterion) };
     }
     if (this.spent || drop?.aborted) return undefined;
@@ -99,10 +102,14 @@ export class Investigation {
     }
   }
 
-  /** Hands over at once the earlier trials that `wanted` picks, so that `test` does not replay them. */
-  recall(wanted: (trial: Trial) => boolean): Trial[] {
-    this.#toReplay = this.#toReplay.filter((trial) => !wanted(trial));
-    return this.trials.filter(wanted);
+  /** Whether `test` would give a trial: either the budget allows a new one, or there is one to replay. */
+  canTest(experiment: Experiment): boolean {
+    return !this.spent || this.#earlierTrialOf(experiment) !== undefined;
+  }
+
+  /** Marks an earlier trial as used, so that `test` does not replay it. */
+  skipReplay({ number }: Trial): void {
+    this.#toReplay = this.#toReplay.filter((trial) => trial.number !== number);
   }
 
   /** Judges a trial anew, and reports it again if that changed anything. */
@@ -121,6 +128,12 @@ export class Investigation {
     await Promise.allSettled(this.#running);
   }
 
+  #earlierTrialOf(experiment: Experiment): Trial | undefined {
+    return this.#toReplay.find(
+      ({ level, order }) => level === experiment.level && sameJson(order, experiment.order),
+    );
+  }
+
   #keep(trial: Trial): Trial {
     this.#trials.set(trial.number, trial);
     this.report({ type: "trial", trial });
@@ -128,7 +141,7 @@ export class Investigation {
   }
 }
 
-/** Equality as it is after a trip through a database, which reorders keys and drops the undefined ones. */
+/** Compares as JSON, because storing a value reorders its keys and drops the undefined ones. */
 export function sameJson(a: object, b: object): boolean {
   return isDeepStrictEqual(JSON.parse(JSON.stringify(a)), JSON.parse(JSON.stringify(b)));
 }

@@ -12,12 +12,9 @@ export function withNotes(verdict: Verdict, plan: Plan, { request, trials }: Inv
     ...trials.flatMap((trial) => trial.observation.notes ?? []),
   ];
   const { reportedError } = request;
-  const failing = trials.filter(({ outcome }) => outcome === "fail");
-  if (
-    reportedError &&
-    verdict.failure &&
-    !failing.some(({ observation }) => showsReportedError(observation, reportedError))
-  ) {
+  const isQuoted = (error: string) =>
+    trials.some(({ outcome, observation }) => outcome === "fail" && showsReportedError(observation, error));
+  if (reportedError && verdict.failure && !isQuoted(reportedError)) {
     notes.unshift(`This is not the error that the report quotes: ${reportedError.trim().split("\n")[0]}`);
   }
   return { ...verdict, notes: [...new Set(notes)] };

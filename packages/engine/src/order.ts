@@ -1,7 +1,18 @@
-import { type JobRequest, type Order, type Selection, sanitizerOf } from "@cubisect/model";
+import { type JobRequest, type Level, type Order, type Selection, sanitizerOf } from "@cubisect/model";
+
+/** An environment to test, with the level and name under which its trials are recorded. */
+export interface Subject {
+  level: Level;
+  candidate: string;
+  selection: Selection;
+}
 
 /** The order that tests a selection the way the request asks. */
 export function orderFor(request: JobRequest, selection: Selection): Order {
   const sanitize = sanitizerOf(request);
   return { selection, ...(sanitize && { sanitize }) };
+}
+
+export function experimentFor(request: JobRequest, { level, candidate, selection }: Subject) {
+  return { level, candidate, order: orderFor(request, selection) };
 }

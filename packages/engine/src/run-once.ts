@@ -1,15 +1,16 @@
 import { runsProgram, type Selection, shortName } from "@cubisect/model";
+import { failing, sentence } from "@cubisect/wording";
 import { type Answer, criterionFor, failureOf, learn } from "./failure/criterion.ts";
 import type { Investigation } from "./investigation.ts";
-import { orderFor } from "./order.ts";
-import { failing, inconclusive, sentence } from "./wording.ts";
+import { experimentFor } from "./order.ts";
+import { inconclusive } from "./wording.ts";
 
-/** One trial. It hunts nothing, so any failure counts. */
+/** Makes one trial. There is no target failure, so any failure counts. */
 export async function runOnce(investigation: Investigation, selection: Selection): Promise<Answer> {
   const { request } = investigation;
   const pinned = selection.commit ?? Object.values(selection.packages ?? {})[0] ?? selection.toolkit;
   const tested = await investigation.test(
-    { level: "axis", candidate: pinned ?? "default", order: orderFor(request, selection) },
+    experimentFor(request, { level: "axis", candidate: pinned ?? "default", selection }),
     criterionFor(request),
   );
   if (!tested) return { verdict: inconclusive(`The trial did not end within ${investigation.spent}`) };

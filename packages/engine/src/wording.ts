@@ -1,17 +1,6 @@
 import { shortName } from "@cubisect/model";
 import { sentence } from "@cubisect/wording";
 
-export {
-  beyond,
-  counted,
-  failing,
-  formatRuledOutRate as percent,
-  howOften,
-  listed,
-  named,
-  sentence,
-} from "@cubisect/wording";
-
 export function inconclusive(summary: string) {
   return { kind: "inconclusive" as const, summary: sentence(summary), changes: [], notes: [] };
 }

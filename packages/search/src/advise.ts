@@ -1,11 +1,11 @@
-import { type Belief, beliefIn } from "./belief.ts";
 import { type Boundary, boundaryOf } from "./boundary.ts";
 import { findEnds } from "./ends.ts";
-import { type Evidence, hasFailed, runsOf } from "./evidence.ts";
+import { type Evidence, faultyRuns, hasFailed, runsOf } from "./evidence.ts";
 import { pickTrials } from "./pick.ts";
+import { type Posterior, posteriorOf } from "./posterior.ts";
 import { rateRuledOut } from "./rate.ts";
 import { type Segment, segmentsOf } from "./segments.ts";
-import { type Standings, standingsOf } from "./standing.ts";
+import { type Statuses, statusesOf } from "./status.ts";
 import { cheapReruns, insideOf, reruns, survey } from "./survey.ts";
 import { compareRates } from "./two-rates.ts";
 
@@ -14,29 +14,29 @@ const RUNS_TO_REPEAT = 100;
 
 /** What is known so far, and what to do next. */
 export interface Advice {
-  /** The trials to have under way, the most urgent first. None: the search is over. */
+  /** The candidates to test, most urgent first, running trials included. It is empty when the search is over. */
   wanted: number[];
   /** The outermost candidates that gave evidence. Absent while there are none. */
   ends?: { older: number; newer: number };
   /** The changes that are proven, old to new. */
   boundaries: Boundary[];
-  /** One for each change that is proven or still being looked for. */
-  beliefs: Belief[];
-  /** Of the changes that are still being looked for. */
-  open: Belief[];
-  /** Where nothing has failed after a look inside: the failure rate that is ruled out at both ends. */
+  /** One posterior for each change, whether it is proven or not. */
+  posteriors: Posterior[];
+  /** The posteriors of the changes that are not yet proven. */
+  open: Posterior[];
+  /** If nothing in the range has failed, the failure rate that is ruled out at both ends. */
   ruledOut?: number;
-  /** One run failed, and no number of reruns brought that back. */
-  isFluke?: boolean;
-  /** Where others fail now and then: an end that fails every time, and too often for that to be luck. */
-  unrelenting?: number;
+  /** One run failed, and many reruns did not reproduce it. */
+  isTooRare?: boolean;
+  /** An end that fails in every run while other candidates fail only sometimes, which suggests a second cause. */
+  alwaysFailingEnd?: number;
 }
 
 export function advise(evidence: Evidence): Advice {
   const { tallies } = evidence;
   const found = findEnds(evidence);
   const { older, newer } = found;
-  const nothing = { boundaries: [], beliefs: [], open: [] };
+  const nothing = { boundaries: [], posteriors: [], open: [] };
   if (older === undefined || newer === undefined) {
     return { ...nothing, wanted: found.wanted.length > 0 ? found.wanted : survey(evidence, found) };
   }
@@ -45,9 +45,9 @@ export function advise(evidence: Evidence): Advice {
   if (found.wanted.length > 0 && !isAhead) return { ...nothing, wanted: found.wanted };
 
   const ends = { older, newer };
-  const standings = standingsOf(evidence);
+  const statuses = statusesOf(evidence);
   const inside = hasFailed(evidence, older) === hasFailed(evidence, newer) ? survey(evidence, found) : [];
-  if (![...standings.values()].includes(true)) {
+  if (![...statuses.values()].includes(true)) {
     const both = evidence.certain ? [] : [...new Set([newer, older])];
     const cheap = cheapReruns(evidence, both);
     const wanted = cheap.length > 0 ? cheap : [...inside, ...reruns(evidence, both)];
@@ -56,28 +56,25 @@ export function advise(evidence: Evidence): Advice {
     return { ...nothing, wanted, ends, ruledOut };
   }
 
-  const faulty = runsOf(
-    evidence,
-    [...standings.keys()].filter((at) => standings.get(at)),
-  );
+  const faulty = faultyRuns(evidence);
   if (faulty.failures === 1 && faulty.passes >= RUNS_TO_REPEAT)
-    return { ...nothing, wanted: [], ends, isFluke: true };
-  const { unsettled, unrelenting } = compareRates(evidence, faulty, [newer, older]);
-  if (unrelenting !== undefined) return { ...nothing, wanted: [], ends, unrelenting };
+    return { ...nothing, wanted: [], ends, isTooRare: true };
+  const { unsettled, alwaysFailingEnd } = compareRates(evidence, faulty, [newer, older]);
+  if (alwaysFailingEnd !== undefined) return { ...nothing, wanted: [], ends, alwaysFailingEnd };
 
-  const segments = segmentsOf(evidence, standings, older, newer);
-  const beliefs = segments
+  const segments = segmentsOf(evidence, statuses, older, newer);
+  const posteriors = segments
     .filter(({ kind }) => kind !== "steady")
-    .map((one) => beliefIn(evidence, standings, one));
-  const results = beliefs.map((belief) => ({ belief, ...boundaryOf(evidence, standings, belief) }));
-  const unsure = results.filter(({ boundary }) => !boundary).map(({ belief }) => belief);
+    .map((one) => posteriorOf(evidence, statuses, one));
+  const results = posteriors.map((one) => ({ posterior: one, ...boundaryOf(evidence, statuses, one) }));
+  const unsure = results.filter(({ boundary }) => !boundary).map(({ posterior }) => posterior);
   const slots = inside.length >= evidence.parallel ? 0 : evidence.parallel - found.wanted.length;
-  // What was found between clean ends may be beside the point, if the ends themselves fail now and then.
+  // If both ends have only passed, they are rerun: they may fail occasionally too, and then nothing changed.
   const cleanEnds = hasFailed(evidence, older) || hasFailed(evidence, newer) ? [] : [newer, older];
   const wanted = [
     ...found.wanted,
     ...inside,
-    ...segments.flatMap((segment) => passesAmidFailures(evidence, standings, segment)),
+    ...segments.flatMap((segment) => passesBetweenFailures(evidence, statuses, segment)),
     ...results.flatMap(({ checks = [] }) => checks),
     ...pickTrials(evidence, unsure, slots),
     ...reruns(evidence, cleanEnds),
@@ -85,25 +82,18 @@ export function advise(evidence: Evidence): Advice {
   ];
   const proven = results.filter(({ checks }) => checks?.length === 0 && found.wanted.length === 0);
   return {
-    wanted: onceIfUntested(wanted, (at) => tallies.has(at)),
+    // An untested candidate is built only once.
+    wanted: wanted.filter((at, index) => tallies.has(at) || wanted.indexOf(at) === index),
     ends,
     boundaries: proven.flatMap(({ boundary }) => boundary ?? []),
-    beliefs,
-    open: results.filter((result) => !proven.includes(result)).map(({ belief }) => belief),
+    posteriors,
+    open: results.filter((result) => !proven.includes(result)).map(({ posterior }) => posterior),
   };
 }
 
 /** Between two failures, a pass is either luck or a fix. Reruns tell which. */
-function passesAmidFailures(
-  evidence: Evidence,
-  standings: Standings,
-  { older, newer, kind }: Segment,
-): number[] {
+function passesBetweenFailures(evidence: Evidence, statuses: Statuses, { older, newer, kind }: Segment) {
   if (kind !== "steady" || !hasFailed(evidence, older)) return [];
-  const doubtful = [...standings.keys()].filter((at) => standings.get(at) === undefined);
+  const doubtful = [...statuses.keys()].filter((at) => statuses.get(at) === undefined);
   return doubtful.filter(insideOf(evidence.history, older, newer));
-}
-
-function onceIfUntested(wanted: number[], isTested: (at: number) => boolean): number[] {
-  return wanted.filter((at, index) => isTested(at) || wanted.indexOf(at) === index);
 }

@@ -1,24 +1,25 @@
+import { sum } from "d3-array";
 import type { History } from "./history.ts";
 
-/** What the trials of one candidate showed. With no pass and no failure, it is silent: it gave no evidence. */
+/** What the trials of one candidate showed. With no pass and no failure, the candidate gave no evidence. */
 export interface Tally {
   passes: number;
   failures: number;
-  /** What one more trial would cost. Absent where it could teach nothing, as a cached build cannot. */
+  /** What one more trial would cost. It is absent if repeating cannot change the result, as for a cached build. */
   repeatSeconds?: number;
 }
 
-/** All that the search goes by. It keeps no state of its own, so the order of trials never matters. */
+/** The whole input of the pass/fail search, which keeps no state, so the order of trials never matters. */
 export interface Evidence {
   history: History;
-  /** Absent: the range is open. */
+  /** It is absent if the range is open. */
   oldEnd?: number;
   newEnd: number;
-  /** Of every tested candidate. Candidates that are the same program share one object. */
+  /** A tally for each tested candidate. Candidates that build the same program share one object. */
   tallies: ReadonlyMap<number, Tally>;
   /** The candidates of the trials under way, once for each. */
   pending: readonly number[];
-  /** Those whose build is cached. */
+  /** The candidates whose build is cached. */
   built: ReadonlySet<number>;
   /** The failure needs no run, so a candidate that has it shows it every time. */
   certain: boolean;
@@ -29,12 +30,16 @@ export interface Evidence {
   confidence: number;
 }
 
-export function speaks(tally: Tally | undefined): tally is Tally {
+export function hasEvidence(tally: Tally | undefined): tally is Tally {
   return tally !== undefined && tally.passes + tally.failures > 0;
 }
 
-export function isSilent({ tallies }: Evidence, at: number): boolean {
-  return tallies.has(at) && !speaks(tallies.get(at));
+export function gaveNoEvidence({ tallies }: Evidence, at: number): boolean {
+  return tallies.has(at) && !hasEvidence(tallies.get(at));
+}
+
+export function withoutEvidence(evidence: Evidence): number[] {
+  return [...evidence.tallies.keys()].filter((at) => gaveNoEvidence(evidence, at));
 }
 
 export function hasFailed({ tallies }: Evidence, at: number): boolean {
@@ -45,11 +50,6 @@ export function canRepeat({ tallies }: Evidence, at: number): boolean {
   return tallies.get(at)?.repeatSeconds !== undefined;
 }
 
-/** The candidates that gave evidence, in ascending order. */
-export function speakers({ tallies }: Evidence): number[] {
-  return [...tallies.keys()].filter((at) => speaks(tallies.get(at))).sort((a, b) => a - b);
-}
-
 export interface Runs {
   passes: number;
   failures: number;
@@ -57,10 +57,12 @@ export interface Runs {
 
 /** The runs of these candidates together. A shared tally counts once. */
 export function runsOf({ tallies }: Evidence, candidates: number[]): Runs {
-  const runs = { passes: 0, failures: 0 };
-  for (const tally of new Set(candidates.map((at) => tallies.get(at)))) {
-    runs.passes += tally?.passes ?? 0;
-    runs.failures += tally?.failures ?? 0;
-  }
-  return runs;
+  const distinct = new Set(candidates.map((at) => tallies.get(at)));
+  return { passes: sum(distinct, (one) => one?.passes), failures: sum(distinct, (one) => one?.failures) };
+}
+
+/** The runs of all candidates that have ever failed. */
+export function faultyRuns(evidence: Evidence): Runs {
+  const faulty = [...evidence.tallies.keys()].filter((at) => hasFailed(evidence, at));
+  return runsOf(evidence, faulty);
 }

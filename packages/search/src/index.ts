@@ -1,7 +1,7 @@
 export { type Advice, advise } from "./advise.ts";
-export type { Belief } from "./belief.ts";
 export type { Boundary } from "./boundary.ts";
-export { type Evidence, speaks, type Tally } from "./evidence.ts";
+export { type Evidence, hasEvidence, hasEvidence as speaks, type Runs, type Tally } from "./evidence.ts";
 export { History } from "./history.ts";
+export { candidatesBetween, isMergeInto, mainPath, mergedBranches } from "./paths.ts";
 export { chanceOfLuck } from "./rate.ts";
 export * from "./steps/index.ts";

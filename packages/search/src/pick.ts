@@ -1,22 +1,22 @@
-import { greatest, max, rollups, sum } from "d3-array";
-import { type Belief, divide } from "./belief.ts";
+import { greatest, group, max, sum } from "d3-array";
 import { bestCut, canCut } from "./cut.ts";
 import type { Evidence } from "./evidence.ts";
-import { bitsOfCut, worthOfRerun } from "./worth.ts";
+import { bitsOfCut, worthOfRerun } from "./information.ts";
+import { divide, type Posterior } from "./posterior.ts";
 
-/** A cell this much less likely than the likeliest is not worth a build, nor finishing one. */
+/** A hypothesis this much less likely than the likeliest is not worth starting or finishing a build for. */
 const NEGLIGIBLE = 0.1;
 /**
- * Weighing costs in full would be short-sighted: most builds have to be made in the end, and many a rerun not.
- * Up to this many runs' time, a trial's cost is overlooked, and beyond it counts by its square root.
+ * Most builds are needed sooner or later while many reruns are not, so cost is discounted. A trial that takes up
+ * to this many runs' time counts as free, and beyond that its cost counts by its square root.
  */
 const CHEAP_RUNS = 12;
-/** While the failure is less likely than this to have a culprit at all, that is the question to settle. */
+/** While the chance that there is any culprit is below this, trials go to finding out whether there is one. */
 const PLAUSIBLE = 0.1;
 /** A slot stays free rather than take a trial that is worth this much less than a build under way. */
 const NOT_WORTH_A_SLOT = 0.7;
 
-/** Members of a cell that no trial under way tells apart, and the number of new trials to cut them with. */
+/** Members of a hypothesis that no running trial tells apart, and the number of new trials to split them with. */
 interface Part {
   members: Int32Array;
   bits: number;
@@ -24,14 +24,14 @@ interface Part {
   cached: boolean;
 }
 
-/** The trials under way that still matter, and the new ones that teach most with them, `slots` in all. */
-export function pickTrials(evidence: Evidence, given: Belief[], slots: number): number[] {
+/** Picks up to `slots` trials: the running ones that still matter, and the new ones that add most information. */
+export function pickTrials(evidence: Evidence, given: Posterior[], slots: number): number[] {
   const { built, seconds, pending } = evidence;
-  const beliefs = given.map((belief) => whileCutting(evidence, belief));
-  const { parts, underWay } = partsOf(evidence, beliefs);
-  const reruns = rerunsOf(evidence, beliefs);
+  const posteriors = given.map((posterior) => assumingCulprit(evidence, posterior));
+  const { parts, underWay } = partsOf(evidence, posteriors);
+  const reruns = rerunsOf(evidence, posteriors);
   const picked = [...underWay.keys(), ...pending.filter((at) => reruns.some((rerun) => rerun.at === at))];
-  // What is cached answers at once, and may make any new build needless.
+  // A cached build gives a result at once, which may make a new build unnecessary.
   const hasCached = parts.some(({ cached }) => cached) || [...underWay.keys()].some((at) => built.has(at));
   const open = hasCached && prefersCached(evidence) ? parts.filter(({ cached }) => cached) : parts;
 
@@ -41,7 +41,7 @@ export function pickTrials(evidence: Evidence, given: Belief[], slots: number): 
     cuts + 1 < members.length
       ? worth(bits * Math.log2((cuts + 2) / (cuts + 1)), seconds.run + (cached ? 0 : seconds.build))
       : 0;
-  const foremost = Math.max(
+  const bestWorth = Math.max(
     worth(max(underWay.values()) ?? 0, seconds.run + seconds.build),
     ...open.map(worthOfCut),
   );
@@ -54,7 +54,7 @@ export function pickTrials(evidence: Evidence, given: Belief[], slots: number): 
           worth: worth(bits * (1 - rate) ** picked.filter((other) => other === at).length, cost),
           take: () => picked.push(at),
         }))
-        .filter((option) => option.worth >= NOT_WORTH_A_SLOT * foremost),
+        .filter((option) => option.worth >= NOT_WORTH_A_SLOT * bestWorth),
     ];
     const best = greatest(options, (option) => option.worth);
     if (best && best.worth > 0) best.take();
@@ -63,60 +63,54 @@ export function pickTrials(evidence: Evidence, given: Belief[], slots: number): 
 }
 
 /**
- * Every pass on the way to a culprit also counts against the failure being everywhere, so that possibility
- * gets no trials of its own until the likeliest culprits can be cut no further.
+ * Leaves out the hypothesis that every candidate is faulty while the likeliest culprits can still be split. The
+ * passes seen while splitting them count against that hypothesis anyway.
  */
-function whileCutting(evidence: Evidence, belief: Belief): Belief {
-  const cells = belief.cells.filter(({ members }) => members.length > 0);
-  const total = sum(cells, ({ probability }) => probability);
-  if (!cells[0] || total < PLAUSIBLE || !canCut(evidence, cells[0].members)) return belief;
-  return { ...belief, cells: cells.map((cell) => ({ ...cell, probability: cell.probability / total })) };
+function assumingCulprit(evidence: Evidence, posterior: Posterior): Posterior {
+  const hypotheses = posterior.hypotheses.filter(({ members }) => members.length > 0);
+  const total = sum(hypotheses, ({ probability }) => probability);
+  if (!hypotheses[0] || total < PLAUSIBLE || !canCut(evidence, hypotheses[0].members)) return posterior;
+  const scaled = hypotheses.map((one) => ({ ...one, probability: one.probability / total }));
+  return { ...posterior, hypotheses: scaled };
 }
 
 function prefersCached({ certain, seconds }: Evidence): boolean {
   return certain || seconds.build >= seconds.run;
 }
 
-function rerunsOf({ tallies, certain }: Evidence, beliefs: Belief[]) {
-  const worths = beliefs.flatMap(({ witnesses, cells }) =>
-    witnesses.flatMap((at) => {
+function rerunsOf({ tallies, certain }: Evidence, posteriors: Posterior[]) {
+  const worths = posteriors.flatMap(({ informative, hypotheses }) =>
+    informative.flatMap((at) => {
       const cost = tallies.get(at)?.repeatSeconds;
-      return cost === undefined || certain ? [] : [{ at, cost, ...worthOfRerun(cells, at) }];
+      return cost === undefined || certain ? [] : [{ at, cost, ...worthOfRerun(hypotheses, at) }];
     }),
   );
-  // Two changes share the witness between them.
-  return rollups(
-    worths,
-    (same) => sum(same, ({ bits }) => bits),
-    ({ at }) => at,
-  ).flatMap(([at, bits]) =>
-    worths
-      .filter((one) => one.at === at)
-      .slice(0, 1)
-      .map((one) => ({ ...one, bits })),
+  // The candidate between two changes informs both, so its bits are added up.
+  return [...group(worths, ({ at }) => at).values()].flatMap((same) =>
+    same.slice(0, 1).map((first) => ({ ...first, bits: sum(same, ({ bits }) => bits) })),
   );
 }
 
-/** What the first trials under way leave uncut, and the bits that each of those trials is worth. */
-function partsOf(evidence: Evidence, beliefs: Belief[]): { parts: Part[]; underWay: Map<number, number> } {
+/** The parts that running first trials will not split, and the information in bits that each such trial gives. */
+function partsOf(evidence: Evidence, posteriors: Posterior[]) {
   const { history, pending, tallies, built } = evidence;
-  const likely = beliefs.flatMap(({ cells }) =>
-    cells.filter(({ probability }) => probability >= NEGLIGIBLE * (cells[0]?.probability ?? 0)),
+  const likely = posteriors.flatMap(({ hypotheses }) =>
+    hypotheses.filter(({ probability }) => probability >= NEGLIGIBLE * (hypotheses[0]?.probability ?? 0)),
   );
   const underWay = new Map<number, number>();
   const cached = prefersCached(evidence) && [...built].some((at) => !tallies.has(at));
-  const parts = likely.flatMap((cell) => {
-    let pieces = [cell.members];
+  const parts: Part[] = likely.flatMap((hypothesis) => {
+    let pieces = [hypothesis.members];
     for (const at of pending.filter((candidate) => !tallies.has(candidate))) {
       const divided = pieces.flatMap((piece) => divide(history, piece, at));
-      if (divided.length > pieces.length) underWay.set(at, bitsOfCut(cell) * cell.members.length);
+      if (divided.length > pieces.length) underWay.set(at, bitsOfCut(hypothesis) * hypothesis.members.length);
       pieces = divided;
     }
     return pieces
       .filter((piece) => canCut(evidence, piece))
       .map((piece) => ({
         members: piece,
-        bits: bitsOfCut(cell) * piece.length,
+        bits: bitsOfCut(hypothesis) * piece.length,
         cuts: 0,
         cached: cached && bestCut(evidence, piece, 0.5, built) !== undefined,
       }));
@@ -124,7 +118,7 @@ function partsOf(evidence: Evidence, beliefs: Belief[]): { parts: Part[]; underW
   return { parts, underWay };
 }
 
-/** Cuts a part into equal pieces: thirds teach more than a half and two quarters. */
+/** Splits a part into equal pieces, because thirds give more information than a half and two quarters. */
 function placeCuts(evidence: Evidence, { members, cuts, cached }: Part): number[] {
   if (cuts === 0) return [];
   const at = bestCut(evidence, members, 1 / (cuts + 1), cached ? evidence.built : undefined);

@@ -1,8 +1,8 @@
 import { type Evidence, hasFailed } from "./evidence.ts";
-import type { Standings } from "./standing.ts";
+import type { Statuses } from "./status.ts";
 import { insideOf } from "./survey.ts";
 
-/** A stretch that nothing shows to hold more than one change. */
+/** A stretch that holds at most one change, as far as the trials show. */
 export interface Segment {
   older: number;
   newer: number;
@@ -11,22 +11,17 @@ export interface Segment {
 }
 
 /** Cuts a range wherever the trials prove that its behaviour changes more than once. */
-export function segmentsOf(
-  evidence: Evidence,
-  standings: Standings,
-  older: number,
-  newer: number,
-): Segment[] {
+export function segmentsOf(evidence: Evidence, statuses: Statuses, older: number, newer: number): Segment[] {
   const { history } = evidence;
-  const between = (from: number, to: number) => segmentsOf(evidence, standings, from, to);
+  const between = (from: number, to: number) => segmentsOf(evidence, statuses, from, to);
   const [before, after] = [hasFailed(evidence, older), hasFailed(evidence, newer)];
-  const tested = [...standings.keys()];
+  const tested = [...statuses.keys()];
 
   if (before !== after && !history.contains(newer, older)) {
     // The new end merely inherited its behaviour, so the change is on the old end's own branch.
     const base = [...tested, newer].findLast(
       (at) =>
-        (at === newer || standings.get(at) === after) &&
+        (at === newer || statuses.get(at) === after) &&
         history.contains(older, at) &&
         history.contains(newer, at),
     );
@@ -35,9 +30,8 @@ export function segmentsOf(
 
   const inside = tested.filter(insideOf(history, older, newer)).filter((at) => at !== newer);
   const changesBack = (at: number) =>
-    before === after ||
-    inside.some((later) => standings.get(later) === before && history.contains(later, at));
-  const cut = inside.find((at) => standings.get(at) === !before && changesBack(at));
+    before === after || inside.some((later) => statuses.get(later) === before && history.contains(later, at));
+  const cut = inside.find((at) => statuses.get(at) === !before && changesBack(at));
   if (cut !== undefined) return [...between(older, cut), ...between(cut, newer)];
   return [{ older, newer, kind: before === after ? "steady" : after ? "regression" : "fix" }];
 }

@@ -1,20 +1,23 @@
 import type { Ends } from "./ends.ts";
-import { canRepeat, type Evidence, isSilent } from "./evidence.ts";
+import { type Evidence, withoutEvidence } from "./evidence.ts";
+import { probesOutside } from "./gaps.ts";
+import type { History } from "./history.ts";
 import { memoized } from "./memoized.ts";
 import { passesToRuleOut } from "./rate.ts";
 
-const SPREAD = 16;
-/** Before it is said that nothing fails, a failure this common is ruled out, if that takes no longer than this. */
+/** How many evenly spread candidates are tested before a range is said to hold no change. */
+export const SURVEY_SIZE = 16;
+/** A verdict that nothing fails must rule out this failure rate, unless that takes longer than these seconds. */
 const RATE_TO_RULE_OUT = 0.1;
 const SECONDS_TO_RULE_OUT = 300;
 
-/** What is still to be tested before ends that agree can be believed: real bugs come and go. */
+/** The candidates still to test when both ends agree, because a bug may come and go between them. */
 export function survey(evidence: Evidence, ends: Ends): number[] {
-  const untested = [...spread(evidence, ends.line[0] ?? 0), ...edgesOfSilence(evidence, ends)];
+  const untested = [...spread(evidence, ends.line[0] ?? evidence.newEnd), ...outsideEnds(evidence, ends)];
   return [...new Set(untested)].filter((at) => !evidence.tallies.has(at));
 }
 
-/** Reruns of clean ends that cost less than looking inside would: the failure may be a flaky one. */
+/** Reruns of passing ends, in case the failure is flaky, for as long as they cost less than new builds would. */
 export function cheapReruns(evidence: Evidence, ends: number[]): number[] {
   const { build, run } = evidence.seconds;
   return reruns(evidence, ends, Math.max(3, (2 * build) / run));
@@ -25,8 +28,9 @@ export function reruns(evidence: Evidence, ends: number[], most = Number.POSITIV
   const { tallies, parallel, confidence } = evidence;
   const enough = Math.min(most, passesToRuleOut(RATE_TO_RULE_OUT, confidence));
   const wanted = ends.flatMap((at) => {
-    const { passes = 0, repeatSeconds = 0 } = tallies.get(at) ?? {};
-    if (!canRepeat(evidence, at)) return [];
+    const tally = tallies.get(at);
+    if (tally?.repeatSeconds === undefined) return [];
+    const { passes, repeatSeconds } = tally;
     const missing = Math.ceil(Math.min(enough, SECONDS_TO_RULE_OUT / repeatSeconds) - passes);
     return Array.from({ length: Math.min(missing, parallel) }, (_, more) => ({ at, run: passes + more }));
   });
@@ -39,7 +43,7 @@ function spread({ history, newEnd }: Evidence, oldEnd: number): number[] {
     const inside = [oldEnd];
     const isInside = insideOf(history, oldEnd, newEnd);
     for (let at = 0; at <= newEnd; at++) if (isInside(at)) inside.push(at);
-    const count = Math.min(SPREAD, inside.length);
+    const count = Math.min(SURVEY_SIZE, inside.length);
     const coarseness = (step: number) => step & -step;
     return Array.from({ length: count }, (_, step) => step)
       .sort((a, b) => coarseness(b) - coarseness(a))
@@ -47,24 +51,21 @@ function spread({ history, newEnd }: Evidence, oldEnd: number): number[] {
   });
 }
 
-/** Picks what lies on a way from `older` to `newer`, or where there is none, what only `newer` contains. */
-export function insideOf(
-  history: Evidence["history"],
-  older: number,
-  newer: number,
-): (at: number) => boolean {
+/**
+ * A filter for the candidates on a path from `older` to `newer`, or if there is none, those only `newer`
+ * contains.
+ */
+export function insideOf(history: History, older: number, newer: number): (at: number) => boolean {
   const [before, upTo] = [history.ancestors(older), history.ancestors(newer)];
   const after = upTo[older] ? history.descendants(older) : upTo;
   return (at) => at <= newer && upTo[at] === 1 && after[at] === 1 && (at > older || before[at] === 0);
 }
 
-/** Halfway between each end that has moved inward and the silent candidate beyond it. */
-function edgesOfSilence(evidence: Evidence, { line, older, newer }: Ends): number[] {
+function outsideEnds(evidence: Evidence, { line, older, newer }: Ends): number[] {
   if (older === undefined || newer === undefined) return [];
-  const before = line.slice(0, line.indexOf(older)).reverse();
-  const after = line.slice(line.lastIndexOf(newer) + 1);
-  return [before, after].flatMap((outward) => {
-    const gap = outward.findIndex((at) => isSilent(evidence, at));
-    return gap > 0 ? outward.slice(gap >> 1, (gap >> 1) + 1) : [];
-  });
+  const gaps = withoutEvidence(evidence)
+    .map((at) => line.indexOf(at))
+    .filter((index) => index >= 0);
+  const indexes = probesOutside(gaps, line.indexOf(older), line.lastIndexOf(newer));
+  return indexes.flatMap((index) => line[index] ?? []);
 }

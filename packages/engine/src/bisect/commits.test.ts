@@ -2,25 +2,7 @@ import { expect, it } from "vitest";
 import { investigate } from "../investigate.ts";
 import { exited } from "../testing/observations.ts";
 import { requestFor, ScriptedLab } from "../testing/scripted-lab.ts";
-
-/** Files are letters. Each commit edits the one in `edits`, and `reads` gives those that its build reads. */
-class Repository extends ScriptedLab {
-  constructor(script, edits, reads = () => "a") {
-    super({ parents: {}, ...script });
-    Object.assign(this, { edits, reads });
-  }
-
-  footprint({ selection }) {
-    const files = this.reads(Number(selection.commit));
-    return files && { files: [...files], names: [] };
-  }
-
-  async alike({ candidates }, _, { files }) {
-    return candidates.map(({ parents }, at) =>
-      at === 0 || files.includes(this.edits[at]) ? at : (parents?.at(-1) ?? at - 1),
-    );
-  }
-}
+import { ScriptedRepository } from "../testing/scripted-repository.ts";
 
 async function bisect(lab, earlier = []) {
   const { verdict, trials } = await investigate(requestFor({ drill: false }), lab, { earlier });
@@ -29,45 +11,45 @@ async function bisect(lab, earlier = []) {
 
 it("never builds a commit that touches nothing the build reads", async () => {
   const edits = "-zza-zzazzzazzazzz";
-  const { changes, tested } = await bisect(new Repository({ history: ".......BBBBBBBBBBB" }, edits));
+  const { changes, tested } = await bisect(new ScriptedRepository({ history: ".......BBBBBBBBBBB" }, edits));
   expect(changes).toMatchObject([{ from: "6", to: "7", suspects: ["7"] }]);
   expect(tested.filter((at) => edits[at] !== "a").sort()).toEqual([0, 17]);
 });
 
 it("needs only the ends where one commit matters", async () => {
-  const { changes, tested } = await bisect(new Repository({ history: ".....FFF" }, "-zzzzazz"));
+  const { changes, tested } = await bisect(new ScriptedRepository({ history: ".....FFF" }, "-zzzzazz"));
   expect(changes).toMatchObject([{ from: "4", to: "5" }]);
   expect(tested.sort()).toEqual([0, 7]);
 });
 
 it("finds a culprit in a header that neither end reads", async () => {
   const reads = (at) => (at >= 2 && at < 8 ? "ab" : "a");
-  const { changes } = await bisect(new Repository({ history: ".....BBBBB" }, "-zazzbzzaz", reads));
+  const { changes } = await bisect(new ScriptedRepository({ history: ".....BBBBB" }, "-zazzbzzaz", reads));
   expect(changes).toMatchObject([{ from: "4", to: "5" }]);
 });
 
 it("skips nothing on the word of a build that left no footprint", async () => {
   const reads = (at) => (at < 5 ? "a" : undefined);
-  const lab = new Repository({ history: ".....BBBB" }, "-zazzazzz", reads);
+  const lab = new ScriptedRepository({ history: ".....BBBB" }, "-zazzazzz", reads);
   expect((await bisect(lab)).changes).toMatchObject([{ from: "4", to: "5" }]);
-  const blind = new Repository({ history: ".....BBBB" }, "-zzzzzzzz", () => undefined);
+  const blind = new ScriptedRepository({ history: ".....BBBB" }, "-zzzzzzzz", () => undefined);
   expect((await bisect(blind)).changes).toMatchObject([{ from: "4", to: "5" }]);
 });
 
 it("leaves out of the suspects the commits that cannot differ", async () => {
-  const { changes } = await bisect(new Repository({ history: "..oooBBB" }, "-zazzazz"));
+  const { changes } = await bisect(new ScriptedRepository({ history: "..oooBBB" }, "-zazzazz"));
   expect(changes).toMatchObject([{ from: "1", to: "5", suspects: ["2", "5"] }]);
 });
 
 it("blames a merge that takes a stale branch's side", async () => {
   // The branch 3 ─ 4 left before the old end, 1, had fixed the bug.
   const script = { history: "B..BBBB", parents: { 3: [0], 5: [2, 4] }, axis: { oldEnd: 1 } };
-  const lab = new Repository(script, "-azazzz");
+  const lab = new ScriptedRepository(script, "-azazzz");
   expect((await bisect(lab)).changes).toMatchObject([{ kind: "regression", from: "2", to: "5" }]);
 });
 
 it("regroups earlier trials, which have no footprint", async () => {
-  const made = () => new Repository({ history: ".......BBBBBBBBBBB" }, "-zza-zzazzzazzazzz");
+  const made = () => new ScriptedRepository({ history: ".......BBBBBBBBBBB" }, "-zza-zzazzzazzazzz");
   const { trials, changes } = await bisect(made());
   expect((await bisect(made(), trials)).changes).toMatchObject([
     { from: changes[0].from, to: changes[0].to },
@@ -98,7 +80,10 @@ it("builds releases in full", async () => {
 });
 
 it("shows the culprit's chance as its own, though its parent was never built", async () => {
-  const lab = new Repository({ history: ".".repeat(605).padEnd(1000, "B") }, "z".repeat(605).concat("a"));
+  const lab = new ScriptedRepository(
+    { history: ".".repeat(605).padEnd(1000, "B") },
+    "z".repeat(605).concat("a"),
+  );
   const views = [];
   await investigate(requestFor({ drill: false }), lab, {
     report: ({ search }) => search && views.push(search),

@@ -5,14 +5,14 @@ import type { Entry } from "../failure/target.ts";
 
 /** No trial is quicker than starting its sandbox. */
 const LEAST_SECONDS = 0.05;
-/** What a build is taken to cost while all have come from the cache. */
+/** The assumed cost of a build, as long as every build has come from the cache. */
 const USUAL_BUILD_SECONDS = 10;
 /** After this many runs in a row that gave no evidence, another is not worth trying. */
-const PATIENCE = 5;
+const MOST_RUNS_WITHOUT_EVIDENCE = 5;
 
 /** Adds up each group's trials. Groups whose builds gave the very same program share one tally. */
 export function talliesOf(request: JobRequest, entries: ReadonlyMap<number, Entry[]>): Map<number, Tally> {
-  // A pattern may match the build's output, which the program does not hold.
+  // A pattern may match the build's output, which can differ even where the program does not.
   const programOf = ([first]: Entry[]) =>
     request.match ? undefined : first?.trial.observation.environment?.program;
   const tallies = new Map<number, Tally>();
@@ -26,13 +26,29 @@ export function talliesOf(request: JobRequest, entries: ReadonlyMap<number, Entr
 function tallyOf(entries: Entry[]): Tally {
   const count = (outcome: Trial["outcome"]) => sum(entries, ({ trial }) => Number(trial.outcome === outcome));
   const runs = entries.filter(({ trial }) => trial.observation.stage === "run");
-  const isStuck = runs.length >= PATIENCE && !runs.slice(-PATIENCE).some(({ trial }) => isEvidence(trial));
+  const isStuck =
+    runs.length >= MOST_RUNS_WITHOUT_EVIDENCE &&
+    !runs.slice(-MOST_RUNS_WITHOUT_EVIDENCE).some(({ trial }) => isEvidence(trial));
   const repeatSeconds = runs.length === 0 || isStuck ? undefined : runSeconds(runs);
   return { passes: count("pass"), failures: count("fail"), repeatSeconds };
 }
 
-export function isEvidence({ outcome }: Trial): boolean {
+export function isEvidence({ outcome }: Pick<Trial, "outcome">): boolean {
   return outcome === "pass" || outcome === "fail";
+}
+
+/** The other outcomes, and how a note describes them. */
+export const NO_EVIDENCE = [
+  ["untestable", "could not be tested"],
+  ["other-failure", "failed in another way"],
+] as const;
+
+export function firstFailureOf(trials: Trial[]): Trial | undefined {
+  return trials.find(({ outcome }) => outcome === "fail");
+}
+
+export function rateOf(entries: Entry[]): { failures: number; runs: number } {
+  return { failures: entries.filter(({ trial }) => trial.outcome === "fail").length, runs: entries.length };
 }
 
 export function costsOf(entries: Entry[], hasCachedBuilds: boolean): Evidence["seconds"] {

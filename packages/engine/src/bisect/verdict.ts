@@ -1,151 +1,121 @@
-import { type Axis, type Change, type Failure, shortName, type Verdict } from "@cubisect/model";
-import { speaks } from "@cubisect/search";
-import { failureOf } from "../failure/criterion.ts";
-import { type Entry, unsteadyIn } from "../failure/target.ts";
+import { type Conclusion, type Failure, shortName } from "@cubisect/model";
+import { hasEvidence } from "@cubisect/search";
 import {
   beyond,
   counted,
   failing,
+  failureSummary,
+  formatRuledOutRate,
   howOften,
-  inconclusive,
   named,
-  percent,
   sentence,
-  unsteadyOutput,
-} from "../wording.ts";
+} from "@cubisect/wording";
+import { overallKind } from "../driver/changes.ts";
+import { failureOf } from "../failure/criterion.ts";
+import { type Entry, unrepeatableOutput } from "../failure/target.ts";
+import { inconclusive, unsteadyOutput } from "../wording.ts";
 import { changeOf, narrowedOf } from "./changes.ts";
-import type { Findings, Ledger } from "./ledger.ts";
-import type { Result } from "./pursue.ts";
-import { firstFailureOf, remarksOn } from "./remarks.ts";
-import { isEvidence } from "./tallies.ts";
+import { notesOf } from "./notes.ts";
+import type { FailureState } from "./question.ts";
+import { firstFailureOf, isEvidence, rateOf } from "./tallies.ts";
 
-/** What a search has proven, in words. */
-export function verdictOf(ledger: Ledger, result: Result): Verdict {
-  const failure = failureOf(result.findings.target);
-  const verdict = conclude(ledger, result, failure);
-  return { ...verdict, ...(failure && { failure }), notes: remarksOn(ledger, result, verdict) };
+/** The trials that passed or showed the target failure, old to new. */
+type Decisive = [Entry, ...Entry[]];
+
+export function verdictOf(state: FailureState): Conclusion {
+  const failure = failureOf(state.target);
+  const verdict = conclude(state, failure);
+  return { ...verdict, ...(failure && { failure }), notes: notesOf(state, verdict.changes.length) };
 }
 
-function conclude(ledger: Ledger, result: Result, failure: Failure | undefined): Verdict {
-  const { findings, advice, spent } = result;
-  const { axis } = ledger.question;
-  const unsteady = unsteadyIn(entriesOf(findings), findings.target);
+function conclude(state: FailureState, failure: Failure | undefined): Conclusion {
+  const { range, entries, advice, evidence, spent } = state;
+  const { axis } = range;
+  const unsteady = unrepeatableOutput(entries, state.target);
   if (unsteady) return unsteadyOutput(unsteady.trial.candidate);
 
-  const changes = advice.boundaries.map((boundary) => changeOf(ledger, findings, boundary));
-  const speaking = entriesOf(findings).filter(({ trial }) => isEvidence(trial));
-  if (advice.ruledOut !== undefined) return neverFails(ledger, speaking, findings, advice.ruledOut);
-  if (advice.isFluke) {
-    const { candidate = "" } = speaking.find(({ trial }) => trial.outcome === "fail")?.trial ?? {};
+  const [first, ...rest] = entries.filter(({ trial }) => isEvidence(trial));
+  if (first && advice.ruledOut !== undefined) return neverFails(state, [first, ...rest], advice.ruledOut);
+  const failed = entries.find(({ trial }) => trial.outcome === "fail");
+  if (failed && advice.isTooRare) {
     return inconclusive(
-      `It failed once in ${speaking.length} runs, with ${named(axis, candidate)}, which is too seldom to bisect: ${failure?.message}`,
+      `It failed once in ${1 + rest.length} runs, with ${named(axis, failed.trial.candidate)}, which is too seldom to bisect: ${failure?.message}`,
     );
   }
-  if (advice.unrelenting !== undefined) return twoRates(ledger, findings, advice.unrelenting, failure);
-  if (spent || advice.open.length > 0) return unfinished(ledger, result);
-  if (changes.length > 0) {
-    const kind = changes.some((change) => change.kind === "regression") ? "regression" : "fix";
-    return { kind, summary: summaryOf(axis, changes, asFirstSeen(result, failure)), changes, notes: [] };
+  if (advice.alwaysFailingEnd !== undefined) {
+    const failures = evidence.tallies.get(advice.alwaysFailingEnd)?.failures;
+    const end = named(axis, range.idOf(range.representativeOf(advice.alwaysFailingEnd)));
+    return inconclusive(
+      `It ${failing(failure)} in all ${failures} runs with ${end}, and only now and then elsewhere, so there may be two causes ` +
+        `(${failure?.message}). Hunt one with --match, or have the reproducer retry so that only a steady failure counts`,
+    );
   }
-  if (speaking.length > 0) return alwaysFails(ledger, speaking, findings, failure);
-  const { candidate = "", reason } = entriesOf(findings).at(-1)?.trial ?? {};
-  return inconclusive(`No candidate gave any evidence; ${named(axis, candidate)}: ${reason}`);
+
+  const changes = advice.boundaries.map((boundary) => changeOf(state, boundary));
+  if (spent || advice.open.length > 0) {
+    const narrowed = narrowedOf(state);
+    const why = spent ? `The search ran out of ${spent}` : "The trials that could settle it gave no evidence";
+    if (advice.open.length === 0)
+      return { ...inconclusive(`${why} before it could say whether anything changed`), narrowed };
+    const left = `${counted(axis, narrowed.candidates)} left, after ${shortName(narrowed.from)} and up to ${shortName(narrowed.to)}`;
+    return { ...inconclusive(`${why}, with ${left}`), changes, narrowed };
+  }
+  if (changes.length > 0) {
+    const summary = failureSummary(axis, changes, asFirstSeen(state, failure));
+    return { kind: overallKind(changes), summary, changes, notes: [] };
+  }
+  if (first) return alwaysFails(state, [first, ...rest], failure);
+  const last = entries.at(-1)?.trial;
+  return inconclusive(
+    `No candidate gave any evidence${last ? `; ${named(axis, last.candidate)}: ${last.reason}` : ""}`,
+  );
 }
 
-function entriesOf({ entries }: Findings): Entry[] {
-  return [...entries.values()].flat().sort((a, b) => a.position - b.position);
-}
-
-/** Output may change again later, so it is quoted as the first change left it. */
-function asFirstSeen(result: Result, failure: Failure | undefined): Failure | undefined {
+/** Output may change again later, so the summary quotes it as it was right after the first change. */
+function asFirstSeen({ trialsOf, advice }: FailureState, failure: Failure | undefined): Failure | undefined {
   if (failure?.kind !== "output") return failure;
-  const first = firstFailureOf(result, result.advice.boundaries[0]?.to);
+  const first = firstFailureOf(trialsOf(advice.boundaries[0]?.to));
   return { ...failure, message: first?.reason ?? failure.message };
 }
 
-function summaryOf(axis: Axis, changes: Change[], failure: Failure | undefined): string {
-  const clauses = changes.map(({ kind, from, to, suspects, rate }, index) => {
-    const [first = to, last = to] = [suspects[0], suspects.at(-1)];
-    const where =
-      suspects.length > 1
-        ? `one of ${counted(axis, suspects.length)} (${shortName(first)} to ${shortName(last)})`
-        : named(axis, to);
-    const does = `${failing(failure)}${howOften(rate)}`;
-    if (kind === "fix")
-      return index === 0
-        ? `${does} up to ${named(axis, from)}, and is fixed in ${where}`
-        : `is fixed in ${where}`;
-    return index === 0
-      ? `works with ${named(axis, from)}, and ${does} from ${where}`
-      : `breaks again in ${where}`;
-  });
-  return sentence(`It ${clauses.join(", then ")}: ${failure?.message}`);
-}
-
-function unfinished(ledger: Ledger, result: Result): Verdict {
-  const { axis } = ledger.question;
-  const { advice, findings, spent } = result;
-  const narrowed = narrowedOf(ledger, result);
-  const why = spent ? `The search ran out of ${spent}` : "The trials that could settle it gave no evidence";
-  const isNarrowed = narrowed && advice.open.length > 0;
-  const where = isNarrowed
-    ? `, with ${counted(axis, narrowed.candidates)} left, after ${shortName(narrowed.from)} and up to ${shortName(narrowed.to)}`
-    : " before it could say whether anything changed";
-  const changes =
-    advice.open.length > 0 ? advice.boundaries.map((one) => changeOf(ledger, findings, one)) : [];
-  return { ...inconclusive(why + where), changes, narrowed };
-}
-
-function neverFails(ledger: Ledger, speaking: Entry[], findings: Findings, ruledOut: number): Verdict {
-  const tested = testedIn(ledger, speaking, findings);
-  const hasRun = speaking.some(({ trial }) => trial.observation.stage === "run");
+function neverFails(state: FailureState, decisive: Decisive, ruledOut: number): Conclusion {
+  const tested = describeTested(state, decisive);
+  const hasRun = decisive.some(({ trial }) => trial.observation.stage === "run");
   const verdict = { kind: "never-fails" as const, changes: [], notes: [] };
-  if (!hasRun || findings.evidence.certain)
-    return { ...verdict, summary: sentence(`It builds with ${tested}`) };
-  const does = ledger.investigation.request.outputChanges ? "prints the same" : "never failed";
-  const summary = `It ${does} with ${tested}; a failure in ${percent(ruledOut)} of runs or more would have shown at either end`;
+  if (!hasRun || state.evidence.certain) return { ...verdict, summary: sentence(`It builds with ${tested}`) };
+  const does = state.range.investigation.request.outputChanges ? "prints the same" : "never failed";
+  const summary = `It ${does} with ${tested}; a failure in ${formatRuledOutRate(ruledOut)} of runs or more would have shown at either end`;
   return { ...verdict, summary: sentence(summary), ruledOut };
 }
 
-function alwaysFails(ledger: Ledger, speaking: Entry[], findings: Findings, failure?: Failure): Verdict {
-  const { axis } = ledger.question;
-  const first = speaking.find(({ position }) => position >= (axis.oldEnd ?? 0)) ?? speaking[0];
-  const hidden = entriesOf(findings).findLast(
-    ({ position, trial }) => trial.outcome === "other-failure" && position < (speaking[0]?.position ?? 0),
+function alwaysFails(state: FailureState, decisive: Decisive, failure?: Failure): Conclusion {
+  const { axis } = state.range;
+  const { oldEnd } = axis;
+  const older = state.entries.findLast(
+    ({ position, trial }) => trial.outcome === "other-failure" && position < decisive[0].position,
   );
-  if (first && hidden && axis.oldEnd !== undefined) {
-    const [from, to] = [ledger.idOf(axis.oldEnd), first.trial.candidate];
+  if (older && oldEnd !== undefined) {
+    const first = decisive.find(({ position }) => position >= oldEnd) ?? decisive[0];
+    const [from, to] = [state.range.idOf(oldEnd), first.trial.candidate];
     const summary =
       `It ${failing(failure)} from ${named(axis, to)} at the latest (${failure?.message}), but nothing older works: ` +
-      `${shortName(hidden.trial.candidate)} fails in another way (${hidden.trial.reason})`;
-    return { ...inconclusive(summary), narrowed: { from, to, candidates: first.position - axis.oldEnd } };
+      `${shortName(older.trial.candidate)} fails in another way (${older.trial.reason})`;
+    return { ...inconclusive(summary), narrowed: { from, to, candidates: first.position - oldEnd } };
   }
-  const rate = {
-    failures: speaking.filter(({ trial }) => trial.outcome === "fail").length,
-    runs: speaking.length,
-  };
+  const rate = rateOf(decisive);
   const summary =
-    `It ${failing(failure)}${howOften(rate)} with ${testedIn(ledger, speaking, findings)}, ` +
+    `It ${failing(failure)}${howOften(rate)} with ${describeTested(state, decisive)}, ` +
     `so the program itself is the likely cause: ${failure?.message}`;
   return { kind: "always-fails", summary: sentence(summary), changes: [], rate, notes: [] };
 }
 
-function twoRates(ledger: Ledger, findings: Findings, end: number, failure?: Failure): Verdict {
-  const failures = findings.evidence.tallies.get(end)?.failures;
-  const name = named(ledger.question.axis, ledger.idOf(ledger.memberOf(end, findings)));
-  return inconclusive(
-    `It ${failing(failure)} in all ${failures} runs with ${name}, and only now and then elsewhere, so there may be two causes ` +
-      `(${failure?.message}). Hunt one with --match, or have the reproducer retry so that only a steady failure counts`,
-  );
-}
-
 /** "all 12 toolkits tested, 12.0.76 to 13.2.51". */
-function testedIn({ question }: Ledger, speaking: Entry[], { evidence }: Findings): string {
-  const [first = "", ...rest] = new Set(speaking.map(({ trial }) => trial.candidate));
+function describeTested({ range: { axis }, evidence }: FailureState, decisive: Decisive): string {
+  const first = decisive[0].trial.candidate;
+  const [, ...rest] = new Set(decisive.map(({ trial }) => trial.candidate));
   const last = rest.at(-1);
-  if (!last) return `${named(question.axis, first)}, the only one that could be tested`;
-  const all = rest.length === 1 ? "the" : "all";
-  const isSilent = (end?: number) => end !== undefined && !speaks(evidence.tallies.get(end));
-  const gaps = beyond(isSilent(evidence.oldEnd), isSilent(evidence.newEnd));
-  return `${all} ${counted(question.axis, rest.length + 1)} tested, ${shortName(first)} to ${shortName(last)}${gaps}`;
+  if (!last) return `${named(axis, first)}, the only one that could be tested`;
+  const lacksEvidence = (end?: number) => end !== undefined && !hasEvidence(evidence.tallies.get(end));
+  const gaps = beyond(lacksEvidence(evidence.oldEnd), lacksEvidence(evidence.newEnd));
+  return `${rest.length === 1 ? "the" : "all"} ${counted(axis, rest.length + 1)} tested, ${shortName(first)} to ${shortName(last)}${gaps}`;
 }

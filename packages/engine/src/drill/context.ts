@@ -13,7 +13,6 @@ import type { Target } from "../failure/criterion.ts";
 import type { Investigation } from "../investigation.ts";
 import { bisectMetric } from "../metric/bisect.ts";
 import { compareWithSides } from "../metric/compare.ts";
-import { conclusionOf } from "./from-json.ts";
 
 /** What a level of the drill-down takes: a change, and the means to run more trials. */
 export interface DrillContext {
@@ -65,5 +64,5 @@ export async function searchCommits(
   const search = target
     ? bisect(investigation, { ...question, target })
     : bisectMetric(investigation, question);
-  return conclusionOf((await search).verdict);
+  return (await search).verdict;
 }

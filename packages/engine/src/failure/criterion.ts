@@ -1,6 +1,6 @@
-import type { Failure, JobRequest, Observation, Trial, Verdict } from "@cubisect/model";
+import type { Conclusion, Failure, JobRequest, Observation, Trial } from "@cubisect/model";
 import { normalizeMessage } from "./normalize.ts";
-import { changeOfOutput, ranThrough } from "./output.ts";
+import { changeOfOutput, ranToEnd } from "./output.ts";
 import { isReported } from "./reported.ts";
 import { isVague, type Symptom, sameSymptom, symptomOfFinding, symptomsOf } from "./symptom.ts";
 
@@ -19,26 +19,28 @@ export interface Target {
   reference?: Observation;
 }
 
-/** A verdict, and the target with which a finer axis can look for the same failure. */
+/** A verdict, and the target failure that the drill-down goes on to look for. */
 export interface Answer {
-  verdict: Verdict;
+  verdict: Conclusion;
   target?: Target;
 }
 
-/** Judges by the request's criterion. Until a symptom is hunted, any that the criterion admits is a `fail`. */
+/**
+ * Judges by the request's criterion. Until there is a target symptom, any that the criterion admits is a `fail`.
+ */
 export function criterionFor(request: JobRequest, target: Target = {}): Criterion {
   const { symptom } = target;
   const isTarget = (seen: Symptom, index: number) => {
-    // A vague error that follows another is most likely its echo.
-    const isEcho = index > 0 && isVague(seen) && seen.kind === "compile-error";
-    return !symptom || seen === symptom || (!isEcho && sameSymptom(symptom, seen, request.files));
+    // A vague compile error after another one is most likely caused by the first.
+    const isFollowOn = index > 0 && isVague(seen) && seen.kind === "compile-error";
+    return !symptom || seen === symptom || (!isFollowOn && sameSymptom(symptom, seen, request.files));
   };
   return {
     judge(observation) {
       if (observation.obstacle) return { outcome: "untestable", reason: observation.obstacle };
       const admitted = admittedSymptoms(request, observation, target);
-      const hunted = admitted.find(isTarget);
-      if (hunted) return { outcome: "fail", reason: hunted.message };
+      const found = admitted.find(isTarget);
+      if (found) return { outcome: "fail", reason: found.message };
       const other = admitted[0] ?? symptomsOf(observation)[0];
       if (!other) return { outcome: "pass" };
       if (isTolerated(other, request, observation, target)) return { outcome: "pass", reason: other.message };
@@ -47,7 +49,7 @@ export function criterionFor(request: JobRequest, target: Target = {}): Criterio
   };
 }
 
-/** Takes up the target for the failure that `example` shows: the one that was reported, or else its first. */
+/** Makes the failure in `example` the target: the one that was reported, or else its first. */
 export function learn(request: JobRequest, example: Observation, target: Target = {}): Target {
   const { reportedError } = request;
   const admitted = admittedSymptoms(request, example, target);
@@ -56,7 +58,7 @@ export function learn(request: JobRequest, example: Observation, target: Target 
   return { ...target, symptom: reported || (admitted[0] ?? symptomsOf(example)[0]), example };
 }
 
-/** A failure of the build needs no luck to show. */
+/** Whether the failure shows every time, as one before the run does. */
 export function isCertain({ example }: Target): boolean {
   return example !== undefined && example.stage !== "run";
 }
@@ -64,7 +66,7 @@ export function isCertain({ example }: Target): boolean {
 export function failureOf({ symptom }: Target): Failure | undefined {
   if (!symptom) return undefined;
   const { stage, kind, message } = symptom;
-  // Within one job any changed output or match is the hunted one. Between jobs, only its text tells.
+  // Within one job, any changed output or match is the target. Across jobs, only the text can identify it.
   const normalized = kind === "output" || kind === "match" ? normalizeMessage(message) : symptom.normalized;
   const signature = [stage, kind, ...(normalized?.words ?? []), ...(normalized?.names ?? [])].join(" ");
   return { stage, kind, message, signature };
@@ -80,6 +82,6 @@ function admittedSymptoms(request: JobRequest, observation: Observation, { refer
 }
 
 function isTolerated(other: Symptom, request: JobRequest, seen: Observation, { reference }: Target): boolean {
-  if (request.outputChanges) return ranThrough(seen);
+  if (request.outputChanges) return ranToEnd(seen);
   return reference !== undefined && symptomsOf(reference).some((usual) => sameSymptom(usual, other));
 }

@@ -4,7 +4,7 @@ import { stripVTControlCharacters } from "node:util";
 export interface NormalizedMessage {
   /** The things that it is about: quoted names and identifiers, without namespaces or template arguments. */
   names: string[];
-  /** What it says of them. */
+  /** The other words of the message. */
   words: string[];
 }
 
@@ -24,7 +24,7 @@ const VARYING: [RegExp, string][] = [
   [/\b(?:at |on )?line \d+|\b(?:block|thread|process|pid)\b:? ?[[(]?\d[\d, ]*[\])]?/gi, " "],
 ];
 
-/** Compilers, and versions of one compiler, that say the same in other words. */
+/** Different wordings of one error, by different compilers or their versions. */
 const SYNONYMS: [RegExp, string][] = [
   [
     /has no (?:member|attribute|field)(?: named)?|no member named|is not a member of|no type named/g,
@@ -66,9 +66,9 @@ export function normalizeMessage(message: string): NormalizedMessage {
   // The condition of a C assertion is source text, in which every number and operator counts.
   const condition = /Assertion [`'‘](.*)[`'’] failed/.exec(text)?.[1];
   if (condition) return { names: [condition.replace(/\s+/g, "")], words: ["assertion", "fail"] };
-  // So is the message of a static one, however the compiler introduces it.
-  const claim = STATIC_ASSERTION.exec(text)?.[1]?.match(/\w+/g);
-  if (claim) return { names: [claim.join("_")], words: ["assertion", "fail"] };
+  // The message of a static assertion is source text too, however the compiler introduces it.
+  const assertion = STATIC_ASSERTION.exec(text)?.[1]?.match(/\w+/g);
+  if (assertion) return { names: [assertion.join("_")], words: ["assertion", "fail"] };
 
   const missing = MISSING_FILE.exec(text)?.slice(1).find(Boolean);
   if (missing) return { names: [missing.replace(/.*\//, "")], words: ["missing"] };
@@ -89,15 +89,15 @@ export function normalizeMessage(message: string): NormalizedMessage {
       names.push(word);
       return " ";
     });
-  const said = SYNONYMS.reduce(
+  const canonical = SYNONYMS.reduce(
     (words, [synonyms, word]) => words.replace(synonyms, word),
     prose.toLowerCase(),
   );
-  const words = (said.match(/(?<![\p{L}\d])\p{L}+/gu) ?? []).filter((word) => !FILLER.has(word));
+  const words = (canonical.match(/(?<![\p{L}\d])\p{L}+/gu) ?? []).filter((word) => !FILLER.has(word));
   return { names: distinct(names), words: distinct(words) };
 }
 
-/** Whether two messages say the same, one perhaps at greater length. Another error swaps a name or a word. */
+/** Whether two messages are equal, or one only adds to the other. A different error replaces a name or a word. */
 export function sameMessage(a: NormalizedMessage, b: NormalizedMessage): boolean {
   const termsOf = ({ names, words }: NormalizedMessage) =>
     distinct([...names.map((name) => name.toLowerCase()), ...words]);
@@ -123,7 +123,7 @@ function distinct(items: string[]): string[] {
   return [...new Set(items)].sort();
 }
 
-/** Of C++, or Julia's type parameters. */
+/** Removes C++ template arguments and Julia's type parameters. */
 function withoutTemplateArguments(text: string): string {
   const shorter = text.replace(/(?<=[\w:,(< ])<(?![ =])(?:[^<>]|->)*(?<!-)>|(?<=\w)\{[^{}]*\}/g, "");
   return shorter === text ? text : withoutTemplateArguments(shorter);

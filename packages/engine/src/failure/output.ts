@@ -3,21 +3,21 @@ import type { Symptom } from "./symptom.ts";
 
 const LONGEST_QUOTE = 60;
 
-/** Whether the program printed all that it had to. Many end with an exit code of their own choosing. */
-export function ranThrough({ stage, ending, cudaError, errors, stdout }: Observation): boolean {
+/** Whether the program ran to its end, so that its output is complete. Its exit code need not be 0. */
+export function ranToEnd({ stage, ending, cudaError, errors, stdout }: Observation): boolean {
   if (stage !== "run" || cudaError || ending.kind !== "exited") return false;
   return ending.code === 0 || (errors.length === 0 && stdout !== "");
 }
 
 /** How a run's standard output differs from the reference's, if it does. */
 export function changeOfOutput(seen: Observation, reference: Observation): Symptom | undefined {
-  if (!ranThrough(seen) || seen.stdoutDigest === reference.stdoutDigest) return undefined;
+  if (!ranToEnd(seen) || seen.stdoutDigest === reference.stdoutDigest) return undefined;
   const [now, before] = [seen.stdout, reference.stdout];
   let same = 0;
   while (same < now.length && now[same] === before[same]) same++;
   const start = Math.max(now.slice(0, same).lastIndexOf("\n") + 1, same - LONGEST_QUOTE / 2);
   const [is, was] = [now, before].map((text) => {
-    const [line = ""] = text.slice(start, start + LONGEST_QUOTE).split("\n");
+    const line = text.slice(start, start + LONGEST_QUOTE).replace(/\n.*/s, "");
     return start < text.length ? JSON.stringify(line) : "nothing";
   });
   return {

@@ -2,7 +2,7 @@ import type { Observation } from "@cubisect/model";
 import { isReworded, normalizeMessage, sameMessage } from "./normalize.ts";
 import { MEMORY_FAULT_TEXT, type Symptom, symptomsOf } from "./symptom.ts";
 
-/** How reports put the failures that print no message of their own. */
+/** How bug reports describe the failures that print no message of their own. */
 const REPORTED_AS: Record<string, RegExp> = {
   "memory-fault": MEMORY_FAULT_TEXT,
   SIGSEGV: /segmentation|segfault|SIGSEGV|signal 11\b/i,
@@ -26,7 +26,7 @@ export function isReported({ kind, message }: Symptom, reported: string): boolea
 /** Whether a trial shows that error, or at least prints its first line. */
 export function showsReportedError(observation: Observation, reported: string): boolean {
   const { stdout, stderr, findings = [] } = observation;
-  const [first = ""] = reported.trim().split(/\s*\n/);
+  const first = reported.trim().replace(/\s*\n.*/s, "");
   if (`${stdout}\n${stderr}`.includes(first)) return true;
   const found = findings.map(({ kind, message }) => ({ stage: "run" as const, kind, message }));
   return [...symptomsOf(observation), ...found].some((symptom) => isReported(symptom, reported));

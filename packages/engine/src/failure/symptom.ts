@@ -14,7 +14,7 @@ export interface Symptom extends Pick<ReadError, "file" | "line"> {
   kind: string;
   /** One line, as it was seen. */
   message: string;
-  /** What tells it from others of its kind. Absent where the kind says all. */
+  /** The message in comparable form. It is absent where the kind alone identifies the failure. */
   normalized?: NormalizedMessage;
 }
 
@@ -25,16 +25,16 @@ export const MEMORY_FAULT_TEXT =
 
 const FROM_COMPILERS = ["compile-error", "link-error", "compiler-crash"];
 
-const COMPLAINT =
+const FAILURE_WORDS =
   /error|fail|wrong|bad\b|mismatch|incorrect|unexpected|expected|invalid|broken|cannot|abort|fault/i;
 /** A shell's trace, a warning, a rule, or what make and the shell add after any failure. */
-const CHATTER =
+const IRRELEVANT_LINE =
   /^\++ |^\W*(?:warning|note|hint|info)\b|: warning\b|^\P{L}*$|^g?make(?:\[\d+\])?: |^ninja: /iu;
 const LONGEST_LINE = 300;
 
 const known = new WeakMap<Observation, Symptom[]>();
 
-/** All that went wrong, the most telling first. */
+/** Everything that went wrong in a trial, the most informative first. */
 export function symptomsOf(observation: Observation): Symptom[] {
   const symptoms = known.get(observation) ?? readSymptoms(observation);
   known.set(observation, symptoms);
@@ -57,20 +57,20 @@ function readSymptoms(observation: Observation): Symptom[] {
   if (errors.length > 0) return errors.map((error) => symptomOfError(stage, error));
   if (ending.kind === "signalled")
     return [{ stage, kind: ending.signal, message: `killed by ${ending.signal}` }];
-  const words = lastWords(observation);
-  if (words) return [symptomOfError(stage, { kind: "message", message: words })];
+  const line = failureLine(observation);
+  if (line) return [symptomOfError(stage, { kind: "message", message: line })];
   return [{ stage, kind: `exit-${ending.code}`, message: `exit code ${ending.code}` }];
 }
 
-/** Why a program that no language reads an error from says it failed. */
-function lastWords({ stdout, stderr }: Observation): string | undefined {
+/** The line of output that best explains a failure, for when no language has recognized an error in it. */
+function failureLine({ stdout, stderr }: Observation): string | undefined {
   const linesOf = (text: string) =>
     text
       .split("\n")
       .map((line) => line.trim().slice(0, LONGEST_LINE))
-      .filter((line) => !CHATTER.test(line));
-  const complaint = [...linesOf(stdout), ...linesOf(stderr)].findLast((line) => COMPLAINT.test(line));
-  return complaint ?? linesOf(stderr).at(-1);
+      .filter((line) => !IRRELEVANT_LINE.test(line));
+  const failure = [...linesOf(stdout), ...linesOf(stderr)].findLast((line) => FAILURE_WORDS.test(line));
+  return failure ?? linesOf(stderr).at(-1);
 }
 
 function symptomOfError(stage: Stage, error: ReadError): Symptom {
@@ -90,13 +90,16 @@ export function symptomOfFinding({ kind, message, kernel }: Finding): Symptom {
   };
 }
 
-/** `files` are the reproducer's, whose lines are the same for every candidate. */
+/**
+ * Whether two symptoms are one failure. `files` are the reproducer's, whose lines are the same for every
+ * candidate.
+ */
 export function sameSymptom(a: Symptom, b: Symptom, files: Files = {}): boolean {
   if (a.kind === "match") return b.kind === "match";
   if (a.stage !== b.stage) return false;
   if (!a.normalized || !b.normalized) return a.kind === b.kind;
   if (a.kind !== b.kind && a.kind !== "message" && b.kind !== "message") return false;
-  const isElsewhere = a.file === b.file && (a.file ?? "") in files && a.line !== b.line;
+  const isElsewhere = a.file !== undefined && a.file === b.file && a.file in files && a.line !== b.line;
   if (isElsewhere && isVague(a)) return false;
   return (
     sameMessage(a.normalized, b.normalized) ||
@@ -104,7 +107,9 @@ export function sameSymptom(a: Symptom, b: Symptom, files: Files = {}): boolean 
   );
 }
 
-/** Such as "expected an expression" or a bare `AssertionError`, which many a different fault leads to. */
+/**
+ * Whether many different faults give this message, as with "expected an expression" or a bare `AssertionError`.
+ */
 export function isVague({ normalized }: Symptom): boolean {
   return (
     normalized !== undefined &&

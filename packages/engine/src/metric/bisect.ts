@@ -1,56 +1,43 @@
-import { type Axis, type Level, type SearchView, type Selection, select } from "@cubisect/model";
-import type { Step } from "@cubisect/search";
-import { rollup, sort, sum } from "d3-array";
+import type { Axis, Conclusion } from "@cubisect/model";
+import { mainPath } from "@cubisect/search";
+import { counted } from "@cubisect/wording";
+import { historyOf } from "../driver/groups.ts";
+import { type Scope, SearchRange } from "../driver/range.ts";
+import { search } from "../driver/search.ts";
 import type { Answer } from "../failure/criterion.ts";
 import type { Investigation } from "../investigation.ts";
-import { type Findings, follow, intoMerge } from "./follow.ts";
-import { Lines } from "./lines.ts";
+import { MetricQuestion } from "./question.ts";
 import { Sampler } from "./sampler.ts";
 import { verdictOf } from "./verdict.ts";
 
-export interface MetricQuestion {
-  axis: Axis;
-  pins: Selection;
-  level: Level;
+/** How many candidates are searched where a range has no old end. */
+const OPEN_RANGE = 64;
+
+/** Finds every step in the request's metric along one axis. */
+export async function bisectMetric(investigation: Investigation, scope: Scope): Promise<Answer> {
+  return { verdict: await findSteps(investigation, scope) };
 }
 
-/** Finds every step in the request's metric along one axis, ends included. */
-export async function bisectMetric(investigation: Investigation, question: MetricQuestion): Promise<Answer> {
-  const { axis, pins, level } = question;
-  const lines = new Lines(axis);
-  const sampler = new Sampler(investigation, (at) => {
-    const candidate = axis.candidates[at]?.id ?? "";
-    return { level, candidate, selection: select(pins, axis, candidate) };
-  });
-  const show = (findings: Findings) =>
-    investigation.report({ type: "search", search: viewOf(question, findings) });
-
-  const trunk = await follow(sampler, lines.trunk(), { show });
-  const steps: Step[] = [];
-  for (const step of trunk.steps) steps.push(...(await intoMerge(sampler, lines, step)));
-  const findings = { ...trunk, steps };
-  show(findings);
-  return { verdict: verdictOf({ axis, lines, sampler }, findings) };
+/** A sweep passes in the samples that it has taken of every candidate, and a limit on their number. */
+export async function findSteps(
+  investigation: Investigation,
+  scope: Scope,
+  sweep?: { sampler: Sampler; mostSamples: number },
+): Promise<Conclusion> {
+  const { axis, notes } = withOldEnd(scope.axis);
+  const range = await SearchRange.open(investigation, { ...scope, axis });
+  if (sweep) range.stopSkipping();
+  const sampler = sweep?.sampler ?? new Sampler(investigation, (position) => range.subjectAt(position));
+  const question = new MetricQuestion(range, sampler, sweep);
+  sampler.stopFor((await search(range, question)).spent);
+  const verdict = verdictOf(range, sampler, question.state());
+  return { ...verdict, notes: [...verdict.notes, ...notes] };
 }
 
-function viewOf({ axis, level }: MetricQuestion, { steps, measured }: Findings): SearchView {
-  const chances = [
-    ...measured.map((position) => ({ position, probability: 0 })),
-    ...steps.flatMap(({ chances }) => chances),
-  ];
-  const byPosition = rollup(
-    chances,
-    (own) =>
-      Math.min(
-        1,
-        sum(own, ({ probability }) => probability),
-      ),
-    ({ position }) => position,
-  );
-  const points = sort(byPosition, ([position]) => position).map(([position, probability]) => ({
-    candidate: axis.candidates[position]?.id ?? "",
-    position,
-    probability,
-  }));
-  return { level, axis: axis.name, total: axis.candidates.length, points };
+/** Gives an open range an old end, because a metric has no passing candidate to walk back to. */
+function withOldEnd(axis: Axis): { axis: Axis; notes: string[] } {
+  if (axis.oldEnd !== undefined) return { axis, notes: [] };
+  const path = mainPath(historyOf(axis), undefined, axis.candidates.length - 1).slice(-OPEN_RANGE);
+  const note = `Only the last ${counted(axis, path.length)} were searched. Give an old end to go further back.`;
+  return { axis: { ...axis, oldEnd: path[0] }, notes: path.length < axis.candidates.length ? [note] : [] };
 }

@@ -1,17 +1,18 @@
 import type { Change } from "@cubisect/model";
 import { resemblance, SIDE } from "@cubisect/search";
 import { type Investigation, sameJson } from "../investigation.ts";
+import type { Subject } from "../order.ts";
 import { precisionOf } from "./reading.ts";
-import { Sampler, type Subject } from "./sampler.ts";
+import { Sampler } from "./sampler.ts";
 
 export type Likeness = "old" | "new" | "neither" | "untestable";
 
-/** What is still unsure after this many rounds lies too near the middle to call. */
+/** A value that is still unsure after this many rounds is too close to the middle to assign to a side. */
 const MOST_ROUNDS = 20;
 
 /**
- * Whether an environment has a step's old level or its new one. A noisy metric has both sides run again beside it,
- * as the machine may have changed since they were measured. Gives nothing once no more samples can be had.
+ * Whether an environment has a step's old level or its new one. For a noisy metric both sides run again beside
+ * it, as the machine may have changed since they were measured. Gives undefined once the samples run out.
  */
 export async function compareWithSides(
   investigation: Investigation,
@@ -33,13 +34,13 @@ export async function compareWithSides(
       const known = investigation.trials.find(
         ({ order }) => !order.stopAfter && sameJson(order.selection, selection),
       );
-      if (known) sampler.adopt(at, known);
+      if (known) sampler.record(at, { trial: known });
     }
   }
   // Most mixtures of hunks do not build, and then the sides need not run.
   await sampler.take(lacking([SIDE.subject]));
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    if (all.some((at) => sampler.hopeless(at))) return "untestable";
+    if (all.some((at) => sampler.givenUp(at))) return "untestable";
     const likeness = resemblance(sampler.series(all).samples, precision);
     if (likeness !== "unsure") return likeness;
     if (sampler.stopped) return undefined;

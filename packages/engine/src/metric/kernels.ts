@@ -1,46 +1,54 @@
-import { type Change, compilePattern, type JobRequest, type Trial } from "@cubisect/model";
+import {
+  compilePattern,
+  type JobRequest,
+  type KernelFact,
+  type MovedKernel,
+  type Trial,
+} from "@cubisect/model";
 import { group, median, sort, sum } from "d3-array";
+import { metricOf } from "./reading.ts";
 
-type Moved = NonNullable<Change["kernels"]>[number];
-type Fact = Exclude<keyof Moved, "name">;
-type Facts = { name: string } & Partial<Record<Fact, number>>;
+type Facts = { name: string } & Partial<Record<KernelFact, number>>;
 
-const FACTS: Fact[] = ["seconds", "registers", "spillBytes"];
+const FACTS: KernelFact[] = ["seconds", "registers", "spillBytes"];
 const MOST_KERNELS = 10;
 
 /** CCCL puts its version in a namespace, and nvcc a hash in the name of an anonymous one. */
 const VERSIONED = /\d*(?:THRUST|CUB)_\w*?_NS(?:::)?|\d*_V_\d+(?:_SM)?_\d+(?:::)?|\d*_GLOBAL__N__\w{8}/g;
 
 /** The kernels that differ between the trials on two sides of a step, those that explain most of it first. */
-export function movedKernels(request: JobRequest, before: Trial[], after: Trial[]): Moved[] {
+export function movedKernels(request: JobRequest, before: Trial[], after: Trial[]): MovedKernel[] {
   const [old, now] = [kernelsOf(request, before), kernelsOf(request, after)];
   const gone = [...old].filter(([key]) => !now.has(key)).map(([, facts]) => facts);
   const come = [...now].filter(([key]) => !old.has(key)).map(([, facts]) => facts);
-  const kept = [...now].flatMap(([key, facts]) => (old.has(key) ? [compare(old.get(key), facts)] : []));
-  const renamed = gone.length === 1 && come.length === 1;
-  const all = renamed
-    ? [...kept, compare(gone[0], come[0])]
-    : [
-        ...kept,
-        ...gone.map((facts) => compare(facts, undefined)),
-        ...come.map((facts) => compare(undefined, facts)),
-      ];
+  const kept = [...now].flatMap(([key, facts]) =>
+    old.has(key) ? compare(facts.name, old.get(key), facts) : [],
+  );
+  // If exactly one kernel went and one came, it was renamed.
+  const formerly = gone.length === 1 && come.length === 1 ? gone.pop() : undefined;
+  const all = [
+    ...kept,
+    ...gone.map((facts) => compare(facts.name, facts, undefined)),
+    ...come.map((facts) => compare(facts.name, formerly, facts)),
+  ];
 
   const main = mainFact(request, all);
-  const shift = (kernel: Moved, fact = main) => Math.abs((kernel[fact]?.to ?? 0) - (kernel[fact]?.from ?? 0));
+  const shift = (kernel: MovedKernel, fact = main) =>
+    Math.abs((kernel[fact]?.to ?? 0) - (kernel[fact]?.from ?? 0));
   const total = sum(all, (kernel) => shift(kernel));
-  const moved = (kernel: Moved) => {
+  const moved = (kernel: MovedKernel) => {
     if (main !== "seconds") return shift(kernel) > 0;
-    // A short kernel's time wobbles by much of itself, and a long one's by much of the step.
+    // To exclude noise, the shift must be large both for the kernel's own time and for the whole step.
     const clear = shift(kernel) >= (request.minChange / 2) * (kernel.seconds?.from ?? 0);
     return clear && shift(kernel) > total / 20;
   };
   return sort(all.filter(moved), (kernel) => -shift(kernel)).slice(0, MOST_KERNELS);
 }
 
-function mainFact({ metric }: JobRequest, kernels: Moved[]): Fact {
-  if (metric === "spill-bytes") return "spillBytes";
-  return metric !== "registers" && kernels.some(({ seconds }) => seconds) ? "seconds" : "registers";
+function mainFact(request: JobRequest, kernels: MovedKernel[]): KernelFact {
+  const { from, stage } = metricOf(request);
+  if (from.kind === "kernels" && stage === "build") return from.fact;
+  return kernels.some(({ seconds }) => seconds) ? "seconds" : "registers";
 }
 
 function kernelsOf({ kernel }: JobRequest, trials: Trial[]): Map<string, Facts> {
@@ -57,10 +65,10 @@ function kernelsOf({ kernel }: JobRequest, trials: Trial[]): Map<string, Facts> 
 }
 
 /** A kernel that is on one side only has 0 of everything on the other. */
-function compare(old: Facts | undefined, now: Facts | undefined): Moved {
+function compare(name: string, old: Facts | undefined, now: Facts | undefined): MovedKernel {
   const known = FACTS.filter((fact) => (old?.[fact] ?? now?.[fact]) !== undefined);
   return {
-    name: (now ?? old)?.name ?? "",
+    name,
     ...Object.fromEntries(known.map((fact) => [fact, { from: old?.[fact] ?? 0, to: now?.[fact] ?? 0 }])),
   };
 }

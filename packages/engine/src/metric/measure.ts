@@ -1,13 +1,12 @@
-import type { Matrix } from "@cubisect/model";
+import { required } from "@cubisect/model";
 import { interleave, type Measurement, measure } from "@cubisect/search";
 import { group } from "d3-array";
-import { tidy } from "./changes.ts";
+import type { CellResult } from "../sweep/cells.ts";
+import { rounded } from "./changes.ts";
 import { precisionOf } from "./reading.ts";
 import type { Sampler } from "./sampler.ts";
 
-export type Measured = Omit<Matrix["cells"][number], "at">;
-
-/** Samples of a noisy metric: enough to outvote a spike, and no more than an interval is worth. */
+/** How many samples a noisy metric gets. Three are enough to outvote a spike. */
 const SAMPLES = { fewest: 3, most: 10 };
 
 /** Samples every subject in turn, until each one's interval is within --min-change. */
@@ -17,9 +16,9 @@ export async function measureAll(sampler: Sampler, subjects: number[]): Promise<
     const measurements = measurementsOf(sampler, subjects);
     const wanted = subjects.filter((at) => {
       const samples = sampler.trialsOf(at).length;
-      const { value = 0, precise = false } = measurements.get(at) ?? {};
-      if (sampler.hopeless(at) || samples >= (exact ? 1 : SAMPLES.most)) return false;
-      return samples < (Number.isFinite(value) ? SAMPLES.fewest : 2) || !precise;
+      const measurement = measurements.get(at);
+      if (sampler.givenUp(at) || samples >= (exact ? 1 : SAMPLES.most)) return false;
+      return !measurement?.precise || samples < (Number.isFinite(measurement.value) ? SAMPLES.fewest : 2);
     });
     if (wanted.length === 0) return;
     await sampler.take(
@@ -31,13 +30,13 @@ export async function measureAll(sampler: Sampler, subjects: number[]): Promise<
   }
 }
 
-/** What is known of each subject that was reached. */
-export function resultsOf(sampler: Sampler, subjects: number[]): Map<number, Measured> {
+/** The result of each subject, or undefined for one that was never sampled. */
+export function resultsOf(sampler: Sampler, subjects: number[]): (CellResult | undefined)[] {
   const { exact } = precisionOf(sampler.investigation.request);
   const measurements = measurementsOf(sampler, subjects);
-  const resultOf = (at: number): Measured | undefined => {
-    const hopeless = sampler.hopeless(at);
-    if (hopeless) return { outcome: hopeless.outcome, reason: hopeless.reason };
+  return subjects.map((at) => {
+    const givenUp = sampler.givenUp(at);
+    if (givenUp) return { outcome: givenUp.outcome, reason: givenUp.reason };
     const trials = sampler.trialsOf(at);
     const samples = trials.length;
     if (samples === 0) return undefined;
@@ -45,24 +44,20 @@ export function resultsOf(sampler: Sampler, subjects: number[]): Map<number, Mea
     if (value === undefined) return { outcome: "untestable", reason: "its samples disagree", samples };
     if (!Number.isFinite(value)) return { outcome: "fail", reason: "it went over the time limit", samples };
     const bounds = interval &&
-      !exact && { interval: [tidy(interval[0]), tidy(interval[1])] as [number, number] };
-    return { outcome: "pass", value: tidy(value), ...bounds, samples };
-  };
-  return new Map(
-    subjects.flatMap((at) => {
-      const result = resultOf(at);
-      return result ? [[at, result] as const] : [];
-    }),
-  );
+      !exact && { interval: [rounded(interval[0]), rounded(interval[1])] as [number, number] };
+    return { outcome: "pass", value: rounded(value), ...bounds, samples };
+  });
 }
 
-/** Each GPU has noise of its own. */
+/** Each GPU has its own noise, so the subjects of each are measured separately. */
 function measurementsOf(sampler: Sampler, subjects: number[]): Map<number, Measurement> {
   const precision = precisionOf(sampler.investigation.request);
   const byGpu = group(subjects, (at) => sampler.subjectAt(at).selection.gpu);
   return new Map(
     [...byGpu.values()].flatMap((own) =>
-      measure(sampler.series(own).samples, precision).map((one) => [own[one.position] ?? 0, one] as const),
+      measure(sampler.series(own).samples, precision).map(
+        (one) => [required(own[one.position], "A subject"), one] as const,
+      ),
     ),
   );
 }

@@ -1,5 +1,5 @@
 import type { JobRequest, Trial } from "@cubisect/model";
-import { listed } from "../wording.ts";
+import { listed } from "@cubisect/wording";
 import { readingOf } from "./reading.ts";
 
 /** Counts the trials of a whole job that gave no sample. */

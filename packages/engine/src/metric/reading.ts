@@ -1,8 +1,15 @@
-import { type JobRequest, type Observation, runsProgram } from "@cubisect/model";
+import {
+  type JobRequest,
+  type Metric,
+  metricNamed,
+  type Observation,
+  required,
+  runsProgram,
+} from "@cubisect/model";
 import type { Precision } from "@cubisect/search";
+import { listed } from "@cubisect/wording";
 import type { Criterion, Judgement } from "../failure/criterion.ts";
 import { symptomsOf } from "../failure/symptom.ts";
-import { listed } from "../wording.ts";
 
 /** What one trial says of the metric. */
 export type Reading = Judgement &
@@ -12,34 +19,38 @@ export type Reading = Judgement &
     | { kind: "disturbed" }
     /** A run gave no value, though another may. */
     | { kind: "missed" }
-    /** No rerun would give one. */
+    /** The candidate gives no value, and no rerun would change that. */
     | { kind: "none" }
   );
 
-export function precisionOf({ metric, minChange }: JobRequest): Precision {
-  return { minChange, exact: metric === "registers" || metric === "spill-bytes" };
+export function metricOf({ metric }: JobRequest): Metric {
+  return metricNamed(required(metric, "The request's metric"));
+}
+
+export function precisionOf(request: JobRequest): Precision {
+  return { minChange: request.minChange, exact: metricOf(request).exact };
 }
 
 export function readingOf(request: JobRequest, observation: Observation): Reading {
-  const { metric = "", higherIsBetter } = request;
+  const { name, exact } = metricOf(request);
   const { stage, ending, obstacle, disturbed } = observation;
   if (obstacle) return { kind: "none", outcome: "untestable", reason: obstacle };
 
-  const timed = !precisionOf(request).exact && stage === (runsProgram(request) ? "run" : "build");
+  const timed = !exact && stage === (runsProgram(request) ? "run" : "build");
   const [symptom] = symptomsOf(observation);
   const timedOut = timed && ending.kind === "over-limit" && symptom?.kind === "time-limit";
-  const lack = stage === "run" ? "missed" : "none";
-  if (symptom && !timedOut) return { kind: lack, outcome: "other-failure", reason: symptom.message };
+  const withoutValue = stage === "run" ? "missed" : "none";
+  if (symptom && !timedOut) return { kind: withoutValue, outcome: "other-failure", reason: symptom.message };
   if (timed && disturbed) {
     return { kind: "disturbed", outcome: "untestable", reason: `the GPU was ${disturbed}` };
   }
   if (timedOut) {
-    const value = higherIsBetter ? -Infinity : Infinity;
+    const value = request.higherIsBetter ? -Infinity : Infinity;
     return { kind: "value", value, outcome: "fail", reason: symptom.message };
   }
-  const value = new Map(Object.entries(observation.metrics)).get(metric);
+  const value = new Map(Object.entries(observation.metrics)).get(name);
   if (value !== undefined) return { kind: "value", value, outcome: "pass" };
-  return { kind: lack, outcome: "untestable", reason: whyMissing(request, observation) };
+  return { kind: withoutValue, outcome: "untestable", reason: whyMissing(request, observation) };
 }
 
 /** A trial that gives a value passes, and one that is too slow to give any fails. */
@@ -54,20 +65,18 @@ export function metricCriterion(request: JobRequest): Criterion {
 
 const MOST_NAMES = 8;
 
-function whyMissing(
-  { metric, kernel }: JobRequest,
-  { metrics, kernels, stdout, stderr }: Observation,
-): string {
+function whyMissing(request: JobRequest, { metrics, kernels, stdout, stderr }: Observation): string {
+  const { name: metric, from, stage } = metricOf(request);
   const some = (names: string[]) =>
     listed(names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), "more"] : names);
-  if (metric !== "kernel-time" && metric !== "registers" && metric !== "spill-bytes") {
+  if (from.kind !== "kernels") {
     if (`${stdout}\n${stderr}`.includes(`cubisect-metric ${metric}=`)) {
       return `it prints ${metric}, but not as a plain number such as 1200.5`;
     }
     return `it gives no metric ${metric}, only ${some(Object.keys(metrics))}`;
   }
-  if (kernel && kernels.length > 0) {
+  if (request.kernel && kernels.length > 0) {
     return `--kernel picks none of its kernels that has ${metric}; they are ${some(kernels.map(({ name }) => name))}`;
   }
-  return metric === "kernel-time" ? "no kernel was timed" : "the build compiled no kernel";
+  return stage === "run" ? "no kernel was timed" : "the build compiled no kernel";
 }

@@ -1,38 +1,35 @@
-import type { Gpu, Level, Selection, Trial } from "@cubisect/model";
+import type { Gpu, Trial } from "@cubisect/model";
 import type { Sample, Series } from "@cubisect/search";
-import pMap from "p-map";
-import type { Investigation } from "../investigation.ts";
-import { orderFor } from "../order.ts";
-import { metricCriterion, readingOf } from "./reading.ts";
-
-export interface Subject {
-  level: Level;
-  candidate: string;
-  selection: Selection;
-}
+import { type NextTrials, runTrials, type Schedule } from "../driver/schedule.ts";
+import type { Investigation, Tested } from "../investigation.ts";
+import type { Subject } from "../order.ts";
+import { metricCriterion, metricOf, readingOf } from "./reading.ts";
 
 /** What has been seen of one subject. */
-interface Seen {
+interface SubjectState {
   samples: Omit<Sample, "position">[];
   /** The trials that gave them. */
   trials: Trial[];
   /** How many runs there have been since the last that gave a value. */
   misses: number;
   /** The trial after which it was given up. */
-  hopeless?: Trial;
+  givenUp?: Trial;
   warm: boolean;
 }
 
-/** Runs in a row without a value before a subject is given up: one that never gave any, and one that did. */
+/** How many runs in a row may give no value before a subject is given up. One that has given a value gets more. */
 const MOST_MISSES = { untried: 2, proven: 8 };
 const MOST_DISTURBED_IN_A_ROW = 30;
 
 /** Takes samples of numbered subjects, a round at a time, and keeps those that are fair to compare. */
-export class Sampler {
-  readonly #seen = new Map<number, Seen>();
-  /** For each `--gpu` of a sweep, the one that its first timing came from. */
+export class Sampler implements Schedule<NextTrials> {
+  readonly #states = new Map<number, SubjectState>();
+  /** For each `--gpu` of a sweep, the GPU that its first timing came from. */
   readonly #gpus = new Map<string | undefined, Gpu>();
-  #round = 0;
+  /** What is left of the current round: the warm-up runs, and after them the samples. */
+  #warmUps: number[] = [];
+  #samples: number[] = [];
+  #round = -1;
   #disturbed = 0;
   /** Why no more samples can be had, as in "It stopped because …". */
   stopped: string | undefined;
@@ -42,34 +39,33 @@ export class Sampler {
     readonly subjectAt: (at: number) => Subject,
   ) {}
 
-  /** How many trials the job's budget still allows. */
-  get allowance(): number {
-    const { request, trials } = this.investigation;
-    return this.stopped ? 0 : Math.max(0, request.maxTrials - trials.length);
-  }
-
-  /** One round. Builds overlap, and the lab gives each timed stage its GPU or its cores alone. */
+  /** Takes one round. Builds overlap, and the lab gives each timed stage its GPU or its cores alone. */
   async take(subjects: number[]): Promise<void> {
-    const { investigation } = this;
-    const { request, lab } = investigation;
-    const test = async (at: number) => {
-      const { selection, ...label } = this.subjectAt(at);
-      const experiment = { ...label, order: orderFor(request, selection) };
-      return { at, trial: (await investigation.test(experiment, metricCriterion(request)))?.trial };
-    };
-    const cold = [...new Set(subjects)].filter((at) => !this.#isWarm(at));
-    for (const batch of [cold, subjects]) {
-      const wanted = batch.filter((at) => !this.hopeless(at));
-      for (const { at, trial } of await pMap(wanted, test, { concurrency: lab.parallel })) {
-        if (trial) this.adopt(at, trial);
-        else this.stopped ??= `${investigation.spent ?? "the budget"} ran out`;
-      }
-    }
-    this.#round++;
+    this.startRound(subjects);
+    this.stopFor((await runTrials(this.investigation, this)).spent);
   }
 
-  /** Counts a trial of a subject, whoever made it. */
-  adopt(at: number, trial: Trial): void {
+  startRound(subjects: number[]): void {
+    this.#round++;
+    this.#samples = [...subjects];
+    this.#warmUps = [...new Set(subjects)].filter((at) => !this.#isWarm(at));
+  }
+
+  /** The trials that the current round still needs. */
+  next(): NextTrials {
+    const warmUps = this.#warmUps.filter((at) => !this.givenUp(at));
+    const wanted = warmUps.length > 0 ? warmUps : this.#samples.filter((at) => !this.givenUp(at));
+    return { wanted, criterion: metricCriterion(this.investigation.request) };
+  }
+
+  stopFor(spentBudget: string | undefined): void {
+    if (spentBudget) this.stopped ??= `${spentBudget} ran out`;
+  }
+
+  record(at: number, { trial }: Tested): void {
+    const queue = this.#warmUps.includes(at) ? this.#warmUps : this.#samples;
+    if (queue.includes(at)) queue.splice(queue.indexOf(at), 1);
+
     const seen = this.#of(at);
     const reading = readingOf(this.investigation.request, trial.observation);
     const unfair = reading.kind === "disturbed" ? reading.reason : this.#otherGpu(trial);
@@ -87,37 +83,37 @@ export class Sampler {
       seen.misses = 0;
       return;
     }
-    const patience = seen.warm ? MOST_MISSES.proven : MOST_MISSES.untried;
-    if (++seen.misses >= patience || reading.kind === "none") seen.hopeless = trial;
+    const mostMisses = seen.warm ? MOST_MISSES.proven : MOST_MISSES.untried;
+    if (++seen.misses >= mostMisses || reading.kind === "none") seen.givenUp = trial;
   }
 
   /** The samples of some subjects, each placed by its position among them. */
   series(subjects: number[]): Series {
     const known = subjects.flatMap((at, position) => {
-      const seen = this.#seen.get(at);
+      const seen = this.#states.get(at);
       return seen ? [{ position, ...seen }] : [];
     });
     const samples = known
-      .filter(({ hopeless }) => !hopeless)
+      .filter(({ givenUp }) => !givenUp)
       .flatMap(({ position, samples }) => samples.map((sample) => ({ position, ...sample })))
       .sort((a, b) => a.round - b.round);
-    const untestable = known.filter(({ hopeless }) => hopeless).map(({ position }) => position);
+    const untestable = known.filter(({ givenUp }) => givenUp).map(({ position }) => position);
     return { count: subjects.length, samples, untestable: new Set(untestable) };
   }
 
   /** The trials that gave a subject's samples. */
   trialsOf(at: number): Trial[] {
-    return this.#seen.get(at)?.trials ?? [];
+    return this.#states.get(at)?.trials ?? [];
   }
 
   /** The trial that shows why a subject gives no value. */
-  hopeless(at: number): Trial | undefined {
-    return this.#seen.get(at)?.hopeless;
+  givenUp(at: number): Trial | undefined {
+    return this.#states.get(at)?.givenUp;
   }
 
-  /** The probe and benchmarks leave their own warm-up out. Wall time holds it, so a first run is not counted. */
+  /** Whether the subject's runs count as samples yet. For some metrics, the first run is only a warm-up. */
   #isWarm(at: number): boolean {
-    return this.investigation.request.metric !== "wall-time" || this.#of(at).warm;
+    return !metricOf(this.investigation.request).skipsFirstRun || this.#of(at).warm;
   }
 
   #otherGpu({ order, observation: { gpu } }: Trial): string | undefined {
@@ -129,9 +125,9 @@ export class Sampler {
       : "the GPU or its driver was not that of the earlier timings";
   }
 
-  #of(at: number): Seen {
-    const seen = this.#seen.get(at) ?? { samples: [], trials: [], misses: 0, warm: false };
-    this.#seen.set(at, seen);
+  #of(at: number): SubjectState {
+    const seen = this.#states.get(at) ?? { samples: [], trials: [], misses: 0, warm: false };
+    this.#states.set(at, seen);
     return seen;
   }
 }

@@ -1,4 +1,4 @@
-import { cumsum, greatest, median, pairs, range } from "d3-array";
+import { greatest, median, pairs, range, sum } from "d3-array";
 import { deviationFrom, scaleFor } from "./scale.ts";
 
 /** How many deviations make a shift worth a rerun. The rerun, not this, keeps false alerts away. */
@@ -17,20 +17,23 @@ export function changePoint(values: readonly number[], start: number, minChange:
   const deviation = all.length < FEWEST_FOR_NOISE ? 0 : deviationFrom(pairs(all, (a, b) => b - a));
   const levels = withoutSpikes(all.slice(start), deviation);
   const count = levels.length;
-  const sums = cumsum(levels);
+  const total = sum(levels);
   const splits = range(1, count).map((split) => {
-    const [sum = 0, total = 0] = [sums[split - 1], sums[count - 1]];
-    const after = (total - sum) / (count - split);
-    const shift = after - sum / split;
+    const before = sum(levels.slice(0, split));
+    const after = (total - before) / (count - split);
+    const shift = after - before / split;
     return { split, after, shift, strength: Math.abs(shift) * Math.sqrt((split * (count - split)) / count) };
   });
   const best = greatest(splits, ({ strength }) => strength);
   const least = 0.95 * Math.log1p(minChange);
-  if (!best || Math.abs(best.shift) < least || best.strength < SUSPICIOUS * deviation) return undefined;
+  const latest = levels.at(-1);
+  if (!best || latest === undefined || Math.abs(best.shift) < least || best.strength < SUSPICIOUS * deviation)
+    return undefined;
 
-  const stillThere = Math.sign(best.shift) * (best.after - (levels.at(-1) ?? 0)) < Math.abs(best.shift) / 2;
+  const stillThere = Math.sign(best.shift) * (best.after - latest) < Math.abs(best.shift) / 2;
   if (!stillThere) return undefined;
-  // Noise blurs where the shift is. Going back too far costs a bisection one more build; too little, the alert.
+  // Noise blurs where the shift is, so err towards older points: going back too far costs the bisection one more
+  // build, while not going far enough loses the alert.
   const earliest = splits.find(({ strength }) => strength ** 2 >= best.strength ** 2 - 9 * deviation ** 2);
   const old = levels
     .slice(0, earliest?.split)

@@ -1,4 +1,4 @@
-import type { Readings } from "./readings.ts";
+import type { Statistics } from "./statistics.ts";
 
 /** A level, or the difference of two. */
 export interface Estimate {
@@ -31,18 +31,18 @@ export function margin({ variance, noise }: Estimate, z: number, freedom: number
 }
 
 /** Whether more runs would still make a difference to it. */
-export function improvable({ variance, noise }: Estimate, { least }: Readings): boolean {
+export function moreRunsHelp({ variance, noise }: Estimate, { least }: Statistics): boolean {
   return noise > variance / 4 && noise > (least / 50) ** 2;
 }
 
 /** Whether a difference is a change worth reporting. */
-export function weigh(change: Estimate, readings: Readings): "worth" | "small" | "unsure" {
-  const { least, freedom } = readings;
+export function significanceOf(change: Estimate, stats: Statistics): "significant" | "small" | "unsure" {
+  const { least, freedom } = stats;
   const size = Math.abs(change.value);
   // A change of exactly --min-change measures a little less half of the time.
   if (size + margin(change, Z.bound, freedom) < 0.95 * least) return "small";
-  // Builds that differ by nearly all of --min-change are a finding, however much others scatter.
+  // A difference of nearly --min-change is reported however much other builds scatter.
   const doubt = size >= 0.8 * least ? { ...change, variance: change.noise } : change;
-  if (size >= 0.7 * least && size >= margin(doubt, Z.real, freedom)) return "worth";
-  return improvable(doubt, readings) ? "unsure" : "small";
+  if (size >= 0.7 * least && size >= margin(doubt, Z.real, freedom)) return "significant";
+  return moreRunsHelp(doubt, stats) ? "unsure" : "small";
 }

@@ -1,6 +1,6 @@
 import { difference, type Estimate, margin, Z } from "./estimate.ts";
-import { noiseOf, type Point, type Readings, read } from "./readings.ts";
 import type { Precision, Sample } from "./series.ts";
+import { noiseOf, type Point, type Statistics, statisticsOf } from "./statistics.ts";
 
 export interface Measurement {
   position: number;
@@ -12,26 +12,22 @@ export interface Measurement {
   precise: boolean;
 }
 
-function estimateOf(point: Point, readings: Readings): Estimate {
-  const noise = noiseOf(point, readings);
+function estimateOf(point: Point, stats: Statistics): Estimate {
+  const noise = noiseOf(point, stats);
   return { value: point.level, variance: noise, noise };
 }
 
 /** Each candidate's value. One whose samples disagree, with no majority yet, has none. */
 export function measure(samples: readonly Sample[], precision: Precision): Measurement[] {
-  const readings = read(samples, precision);
-  const { scale, freedom, least } = readings;
-  return readings.points.map((point) => {
+  const stats = statisticsOf(samples, precision);
+  const { scale, freedom, least } = stats;
+  return stats.points.map((point) => {
     const { position, level } = point;
     const value = scale.from(level);
-    if (freedom === 0 || scale.beyond(level)) return { position, value, precise: scale.beyond(level) };
-    const off = margin(estimateOf(point, readings), Z.interval, freedom);
-    return {
-      position,
-      value,
-      interval: [scale.from(level - off), scale.from(level + off)],
-      precise: off <= least,
-    };
+    if (freedom === 0 || scale.isTimeout(level)) return { position, value, precise: scale.isTimeout(level) };
+    const off = margin(estimateOf(point, stats), Z.interval, freedom);
+    const interval: [number, number] = [scale.from(level - off), scale.from(level + off)];
+    return { position, value, interval, precise: off <= least };
   });
 }
 
@@ -46,16 +42,16 @@ export function resemblance(
   samples: readonly Sample[],
   precision: Precision,
 ): "old" | "new" | "neither" | "unsure" {
-  const readings = read(samples, precision);
+  const stats = statisticsOf(samples, precision);
   const [old, now, subject] = [SIDE.old, SIDE.new, SIDE.subject].map((side) =>
-    readings.points.find(({ position, support }) => position === side && (precision.exact || support >= 2)),
+    stats.points.find(({ position, support }) => position === side && (precision.exact || support >= 2)),
   );
   if (!old || !now || !subject) return "unsure";
   const step = now.level - old.level;
   if (step === 0) return "neither";
   const way = (subject.level - old.level) / step;
-  const fromOld = difference(estimateOf(old, readings), estimateOf(subject, readings));
-  const doubt = margin(fromOld, Z.bound, readings.freedom) / Math.abs(step);
+  const fromOld = difference(estimateOf(old, stats), estimateOf(subject, stats));
+  const doubt = margin(fromOld, Z.bound, stats.freedom) / Math.abs(step);
   // Going some way past a side is still behaving like it: a mix of two builds need not match either exactly.
   if (way <= NEAR && way >= -1 && way + doubt < 1 - NEAR) return "old";
   if (way >= 1 - NEAR && way <= 2 && way - doubt > NEAR) return "new";

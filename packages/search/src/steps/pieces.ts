@@ -1,6 +1,6 @@
 import { least as smallest } from "d3-array";
 import type { Estimate } from "./estimate.ts";
-import { noiseOf, type Point, type Readings } from "./readings.ts";
+import { noiseOf, type Point, type Statistics } from "./statistics.ts";
 
 /** A stretch of tested candidates over which the metric is level, or follows one slope. */
 export interface Piece {
@@ -11,7 +11,7 @@ export interface Piece {
   at(position: number): Estimate;
 }
 
-/** What a piece, and a slope, must take off χ² to be worth a look. */
+/** How much a new piece, or a slope, must lower χ² to be kept. */
 const COST = { piece: 10, slope: 22 };
 const FEWEST_ON_A_SLOPE = 6;
 
@@ -25,14 +25,14 @@ export class Fit {
   #xy = 0;
   #yy = 0;
 
-  constructor(private readonly readings: Readings) {}
+  constructor(private readonly stats: Statistics) {}
 
   add(point: Point): this {
-    const weight = 1 / (noiseOf(point, this.readings) + this.readings.scatter);
+    const weight = 1 / (noiseOf(point, this.stats) + this.stats.scatter);
     const [dx, dy] = [point.position - this.#x, point.level - this.#y];
     const before = this.#weight / (this.#weight + weight);
     this.#weight += weight;
-    this.#noise += weight * (1 - weight * this.readings.scatter);
+    this.#noise += weight * (1 - weight * this.stats.scatter);
     this.#x += dx * (1 - before);
     this.#y += dy * (1 - before);
     this.#xx += weight * before * dx * dx;
@@ -55,20 +55,20 @@ export class Fit {
   }
 }
 
-function pieceOf(points: Point[], sloped: boolean, readings: Readings): Piece[] {
+function pieceOf(points: Point[], sloped: boolean, stats: Statistics): Piece[] {
   const [first, last] = [points[0], points.at(-1)];
-  const fit = points.reduce((sofar, point) => sofar.add(point), new Fit(readings));
+  const fit = points.reduce((sofar, point) => sofar.add(point), new Fit(stats));
   const at = (position: number) => fit.estimate(sloped ? position : undefined);
   return first && last ? [{ points, first, last, sloped, at }] : [];
 }
 
 /** The cheapest way to cut the points into pieces, by dynamic programming. */
-export function piecesOf(readings: Readings): Piece[] {
-  const { points } = readings;
+export function piecesOf(stats: Statistics): Piece[] {
+  const { points } = stats;
   const best = [{ cost: 0, start: 0, sloped: false }];
   points.forEach((_, start) => {
     const before = (best[start]?.cost ?? 0) + COST.piece;
-    const fit = new Fit(readings);
+    const fit = new Fit(stats);
     points.slice(start).forEach((point, index) => {
       fit.add(point);
       const sloped = index + 1 >= FEWEST_ON_A_SLOPE && fit.misfit(true) + COST.slope < fit.misfit(false);
@@ -78,14 +78,15 @@ export function piecesOf(readings: Readings): Piece[] {
     });
   });
   const upTo = (end: number): Piece[] => {
-    const { start = 0, sloped = false } = best[end] ?? {};
-    return end === 0 ? [] : [...upTo(start), ...pieceOf(points.slice(start, end), sloped, readings)];
+    const last = best[end];
+    if (!last || end === 0) return [];
+    return [...upTo(last.start), ...pieceOf(points.slice(last.start, end), last.sloped, stats)];
   };
-  return joined(upTo(points.length), readings);
+  return joined(upTo(points.length), stats);
 }
 
-/** Levels closer than half of --min-change are builds of the same code: one level. */
-function joined(pieces: Piece[], readings: Readings): Piece[] {
+/** Joins neighbouring levels closer than half of --min-change, as builds of the same code can differ that much. */
+function joined(pieces: Piece[], stats: Statistics): Piece[] {
   const neighbours = pieces.flatMap((left, index) => {
     const right = pieces[index + 1];
     if (!right || left.sloped || right.sloped) return [];
@@ -93,6 +94,6 @@ function joined(pieces: Piece[], readings: Readings): Piece[] {
     return [{ index, apart, points: [...left.points, ...right.points] }];
   });
   const closest = smallest(neighbours, ({ apart }) => apart);
-  if (!closest || closest.apart >= readings.least / 2) return pieces;
-  return joined(pieces.toSpliced(closest.index, 2, ...pieceOf(closest.points, false, readings)), readings);
+  if (!closest || closest.apart >= stats.least / 2) return pieces;
+  return joined(pieces.toSpliced(closest.index, 2, ...pieceOf(closest.points, false, stats)), stats);
 }

@@ -6,18 +6,18 @@ export interface Scale {
   to(value: number): number;
   from(level: number): number;
   /** Whether a level stands for runs that were too slow to be measured. */
-  beyond(level: number): boolean;
+  isTimeout(level: number): boolean;
   /** What share of the value at `level` a distance is. */
   share(distance: number, level: number): number;
 }
 
 /** How far past every measured value a timeout is put: a factor of about 3,000. */
-const BEYOND = 8;
+const TIMEOUT_DISTANCE = 8;
 
 /** Within this many deviations of zero, a share of the value is lost in the noise. */
 const NEAR_ZERO = 50;
 
-/** The standard deviation of normal noise, from differences of independent samples. Spikes don't move it. */
+/** The standard deviation of normal noise, from differences of independent samples. Spikes don't affect it. */
 export function deviationFrom(differences: number[]): number {
   const sizes = differences.map(Math.abs).sort((a, b) => a - b);
   // The lower of two middle values: a spike is in two differences, which may be half of them.
@@ -41,13 +41,14 @@ export function scaleFor(samples: readonly Sample[]): Scale {
       ? smallest * 1e-6
       : Math.max(smallest / 10, NEAR_ZERO * deviationFrom(repeatDifferences(finite)));
   const bend = (value: number) => Math.asinh(value / knee);
-  const [floor, ceiling] = [bend(lowest) - BEYOND, bend(highest) + BEYOND];
-  const beyond = (level: number) => level < floor + BEYOND / 2 || level > ceiling - BEYOND / 2;
+  const [floor, ceiling] = [bend(lowest) - TIMEOUT_DISTANCE, bend(highest) + TIMEOUT_DISTANCE];
+  const isTimeout = (level: number) =>
+    level < floor + TIMEOUT_DISTANCE / 2 || level > ceiling - TIMEOUT_DISTANCE / 2;
   return {
     to: (value) => Math.max(floor, Math.min(ceiling, bend(value))),
     from: (level) =>
-      beyond(level) ? (level > bend(highest) ? Infinity : -Infinity) : knee * Math.sinh(level),
-    beyond,
+      isTimeout(level) ? (level > bend(highest) ? Infinity : -Infinity) : knee * Math.sinh(level),
+    isTimeout,
     share: (distance, level) => Math.sinh(Math.abs(level) + distance) / Math.sinh(Math.abs(level)) - 1,
   };
 }

@@ -1,4 +1,4 @@
-import type { Observation } from "@cubisect/model";
+import { metricNamed, type Observation } from "@cubisect/model";
 import { investigate } from "../../investigate.ts";
 import { LETTERS, observed } from "../../testing/observations.ts";
 import { requestFor, type Script, ScriptedLab } from "../../testing/scripted-lab.ts";
@@ -15,7 +15,7 @@ export function measuredLab(
   script: Script = {},
 ): ScriptedLab {
   let run = 0;
-  const stage = ["compile-time", "registers", "spill-bytes"].includes(metric) ? "build" : "run";
+  const { stage } = metricNamed(metric);
   const lab: ScriptedLab = new ScriptedLab({
     history: ".".repeat(count),
     observe({ selection }) {

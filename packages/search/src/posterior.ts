@@ -3,42 +3,42 @@ import type { History } from "./history.ts";
 import { memoized } from "./memoized.ts";
 import { fit } from "./rate.ts";
 import type { Segment } from "./segments.ts";
-import type { Standings } from "./standing.ts";
+import type { Statuses } from "./status.ts";
 
-/** The prior odds of "it fails everywhere, and one end was lucky" against all culprits together. */
+/** The prior odds that every candidate is faulty and one end passed by luck, against there being a culprit. */
 const EVERYWHERE = 2;
 
 /** Possible culprits that no trial so far tells apart. They are equally likely. */
-export interface Cell {
-  /** In ascending order. None: there is no culprit, for the failure is everywhere. */
+export interface Hypothesis {
+  /** The possible culprits, in ascending order. It is empty for the hypothesis that every candidate is faulty. */
   members: Int32Array;
-  /** The witnesses that are faulty if the culprit is here. */
+  /** The tested candidates that are faulty if this hypothesis holds. */
   faulty: number[];
   probability: number;
   /** The chance that a faulty candidate's next run fails, if the culprit is here. */
   rate: number;
 }
 
-export interface Belief {
+export interface Posterior {
   segment: Segment;
-  /** The tested candidates that bear on the segment. */
-  witnesses: number[];
-  /** The likeliest first. */
-  cells: Cell[];
+  /** The tested candidates whose results say something about this segment. */
+  informative: number[];
+  /** Sorted with the likeliest first. */
+  hypotheses: Hypothesis[];
 }
 
 /** The posterior over a segment's culprit, with the failure rate summed out. */
-export function beliefIn(evidence: Evidence, standings: Standings, segment: Segment): Belief {
+export function posteriorOf(evidence: Evidence, statuses: Statuses, segment: Segment): Posterior {
   const { history, certain } = evidence;
   const { older, kind } = segment;
-  const { witnesses, parts } = partition(history, standings, segment);
-  const failed = witnesses.filter((at) => hasFailed(evidence, at));
-  const failedElsewhere = [...standings.keys()].filter((at) => standings.get(at) && !witnesses.includes(at));
+  const { informative, parts } = partition(history, statuses, segment);
+  const failed = informative.filter((at) => hasFailed(evidence, at));
+  const failedElsewhere = [...statuses.keys()].filter((at) => statuses.get(at) && !informative.includes(at));
   const total = parts.reduce((sum, part) => sum + part.length, 0);
 
   const scored = [...parts, new Int32Array()].flatMap((members) => {
     const [culprit] = members;
-    const faulty = witnesses.filter(
+    const faulty = informative.filter(
       (at) =>
         culprit === undefined || (at !== older && history.contains(at, culprit)) === (kind === "regression"),
     );
@@ -51,13 +51,13 @@ export function beliefIn(evidence: Evidence, standings: Standings, segment: Segm
   });
   const best = Math.max(...scored.map(({ score }) => score));
   const sum = scored.reduce((partial, { score }) => partial + Math.exp(score - best), 0);
-  const cells = scored.map(({ members, faulty, rate, score }) => {
+  const hypotheses = scored.map(({ members, faulty, rate, score }) => {
     return { members, faulty, rate, probability: Math.exp(score - best) / sum };
   });
-  return { segment, witnesses, cells: cells.sort((a, b) => b.probability - a.probability) };
+  return { segment, informative, hypotheses: hypotheses.sort((a, b) => b.probability - a.probability) };
 }
 
-/** The members that `at` contains, and the rest. Neither part is given if it is empty. */
+/** Splits members into those that `at` contains and the rest. An empty part is left out. */
 export function divide(history: History, members: Int32Array, at: number): Int32Array[] {
   if ((members[0] ?? 0) > at) return [members];
   const ancestors = history.ancestors(at);
@@ -72,10 +72,10 @@ export function divide(history: History, members: Int32Array, at: number): Int32
   return [within.slice(0, count), rest.slice(0, members.length - count)];
 }
 
-function partition(history: History, standings: Standings, { older, newer, kind }: Segment) {
-  const tested = [...standings.keys()];
-  const hasChanged = (at: number) => standings.get(at) === (kind === "regression");
-  const hasNotChanged = (at: number) => standings.get(at) === (kind === "fix");
+function partition(history: History, statuses: Statuses, { older, newer, kind }: Segment) {
+  const tested = [...statuses.keys()];
+  const hasChanged = (at: number) => statuses.get(at) === (kind === "regression");
+  const hasNotChanged = (at: number) => statuses.get(at) === (kind === "fix");
 
   // A side branch that left before the old end may have had the new behaviour all along: say, it never had the
   // bug. Its commits then prove nothing, and only its merge can be the culprit.
@@ -106,5 +106,5 @@ function partition(history: History, standings: Standings, { older, newer, kind 
     const divideAll = (parts: Int32Array[], at: number) => parts.flatMap((part) => divide(history, part, at));
     return dividers.reduce(divideAll, [all.subarray(0, count)]);
   });
-  return { witnesses: standings.has(older) ? [older, ...dividers] : dividers, parts };
+  return { informative: statuses.has(older) ? [older, ...dividers] : dividers, parts };
 }

@@ -1,5 +1,6 @@
 import { type Axis, shortName, splitFlags } from "@cubisect/model";
-import { named } from "../wording.ts";
+import { named } from "@cubisect/wording";
+import { isOrdered } from "./cells.ts";
 
 /** One candidate of each axis. */
 type Point = string[];
@@ -13,25 +14,24 @@ interface Condition {
 
 /** More alternatives or stretches than this are better read from the matrix. */
 const MOST_CLAUSES = 3;
-const SPOKEN_ORDER: Axis["kind"][] = ["flags", "gpu", "toolkit", "package", "commit"];
+const CLAUSE_ORDER: Axis["kind"][] = ["flags", "gpu", "toolkit", "package", "commit"];
 
-export function isOrdered({ kind }: Axis): boolean {
-  return kind !== "flags" && kind !== "gpu";
-}
-
-/** What a failure needs, as in "only …": "with --check-bounds=no, from 5.8.0". Nothing, if it is not that simple. */
-export function needsOf(axes: Axis[], failed: Point[], passed: Point[]): string | undefined {
+/**
+ * The conditions under which it fails, such as "with --check-bounds=no, from 5.8.0", if they are simple enough.
+ */
+export function describeConditions(axes: Axis[], failed: Point[], passed: Point[]): string | undefined {
   const alternatives: string[] = [];
-  for (let left = failed; left.length > 0; ) {
-    const conditions = widen(axes, left.at(-1) ?? [], failed, passed);
+  let left = failed;
+  for (let seed = left.at(-1); seed; seed = left.at(-1)) {
+    const conditions = widen(axes, seed, failed, passed);
     const clauses = conditions
       .filter(({ passes }) => passes.size > 0)
-      .sort((a, b) => SPOKEN_ORDER.indexOf(a.axis.kind) - SPOKEN_ORDER.indexOf(b.axis.kind))
+      .sort((a, b) => CLAUSE_ORDER.indexOf(a.axis.kind) - CLAUSE_ORDER.indexOf(b.axis.kind))
       .map((condition) => clauseOf(condition, axes.filter(isOrdered).length > 1));
     if (clauses.length === 0 || clauses.includes(undefined) || alternatives.length === MOST_CLAUSES)
       return undefined;
     alternatives.push(clauses.join(", "));
-    left = left.filter((point) => !conditions.every(({ fails }, index) => fails.has(point[index] ?? "")));
+    left = left.filter((point) => !point.every((id, index) => conditions[index]?.fails.has(id)));
   }
   return alternatives.join("; or ");
 }
@@ -43,13 +43,13 @@ function widen(axes: Axis[], seed: Point, failed: Point[], passed: Point[]): Con
     new Set(
       points
         .filter((point) => point.every((id, other) => other === index || box[other]?.has(id)))
-        .map((point) => point[index] ?? ""),
+        .flatMap((point) => point.slice(index, index + 1)),
     );
   for (const index of axes.keys()) {
     const passes = beside(passed, index);
     box[index] = new Set([...beside(failed, index)].filter((id) => !passes.has(id)));
   }
-  return axes.map((axis, index) => ({ axis, fails: box[index] ?? new Set(), passes: beside(passed, index) }));
+  return axes.map((axis, index) => ({ axis, fails: new Set(box[index]), passes: beside(passed, index) }));
 }
 
 function clauseOf(condition: Condition, needsName: boolean): string | undefined {
@@ -58,9 +58,9 @@ function clauseOf(condition: Condition, needsName: boolean): string | undefined 
   return axis.kind === "flags" ? flagsClause(condition) : versionsClause(condition, needsName);
 }
 
-/** Names the very flags that make the difference, where some do. */
+/** Names the individual flags that make the difference, if there are any. */
 function flagsClause({ fails, passes }: Condition): string {
-  const [failing = [], passing = []] = [fails, passes].map((sets) => [...sets].map(splitFlags));
+  const [failing, passing] = [[...fails].map(splitFlags), [...passes].map(splitFlags)];
   const only = (these: string[][], those: string[][]) =>
     (these[0] ?? []).filter(
       (flag) => these.every((set) => set.includes(flag)) && !those.some((set) => set.includes(flag)),
@@ -73,9 +73,9 @@ function flagsClause({ fails, passes }: Condition): string {
 
 function versionsClause({ axis, fails, passes }: Condition, needsName: boolean): string | undefined {
   const known = axis.candidates.map(({ id }) => id).filter((id) => fails.has(id) || passes.has(id));
-  const failsAt = (index: number) => fails.has(known[index] ?? "");
-  const starts = known.filter((_, index) => failsAt(index) && !failsAt(index - 1));
-  const ends = known.filter((_, index) => failsAt(index) && !failsAt(index + 1));
+  const failing = known.map((id) => fails.has(id));
+  const starts = known.filter((_, index) => failing[index] && !failing[index - 1]);
+  const ends = known.filter((_, index) => failing[index] && !failing[index + 1]);
   if (starts.length > MOST_CLAUSES) return undefined;
   const name = (id: string) => (needsName || axis.kind === "commit" ? named(axis, id) : id);
   const stretches = starts.map((start, index) => {

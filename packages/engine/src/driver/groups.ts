@@ -1,25 +1,34 @@
 import type { Axis, Footprint, Lab, Selection } from "@cubisect/model";
 import { History } from "@cubisect/search";
 
-/** An axis with the candidates that cannot differ joined into one. The search sees only groups. */
+/** An axis in which commits that build the same program are joined into groups. The search sees only groups. */
 export interface Groups {
   history: History;
   /** The group of the candidate at this position. */
   of(position: number): number;
-  /** The position of a group's oldest member: the only one that can have changed anything. */
+  /** The position of a group's oldest member, which is the only one that can have changed anything. */
   first(group: number): number;
 }
 
+export function historyOf({ candidates }: Axis): History {
+  return new History(candidates.length, (at) => candidates[at]?.parents ?? (at > 0 ? [at - 1] : []));
+}
+
+function ungrouped(history: History): Groups {
+  return { history, of: (position) => position, first: (group) => group };
+}
+
 /**
- * Groups commits by all the files that any build has read so far. A member's own footprint is among them, so
- * its trial speaks for its whole group. An untested group is only a guess, which a later footprint may split,
- * and no verdict rests on one: both sides of a change are always tested.
+ * Groups commits that differ only in files that no build so far has read. A tested commit's own footprint is
+ * among those files, so its trial counts for its whole group. An untested group is a guess that a later
+ * footprint may split, but both sides of a change are always tested.
  */
 export class Grouping {
   readonly history: History;
-  #groups: Groups;
-  #alike?: number[];
-  #unproven = "";
+  groups: Groups;
+  isEnabled: boolean;
+  #oldestAlike?: number[];
+  #splitGroups = "";
   #isStale = false;
   readonly #files = new Set<string>();
   readonly #names = new Set<string>();
@@ -31,47 +40,49 @@ export class Grouping {
     readonly pins: Selection,
     readonly lab: Lab,
   ) {
-    const { candidates } = axis;
-    this.history = new History(
-      candidates.length,
-      (at) => candidates[at]?.parents ?? (at > 0 ? [at - 1] : []),
-    );
-    this.#groups = { history: this.history, of: (position) => position, first: (group) => group };
+    this.history = historyOf(axis);
+    this.groups = ungrouped(this.history);
+    this.isEnabled = axis.kind === "commit";
+  }
+
+  disable(): void {
+    this.groups = ungrouped(this.history);
+    this.isEnabled = false;
   }
 
   record(position: number, footprint: Footprint | undefined): void {
-    if (this.axis.kind !== "commit") return;
+    if (!this.isEnabled) return;
     this.#tested.set(position, footprint !== undefined || this.#tested.get(position) === true);
     if (!footprint) return;
     const known = this.#files.size + this.#names.size;
     for (const file of footprint.files) this.#files.add(file);
     for (const name of footprint.names) this.#names.add(name);
-    this.#isStale ||= !this.#alike || this.#files.size + this.#names.size > known;
+    this.#isStale ||= !this.#oldestAlike || this.#files.size + this.#names.size > known;
   }
 
-  async groups(): Promise<Groups> {
+  async update(): Promise<void> {
+    if (!this.isEnabled) return;
     const hasGrown = this.#isStale;
     this.#isStale = false;
     if (hasGrown) {
       const footprint = { files: [...this.#files], names: [...this.#names] };
-      this.#alike = this.#firsts(await this.lab.alike(this.axis, this.pins, footprint));
+      this.#oldestAlike = this.#followBack(await this.lab.alike(this.axis, this.pins, footprint));
     }
-    const firsts = this.#alike;
-    if (!firsts) return this.#groups;
+    const firsts = this.#oldestAlike;
+    if (!firsts) return;
 
-    // A build that left no footprint may have depended on anything, so it speaks for its commit alone.
+    // A build that left no footprint may have read anything, so its group is split into single commits.
     const unproven = new Set([...this.#tested.keys()].map((position) => firsts[position]));
     for (const [position, hasFootprint] of this.#tested) if (hasFootprint) unproven.delete(firsts[position]);
     const key = [...unproven].join();
-    if (hasGrown || key !== this.#unproven) {
-      this.#groups = this.#join(firsts.map((first, position) => (unproven.has(first) ? position : first)));
+    if (hasGrown || key !== this.#splitGroups) {
+      this.groups = this.#join(firsts.map((first, position) => (unproven.has(first) ? position : first)));
     }
-    this.#unproven = key;
-    return this.#groups;
+    this.#splitGroups = key;
   }
 
-  /** Follows each commit's alike parents as far back as they go. */
-  #firsts(alike: number[]): number[] {
+  /** For each commit, the oldest ancestor that is reached through parents that build the same program. */
+  #followBack(alike: number[]): number[] {
     const { oldEnd } = this.axis;
     const after = oldEnd === undefined ? undefined : this.history.descendants(oldEnd);
     const before = oldEnd === undefined ? undefined : this.history.ancestors(oldEnd);
@@ -79,9 +90,9 @@ export class Grouping {
     alike.forEach((parent, position) => {
       // A merge that equals a branch from before the old end has undone all since, and may be the culprit.
       const undoes = position !== oldEnd && after?.[position] && !after[parent];
-      // And every commit from before the old end must stay an ancestor of it.
-      const joinsPast = before?.[position] && this.history.parentsOf(position).length > 1;
-      firsts.push(undoes || joinsPast ? position : (firsts[parent] ?? position));
+      // A merge from before the old end keeps all its parents, so that they stay ancestors of the old end.
+      const isMergeBeforeOldEnd = before?.[position] && this.history.parentsOf(position).length > 1;
+      firsts.push(undoes || isMergeBeforeOldEnd ? position : (firsts[parent] ?? position));
     });
     return firsts;
   }

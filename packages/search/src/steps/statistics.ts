@@ -2,12 +2,12 @@ import { group, mean, median, pairs, sum, variance } from "d3-array";
 import { deviationFrom, repeatDifferences, type Scale, scaleFor } from "./scale.ts";
 import type { Precision, Sample } from "./series.ts";
 
-/** One tested candidate, on the scale. */
+/** One tested candidate. Its values are on the logarithmic scale. */
 export interface Point {
   position: number;
   level: number;
   samples: Sample[];
-  /** Its samples, less the spikes. */
+  /** Its samples without the spikes. */
   kept: Sample[];
   /** How many more samples agree with the level than not. */
   support: number;
@@ -16,7 +16,7 @@ export interface Point {
 }
 
 /** What the samples say of each candidate, and of the noise. */
-export interface Readings {
+export interface Statistics {
   scale: Scale;
   exact: boolean;
   /** `--min-change`, on the scale. */
@@ -35,18 +35,18 @@ export interface Readings {
 
 const SPIKE_DEVIATIONS = 3.5;
 
-export function read(samples: readonly Sample[], { minChange, exact }: Precision): Readings {
+export function statisticsOf(samples: readonly Sample[], { minChange, exact }: Precision): Statistics {
   const scale = scaleFor(samples);
   const least = Math.log1p(minChange);
   const scaled = samples.map((sample) => ({ ...sample, value: scale.to(sample.value) }));
-  const differences = repeatDifferences(scaled.filter(({ value }) => !scale.beyond(value)));
+  const differences = repeatDifferences(scaled.filter(({ value }) => !scale.isTimeout(value)));
   const rough = deviationFrom(differences) * (1 + 3 / Math.max(1, differences.length));
   const all = [...group(scaled, ({ position }) => position)]
     .map(([position, own]) => pointOf(position, own, Math.max(rough, least / 2 / SPIKE_DEVIATIONS)))
     .sort((a, b) => a.position - b.position);
 
   const points = all.filter(({ support }) => support > 0);
-  const measured = points.filter(({ level }) => !scale.beyond(level));
+  const measured = points.filter(({ level }) => !scale.isTimeout(level));
   const freedom = sum(measured, ({ kept }) => kept.length - 1);
   const squares = sum(measured, ({ kept, level }) => sum(kept, ({ value }) => (value - level) ** 2));
   const noise = exact ? 0 : squares / Math.max(1, freedom);
@@ -86,7 +86,7 @@ function pointOf(position: number, samples: Sample[], deviation: number): Point 
   return { position, level, samples, kept, support: 2 * kept.length - length, spread };
 }
 
-/** Learned from neighbours that are measured well enough to show it, and too close to have a step between. */
+/** Estimates the variance between builds from neighbours that are well measured and have no step between them. */
 function scatterOf(points: Point[], noise: number, least: number): number {
   const excess = pairs(points).flatMap(([a, b]) => {
     const fromRuns = noise / a.kept.length + noise / b.kept.length;
@@ -98,11 +98,11 @@ function scatterOf(points: Point[], noise: number, least: number): number {
 }
 
 /** The variance of a point's level about that of its build. */
-export function noiseOf({ kept, spread }: Point, { noise }: Readings): number {
+export function noiseOf({ kept, spread }: Point, { noise }: Statistics): number {
   return (spread > 3 * noise ? spread : noise) / kept.length;
 }
 
-/** The support that spikes alone would fake with no more than this chance. */
-export function supportAgainst(chance: number, { spikeOdds }: Readings): number {
+/** The support that a level needs for the chance that it consists of spikes to be at most `chance`. */
+export function supportAgainst(chance: number, { spikeOdds }: Statistics): number {
   return Math.max(1, Math.ceil(Math.log(chance) / Math.log(spikeOdds)));
 }

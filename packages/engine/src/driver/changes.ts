@@ -1,0 +1,14 @@
+import type { DetectedChange } from "@cubisect/model";
+import type { Subject } from "../order.ts";
+
+export type ChangeLocation = Pick<DetectedChange, "from" | "to" | "suspects" | "sides">;
+
+export function changeBetween(from: Subject, to: Subject, suspects: Subject[]): ChangeLocation {
+  const sides = { from: from.selection, to: to.selection };
+  return { from: from.candidate, to: to.candidate, suspects: suspects.map((one) => one.candidate), sides };
+}
+
+/** A verdict with changes is a regression if any of them is. */
+export function overallKind(changes: DetectedChange[]): DetectedChange["kind"] {
+  return changes.some(({ kind }) => kind === "regression") ? "regression" : "fix";
+}

@@ -1,0 +1,106 @@
+import { type Axis, type Level, required, type Selection, select } from "@cubisect/model";
+import { counted, sentence } from "@cubisect/wording";
+import type { Entry } from "../failure/target.ts";
+import { type Investigation, sameJson, type Tested } from "../investigation.ts";
+import type { Subject } from "../order.ts";
+import { type ChangeLocation, changeBetween } from "./changes.ts";
+import { Grouping, type Groups } from "./groups.ts";
+
+/** What to search: one axis, with the others pinned. */
+export interface Scope {
+  axis: Axis;
+  pins: Selection;
+  level: Level;
+}
+
+/** The candidates of one search, and how they are grouped. A position is an index into the axis. */
+export class SearchRange {
+  readonly axis: Axis;
+  readonly newEnd: number;
+  /** The trials so far, in the order in which they ended. */
+  readonly entries: Entry[] = [];
+  readonly grouping: Grouping;
+  #representatives = new Map<number, number>();
+
+  private constructor(
+    readonly investigation: Investigation,
+    readonly scope: Scope,
+    /** The positions whose build was cached when the search began. */
+    readonly built: number[],
+  ) {
+    this.axis = scope.axis;
+    this.newEnd = scope.axis.candidates.length - 1;
+    this.grouping = new Grouping(scope.axis, scope.pins, investigation.lab);
+  }
+
+  static async open(investigation: Investigation, scope: Scope): Promise<SearchRange> {
+    return new SearchRange(investigation, scope, await investigation.lab.built(scope.axis, scope.pins));
+  }
+
+  get groups(): Groups {
+    return this.grouping.groups;
+  }
+
+  idOf(position: number): string {
+    return required(this.axis.candidates[position], "A candidate").id;
+  }
+
+  subjectAt(position: number): Subject {
+    const { level, pins } = this.scope;
+    const candidate = this.idOf(position);
+    return { level, candidate, selection: select(pins, this.axis, candidate) };
+  }
+
+  record(position: number, { trial, footprint }: Tested): void {
+    this.entries.push({ position, trial });
+    this.grouping.record(position, footprint);
+  }
+
+  /** Counts the trials that an interrupted job had already made in this range, in place of replaying them. */
+  recallEarlierTrials(): void {
+    const positions = new Map(this.axis.candidates.map(({ id }, position) => [id, position]));
+    for (const trial of this.investigation.trials) {
+      const position = positions.get(trial.candidate);
+      if (position === undefined || trial.level !== this.scope.level) continue;
+      if (!sameJson(trial.order.selection, this.subjectAt(position).selection)) continue;
+      this.investigation.skipReplay(trial);
+      this.record(position, { trial });
+    }
+  }
+
+  async regroup(): Promise<void> {
+    await this.grouping.update();
+    const tested = this.entries.map(({ position }) => position);
+    const preferred = [...tested, ...this.built, this.axis.oldEnd ?? 0, this.newEnd];
+    this.#representatives = new Map(preferred.reverse().map((at) => [this.groups.of(at), at]));
+  }
+
+  /** From now on, every candidate is a group of its own. */
+  stopSkipping(): void {
+    this.grouping.disable();
+    this.#representatives.clear();
+  }
+
+  /** The member to test for a group: one that has been tested or built, else an end, else the oldest. */
+  representativeOf(group: number): number {
+    return this.#representatives.get(group) ?? this.groups.first(group);
+  }
+
+  /** Turns a change between groups into one between candidates. Its old side is a parent of a suspect if possible. */
+  locate(change: { from: number; to: number; suspects: number[] }): ChangeLocation {
+    const { groups, history } = this.grouping;
+    const suspects = change.suspects.map(groups.first);
+    const parents = suspects.flatMap((position) => history.parentsOf(position));
+    const from = parents.find((at) => groups.of(at) === change.from) ?? this.representativeOf(change.from);
+    const subjectAt = (position: number) => this.subjectAt(position);
+    return changeBetween(subjectAt(from), subjectAt(groups.first(change.to)), suspects.map(subjectAt));
+  }
+
+  /** A note on how many commits were skipped, if any were. */
+  skippedNotes(): string[] {
+    const skipped = this.axis.candidates.length - this.groups.history.size;
+    const touch = skipped === 1 ? "touches" : "touch";
+    const note = `${counted(this.axis, skipped)} of ${this.newEnd} ${touch} no file that the build reads`;
+    return skipped > 0 ? [sentence(note)] : [];
+  }
+}

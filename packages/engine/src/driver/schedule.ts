@@ -1,0 +1,80 @@
+import type { Criterion } from "../failure/criterion.ts";
+import type { Investigation, Tested } from "../investigation.ts";
+import { experimentFor, type Subject } from "../order.ts";
+
+export interface NextTrials {
+  /** The positions to test, once for each trial, most urgent first. A running trial that is left out is cancelled. */
+  wanted: number[];
+  criterion: Criterion;
+  /** The build step after which a new trial of this position may stop. */
+  stopAfter?: (position: number) => string | undefined;
+}
+
+/** Decides which trials to make, of subjects that are known by their position. */
+export interface Schedule<Next extends NextTrials> {
+  subjectAt(position: number): Subject;
+  record(position: number, tested: Tested): void;
+  /** Is awaited before each call of `next`. */
+  refresh?(): Promise<void>;
+  next(running: number[]): Next;
+}
+
+/**
+ * Keeps the lab busy with the trials that a schedule wants, until it wants no more or the job's budget runs out.
+ * Gives the schedule's last answer, and in `spent` the budget that ended the work early.
+ */
+export async function runTrials<Next extends NextTrials>(
+  investigation: Investigation,
+  schedule: Schedule<Next>,
+): Promise<Next & { spent?: string }> {
+  const running = new Set<{ position: number; cancel: AbortController; done: Promise<void> }>();
+  const errors: unknown[] = [];
+  let finished = 0;
+
+  const start = (position: number, { criterion, stopAfter }: Next) => {
+    const experiment = experimentFor(investigation.request, schedule.subjectAt(position));
+    const lastStep = stopAfter?.(position);
+    if (lastStep) experiment.order.stopAfter = lastStep;
+    if (!investigation.canTest(experiment)) return;
+    const cancel = new AbortController();
+    const run = async () => {
+      try {
+        const tested = await investigation.test(experiment, criterion, cancel.signal);
+        if (tested) schedule.record(position, tested);
+      } catch (error) {
+        errors.push(error);
+      }
+      running.delete(trial);
+      finished++;
+    };
+    const trial = { position, cancel, done: run() };
+    running.add(trial);
+  };
+
+  try {
+    for (;;) {
+      const finishedBefore = finished;
+      await schedule.refresh?.();
+      if (errors.length > 0) throw errors[0];
+      investigation.throwIfCancelled();
+      if (finished > finishedBefore) continue;
+
+      const live = [...running].filter(({ cancel }) => !cancel.signal.aborted);
+      const next = schedule.next(live.map(({ position }) => position));
+      if (next.wanted.length === 0) return next;
+
+      const waiting = [...next.wanted];
+      for (const { position, cancel } of live) {
+        const index = waiting.indexOf(position);
+        if (index >= 0) waiting.splice(index, 1);
+        else cancel.abort();
+      }
+      const freeSlots = investigation.lab.parallel - (next.wanted.length - waiting.length);
+      for (const position of waiting.slice(0, Math.max(0, freeSlots))) start(position, next);
+      if (running.size === 0) return { ...next, spent: investigation.spent };
+      await Promise.race([...running].map(({ done }) => done));
+    }
+  } finally {
+    for (const { cancel } of running) cancel.abort();
+  }
+}

@@ -1,0 +1,131 @@
+import { required } from "@cubisect/model";
+import { assess, isMergeInto, mainPath, mergedBranches, type Step } from "@cubisect/search";
+import { sum } from "d3-array";
+import type { SearchRange } from "../driver/range.ts";
+import type { Progress, Question } from "../driver/search.ts";
+import type { Chance } from "../driver/view.ts";
+import type { Tested } from "../investigation.ts";
+import { metricOf, precisionOf } from "./reading.ts";
+import type { Sampler } from "./sampler.ts";
+
+/** A step whose `from` and `to` are the positions that were sampled, and whose chances are those of groups. */
+export type RangeStep = Omit<Step, "chances"> & { chances: Chance[] };
+
+/** What the samples show along one path. Neighbours on different branches differ by both, so they form no series. */
+export interface MetricState {
+  /** One position for each group on the path, old to new. */
+  path: number[];
+  /** Those of them that gave values. */
+  measured: number[];
+  steps: RangeStep[];
+  /** The positions to sample in the next round. */
+  next: number[];
+  /** A step of this share would have shown. */
+  ruledOut?: number;
+}
+
+/** Testing more candidates of one gap at once would save few rounds, and cost many runs. */
+const MOST_PROBES = 3;
+
+/** Asks where a metric steps. It samples in rounds, so that a drifting machine affects all candidates alike. */
+export class MetricQuestion implements Question<Progress> {
+  constructor(
+    private readonly range: SearchRange,
+    private readonly sampler: Sampler,
+    /** A sweep limits its samples, follows no merge into its branch, and reports no picture of the search. */
+    private readonly sweep?: { mostSamples: number },
+  ) {}
+
+  record(position: number, tested: Tested): void {
+    this.sampler.record(position, tested);
+  }
+
+  next(): Progress {
+    const { range, sampler } = this;
+    const round = sampler.next();
+    if (round.wanted.length > 0) return round;
+    // The ends go first, because their footprints tell which commits can be skipped.
+    const endsFirst = range.grouping.isEnabled && range.entries.length === 0;
+    const { next, steps } = endsFirst ? { next: this.#ends(), steps: [] } : this.state();
+    if (!sampler.stopped) sampler.startRound(next);
+    return { ...sampler.next(), chances: this.sweep ? undefined : steps.flatMap(({ chances }) => chances) };
+  }
+
+  state(): MetricState {
+    const { range } = this;
+    const { groups } = range;
+    const [oldEnd, newEnd] = this.#ends();
+    const inner = mainPath(groups.history, groups.of(oldEnd), groups.of(newEnd)).slice(1, -1);
+    const main = this.#assess([
+      ...new Set([oldEnd, ...inner.map((group) => range.representativeOf(group)), newEnd]),
+    ]);
+    // If ends in one group differ, the metric depends on something that their footprints leave out.
+    if (main.steps.some(({ from, to }) => groups.of(from) === groups.of(to))) {
+      range.stopSkipping();
+      return this.state();
+    }
+    return this.sweep ? main : this.#intoMerges(main);
+  }
+
+  #ends(): [number, number] {
+    return [required(this.range.axis.oldEnd, "The old end of a metric's search"), this.range.newEnd];
+  }
+
+  #assess(path: number[]): MetricState {
+    const { range, sampler } = this;
+    const { request, lab } = range.investigation;
+    const { stage, exclusive } = metricOf(request);
+    const series = sampler.series(path);
+    const room = Math.max(0, (this.sweep?.mostSamples ?? Infinity) - series.samples.length);
+    const { next, steps, ruledOut } = assess(series, {
+      ...precisionOf(request),
+      confidence: request.confidence,
+      // Timed builds run one at a time, so nothing is gained by asking for several.
+      parallel: stage === "build" && exclusive ? 1 : Math.min(MOST_PROBES, lab.parallel),
+      budget: series.samples.length + Math.min(room, sampler.stopped ? 0 : range.investigation.trialsLeft),
+    });
+    const positionAt = (index: number) => required(path[index], "A candidate of the path");
+    const inRange = (step: Step) => ({
+      ...step,
+      from: positionAt(step.from),
+      to: positionAt(step.to),
+      chances: step.chances.map(({ from, to, probability }) => ({
+        members: path.slice(from + 1, to + 1).map(range.groups.of),
+        probability,
+      })),
+    });
+    const measured = path.filter((at) => sampler.trialsOf(at).length > 0 && !sampler.givenUp(at));
+    return { path, measured, ruledOut, next: next.slice(0, room).map(positionAt), steps: steps.map(inRange) };
+  }
+
+  /** Looks inside each merge at which the metric steps. The branches are sampled last, one at a time. */
+  #intoMerges(state: MetricState): MetricState {
+    const results = state.steps.map((step) => this.#intoMerge(step));
+    const next = [state, ...results].find(({ next }) => next.length > 0)?.next ?? [];
+    return { ...state, next, steps: results.flatMap(({ steps }) => steps) };
+  }
+
+  /**
+   * The steps within the merged branch, if they account for the step at the merge. Otherwise it takes both sides
+   * to move the metric, and the merge itself is the answer.
+   */
+  #intoMerge(merge: RangeStep): Pick<MetricState, "steps" | "next"> {
+    const { range } = this;
+    const { history, of } = range.groups;
+    const [from, to] = [of(merge.from), of(merge.to)];
+    if (!merge.settled || merge.drift || !isMergeInto(history, from, to)) return { steps: [merge], next: [] };
+    const branches = mergedBranches(history, from, to).map((branch) =>
+      this.#intoMerges(this.#assess(branch.map((group) => range.representativeOf(group)))),
+    );
+    const unfinished = branches.find(({ next }) => next.length > 0);
+    if (unfinished) return { steps: [{ ...merge, settled: false }], next: unfinished.next };
+    // A branch may have merged the main path, and with it steps that were already found there.
+    const own = branches.flatMap(({ steps }) => steps).filter((step) => !history.contains(from, of(step.to)));
+    const explained = sum(own, riseOf) * Math.sign(riseOf(merge));
+    return { steps: explained >= Math.abs(riseOf(merge)) / 2 ? own : [merge], next: [] };
+  }
+}
+
+export function riseOf({ levels }: Pick<Step, "levels">): number {
+  return levels.to - levels.from;
+}
