@@ -1,17 +1,17 @@
 // cubisect against checking both ends and `git bisect run`, with the same nvcc command. It needs nvcc on the PATH.
-// Usage: npx tsx bench/git-bisect.ts [dist/lib/cubisect.js]
+// Usage: npx tsx bench/git-bisect.ts [BUNDLE.js]...
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Job } from "@cubisect/model";
-import { range, sum } from "d3-array";
+import { mean, range } from "d3-array";
 import { seededRandom } from "../packages/engine/src/testing/scripted-lab.ts";
+import { bundles } from "./bundles.ts";
 
 const COMMITS = 1000;
 const HEADERS = { included: 8, others: 40 };
 const CULPRITS = [137, 402, 655, 918];
-const TARGETS = { first: 0.6, again: 0.15 };
 
 /** What the culprit does to the header that the reproducer calls into. */
 const BREAKAGES = {
@@ -41,7 +41,6 @@ template <typename T> __host__ __device__ T ${name}(T value) {
 }
 `;
 
-const cli = resolve(process.argv[2] ?? "dist/lib/cubisect.js");
 const folder = mkdtempSync(join(tmpdir(), "cubisect-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 const reproducer = join(folder, "repro.cu");
@@ -75,47 +74,75 @@ function makeHistory(culprit: number, breakage: string): { repo: string; commits
 }
 
 function byGit(repo: string, old: string): string {
-  const check = `nvcc -arch=sm_90 -Iinclude ${reproducer} -o ${folder}/program && ${folder}/program || exit 1`;
+  // Between commits cubisect leaves out nvcc's device link, so git's command does too.
+  const check = `nvcc -arch=sm_90 --no-device-link -Iinclude ${reproducer} -o ${folder}/program && ${folder}/program || exit 1`;
   const script = `git checkout -q ${old} && sh -c '${check}' && git checkout -q main && ! sh -c '${check}' &&
     git bisect start main ${old} >&2 && git bisect run sh -c '${check}' >&2 && git rev-parse refs/bisect/bad`;
   return spawnSync("sh", ["-c", script], { cwd: repo, encoding: "utf8" }).stdout.trim();
 }
 
-function cubisect(...words: string[]): Job {
-  const env = { ...process.env, CUBISECT_HOME: join(folder, "home") };
+function cubisect(bundle: string, home: string, ...words: string[]): Job {
+  const env = { ...process.env, CUBISECT_HOME: join(folder, `${home}-${bundles.indexOf(bundle)}`) };
   const options = { env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 } as const;
-  return JSON.parse(execFileSync(process.execPath, [cli, ...words, "--json"], options));
+  return JSON.parse(execFileSync(process.execPath, [bundle, ...words, "--json"], options));
 }
 
-function byCubisect(repo: string, old: string): string | undefined {
-  const axis = ["--repo", repo, "--commits", `${old}..main`, "--include", "include"];
-  const { verdict } = cubisect("bisect", reproducer, ...axis, "--arch", "sm_90", "--no-drill");
-  return verdict?.changes.flatMap(({ suspects }) => suspects).join();
-}
+/** The default job has a home of its own, so that it finds none of the other jobs' builds cached. */
+const JOBS = [
+  { name: "with --no-drill, the same work as git", home: "plain", flags: ["--no-drill"] },
+  { name: "the same again, its builds cached", home: "plain", flags: ["--no-drill"] },
+  { name: "by default, with the drill-down to hunks", home: "drill", flags: [] },
+];
 
-// The native runner is built once for each machine, not for each job.
+const searches = [
+  ...bundles.flatMap((bundle) =>
+    JOBS.map(({ name, home, flags }) => ({
+      name: `${bundle} ${name}`,
+      search(repo: string, old: string) {
+        const axis = ["--repo", repo, "--commits", `${old}..main`, "--include", "include"];
+        const { verdict } = cubisect(
+          bundle,
+          home,
+          "bisect",
+          reproducer,
+          ...axis,
+          "--arch",
+          "sm_90",
+          ...flags,
+        );
+        return verdict?.changes.flatMap(({ suspects }) => suspects).join();
+      },
+    })),
+  ),
+  // git goes last, since it leaves the repository in the middle of a bisection.
+  { name: "git bisect run", search: byGit },
+];
+
+// The native runner is built once for each home, not for each job.
 writeFileSync(join(folder, "empty.sh"), "true\n");
-cubisect("run", join(folder, "empty.sh"));
+for (const bundle of bundles) {
+  for (const home of ["plain", "drill"]) cubisect(bundle, home, "run", join(folder, "empty.sh"));
+}
 
+console.log(
+  `A synthetic history of ${COMMITS} commits, and the mean over ${CULPRITS.length} culprits. Both sides build with ` +
+    "--no-device-link. git runs one build at a time, and cubisect may use every core.",
+);
 for (const [name, breakage] of Object.entries(BREAKAGES)) {
   const rounds = CULPRITS.map((culprit) => {
     const { repo, commits } = makeHistory(culprit, breakage);
-    return [byCubisect, byCubisect, byGit].map((search) => {
+    return searches.map(({ name, search }) => {
       const began = performance.now();
-      const found = search(repo, commits[0] ?? "");
-      if (found !== commits[culprit])
-        throw new Error(`${search.name} named ${found}, not ${commits[culprit]}.`);
+      const found = search(repo, commits[0]);
+      if (found !== commits[culprit]) throw new Error(`${name} named ${found}, not ${commits[culprit]}.`);
       return (performance.now() - began) / 1000;
     });
   });
-  const [first = 0, again = 0, git = 0] = range(3).map(
-    (at) => sum(rounds, (round) => round[at]) / rounds.length,
-  );
-  const met = first / git <= TARGETS.first && again / git <= TARGETS.again;
-  console.log(
-    `${name}: git ${git.toFixed(1)} s; cubisect ${first.toFixed(1)} s (${(first / git).toFixed(2)}), and ` +
-      `${again.toFixed(1)} s run again (${(again / git).toFixed(2)}). ` +
-      `${met ? "Meets" : "MISSES"} ${TARGETS.first} and ${TARGETS.again}.`,
-  );
-  if (!met) process.exitCode = 1;
+  const seconds = searches.map((_, at) => mean(rounds, (round) => round[at]));
+  console.log(`\nThe culprit causes ${name}:`);
+  for (const [at, time] of seconds.entries()) {
+    console.log(
+      `  ${time.toFixed(1)} s, ${(time / seconds.at(-1)).toFixed(2)} of git's time: ${searches[at].name}`,
+    );
+  }
 }

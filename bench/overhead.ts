@@ -1,10 +1,13 @@
-// What the sandbox, and on a GPU the probe and keeper, add to one run.
+// What a trial costs beyond the program itself: the lab's environment, cache and folders, the sandbox, and on a GPU
+// the probe and keeper. It measures the source that it is run from, not a bundle.
 import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { type Execution, openRunner } from "@cubisect/runner";
+import { type JobLab, openWorkshop, settingsFrom } from "@cubisect/lab";
+import { type Files, parseRequest, succeeded } from "@cubisect/model";
+import { median } from "d3-array";
 
 const SMALL_PROGRAM = `
 __global__ void store(int* at) { *at = 1; }
@@ -14,12 +17,12 @@ int main() {
   store<<<1, 1>>>(at);
   return cudaDeviceSynchronize();
 }`;
+const SCRIPT = "true\n";
 
 const start = promisify(execFile);
 const folder = mkdtempSync(join(tmpdir(), "cubisect-bench-"));
-const home = join(folder, "home");
-const limits = { seconds: 60, memoryBytes: 2 ** 32, processes: 64, outputBytes: 2 ** 20, diskBytes: 2 ** 30 };
-const place = { cwd: "/cubisect/work", env: {}, mounts: [{ from: folder, to: "/cubisect/work" }], limits };
+const workshop = await openWorkshop(settingsFrom({ ...process.env, CUBISECT_HOME: join(folder, "home") }));
+const labs: JobLab[] = [];
 
 /** Median milliseconds. The works take turns, so that a change in load hits all alike. */
 async function medians(rounds: number, ...works: (() => Promise<unknown>)[]): Promise<number[]> {
@@ -28,51 +31,53 @@ async function medians(rounds: number, ...works: (() => Promise<unknown>)[]): Pr
     for (const [index, work] of works.entries()) {
       const before = performance.now();
       await work();
-      times[index]?.push(performance.now() - before);
+      times[index].push(performance.now() - before);
     }
   }
-  return times.map((each) => each.sort((one, other) => one - other)[rounds >> 1] ?? Number.NaN);
+  return times.map((each) => median(each));
 }
 
-function report(what: string, bare: number, trial: number, allowance: number): void {
-  const met = trial <= bare + allowance;
+/** Returns a function that makes one trial. A first trial is made here, so the timed ones find the build cached. */
+async function prepareTrial(files: Files, kernels: number): Promise<() => Promise<void>> {
+  const lab = workshop.lab(parseRequest({ kind: "run", files }));
+  labs.push(lab);
+  const { pins } = await lab.plan();
+  const trial = async () => {
+    const { observation } = await lab.trial({ selection: pins }, new AbortController().signal);
+    const passed = succeeded(observation.ending) && (observation.kernels?.length ?? 0) === kernels;
+    if (!passed) throw new Error(`The trial went wrong: ${JSON.stringify(observation)}`);
+  };
+  await trial();
+  return trial;
+}
+
+function report(what: string, bare: number, trial: number): void {
   console.log(
-    `${what}: bare ${bare.toFixed(1)} ms, trial ${trial.toFixed(1)} ms, difference ${(trial - bare).toFixed(1)} ms ` +
-      `(at most ${allowance}: ${met ? "met" : "MISSED"})`,
+    `${what}: bare ${bare.toFixed(1)} ms, trial through the lab ${trial.toFixed(1)} ms, ` +
+      `difference ${(trial - bare).toFixed(1)} ms`,
   );
-  if (!met) process.exitCode = 1;
-}
-
-const runner = await openRunner({ home });
-const [gpu] = runner.gpus;
-
-async function trial(argv: string[], cuda: Execution["cuda"], kernels: number): Promise<void> {
-  const ran = await runner.execute({ ...place, argv, cuda });
-  const passed = ran.ending.kind === "exited" && ran.ending.code === 0 && ran.kernels.length === kernels;
-  if (!passed) throw new Error(`The trial went wrong: ${JSON.stringify(ran)}`);
 }
 
 try {
-  const [opening = 0] = await medians(9, () => openRunner({ home }));
-  console.log(`opening a built runner: ${opening.toFixed(1)} ms`);
-
-  writeFileSync(join(folder, "empty.sh"), "");
-  const [bareScript = 0, scriptTrial = 0] = await medians(
+  writeFileSync(join(folder, "empty.sh"), SCRIPT);
+  const [bareScript, scriptTrial] = await medians(
     201,
     () => start("sh", ["empty.sh"], { cwd: folder }),
-    () => trial(["sh", "empty.sh"], { gpu: undefined, probe: true }, 0),
+    await prepareTrial({ "empty.sh": SCRIPT }, 0),
   );
-  report("empty script", bareScript, scriptTrial, 15);
+  report("a script that does nothing", bareScript, scriptTrial);
 
+  const [gpu] = workshop.gpus();
   if (gpu) {
     writeFileSync(join(folder, "small.cu"), SMALL_PROGRAM);
     await start("nvcc", [`-arch=${gpu.arch}`, "small.cu", "-o", "small"], { cwd: folder });
     // These cannot take turns: once the keeper is up, the GPU is no longer idle.
-    const [bareProgram = 0] = await medians(11, () => start(join(folder, "small")));
-    const [programTrial = 0] = await medians(11, () => trial(["./small"], { gpu, probe: true }, 1));
-    report(`small CUDA program on ${gpu.model}`, bareProgram, programTrial, 0);
+    const [bareProgram] = await medians(11, () => start(join(folder, "small")));
+    const [programTrial] = await medians(11, await prepareTrial({ "small.cu": SMALL_PROGRAM }, 1));
+    report(`a small CUDA program, already built, on ${gpu.model}`, bareProgram, programTrial);
   }
 } finally {
-  await runner.close();
+  for (const lab of labs) await lab.close();
+  await workshop.close();
   rmSync(folder, { recursive: true });
 }

@@ -1,7 +1,6 @@
-// npx tsx bench/service.ts [latency|cancel|reads|scaling|memory]...   the service's targets; by default all
-import { execFileSync } from "node:child_process";
+// npx tsx bench/service.ts [latency|cancel|reads|scaling|memory]... [BUNDLE.js]...   by default all of them
 import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type History,
@@ -11,6 +10,7 @@ import {
   TestService,
   until,
 } from "../test/service/fixture/index.ts";
+import { forEachBundle, otherArguments as wanted } from "./bundles.ts";
 
 type Benchmark = (service: TestService, history: History) => Promise<void>;
 
@@ -163,20 +163,17 @@ const memory: Benchmark = async (service, history) => {
   }
 };
 
-if (!process.env.CUBISECT_TEST_BUNDLE) {
-  execFileSync(process.execPath, ["scripts/build.mjs"], { stdio: "inherit" });
-  process.env.CUBISECT_TEST_BUNDLE = resolve("dist/lib/cubisect.js");
-}
-const wanted = process.argv.slice(2);
-for (const [name, benchmark] of Object.entries({ latency, cancel, reads, scaling, memory })) {
-  if (wanted.length > 0 && !wanted.includes(name)) continue;
-  const service = await TestService.prepare();
-  try {
-    const history = makeHistory(join(service.home, "counter"), 20);
-    service.env.CUBISECT_REPOS = history.repo;
-    await service.serve("--no-worker");
-    await benchmark(service, history);
-  } finally {
-    await service.close();
+await forEachBundle(async () => {
+  for (const [name, benchmark] of Object.entries({ latency, cancel, reads, scaling, memory })) {
+    if (wanted.length > 0 && !wanted.includes(name)) continue;
+    const service = await TestService.prepare();
+    try {
+      const history = makeHistory(join(service.home, "counter"), 20);
+      service.env.CUBISECT_REPOS = history.repo;
+      await service.serve("--no-worker");
+      await benchmark(service, history);
+    } finally {
+      await service.close();
+    }
   }
-}
+});

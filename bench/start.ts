@@ -1,14 +1,16 @@
 // How long the command takes to start, against a Node that does nothing.
-// Usage: npx tsx bench/start.ts [dist/lib/cubisect.js]
+// Usage: npx tsx bench/start.ts [BUNDLE.js]...
 import { execFileSync } from "node:child_process";
 import { median, range } from "d3-array";
+import { bundles } from "./bundles.ts";
 
 const TARGET = 3;
-const cli = process.argv[2] ?? "dist/lib/cubisect.js";
 const commands = [
   ["--eval", ""],
-  [cli, "--version"],
-  [cli, "bisect", "--help"],
+  ...bundles.flatMap((bundle) => [
+    [bundle, "--version"],
+    [bundle, "bisect", "--help"],
+  ]),
 ];
 
 const rounds = range(41).map(() =>
@@ -19,11 +21,11 @@ const rounds = range(41).map(() =>
     return performance.now() - began;
   }),
 );
-const [bare = 0, ...times] = commands.map((_, at) => median(rounds, (round) => round[at]) ?? 0);
+const [bare, ...times] = commands.map((_, at) => median(rounds, (round) => round[at]));
 for (const [at, time] of times.entries()) {
   const met = time / bare < TARGET;
   console.log(
-    `cubisect ${commands[at + 1]?.slice(1).join(" ")}: ${time.toFixed(0)} ms, ${(time / bare).toFixed(2)} times ` +
+    `${commands[at + 1].join(" ")}: ${time.toFixed(0)} ms, ${(time / bare).toFixed(2)} times ` +
       `Node's ${bare.toFixed(0)} ms (under ${TARGET}: ${met ? "met" : "MISSED"})`,
   );
   if (!met) process.exitCode = 1;
