@@ -1,7 +1,6 @@
 import type { Gpu, Order, Plan, TrialResult } from "@cubisect/model";
 import { storable } from "./columns.ts";
-import type { Prisma } from "./generated/client.ts";
-import type { Lease } from "./lease.ts";
+import type { Job, Prisma } from "./generated/client.ts";
 import type { Store } from "./store.ts";
 
 // Tasks queue in Postgres rather than BullMQ: which worker may take one, and whose turn it is, are
@@ -44,7 +43,7 @@ export interface OpenTask {
 
 export async function postTask(
   store: Store,
-  lease: Lease,
+  lease: Pick<Job, "id" | "attempt">,
   task: { id: string; label: string; call: LabCall } & TaskRoute,
 ) {
   const { id: jobId, attempt } = lease;
