@@ -4,6 +4,16 @@ import { InputError } from "./errors.ts";
 export const Language = z.enum(["cuda", "cpp", "fortran", "julia", "python", "shell"]);
 export type Language = z.infer<typeof Language>;
 
+/** What each language is called in a menu. */
+export const LANGUAGE_TITLES: Record<Language, string> = {
+  cuda: "CUDA C++",
+  cpp: "C++",
+  fortran: "Fortran",
+  julia: "Julia",
+  python: "Python",
+  shell: "a shell script",
+};
+
 export const MAX_FILES = 500;
 export const MAX_REPRODUCER_BYTES = 8 * 2 ** 20;
 
@@ -42,7 +52,7 @@ export const Files = z
 export type Files = z.infer<typeof Files>;
 
 /** In order of precedence: a script drives the sources beside it, and nvcc builds C++ too. */
-const EXTENSIONS: [Language, string[]][] = [
+export const EXTENSIONS: [Language, string[]][] = [
   ["shell", ["sh", "bash"]],
   ["julia", ["jl"]],
   ["python", ["py"]],

@@ -20,10 +20,10 @@ const LEVELS: [Level, string][] = [
 export function matrixTable({ axes, cells }: Matrix, metric: string | undefined): string {
   return shortened(
     [...axes.map(({ name }) => plain(name, 60)), "Result", "Why"],
-    cells.map(({ at, outcome, reason = "", value }) => [
+    cells.map(({ at, outcome, reason, value }) => [
       ...at.map((candidate) => code(shortName(candidate), 60)),
       value === undefined ? OUTCOMES[outcome] : formatMetric(value, metric),
-      plain(reason, 120),
+      reasonCell(reason),
     ]),
   );
 }
@@ -45,7 +45,7 @@ export function trialTables(
       .map(([candidate, own]) => [
         code(shortName(candidate), 60),
         resultOf(own, metric),
-        plain(own.find(({ reason }) => reason)?.reason ?? "", 120),
+        reasonCell(own.find(({ reason }) => reason)?.reason),
       ]);
     if (rows.length === 0) return [];
     return folded(`${title} (${rows.length})`, shortened(["Candidate", "Result", "Why"], rows));
@@ -64,6 +64,10 @@ function resultOf(trials: Trial[], metric: string | undefined): string {
       return count === 0 ? [] : trials.length === 1 ? label : `${label} × ${count}`;
     })
     .join(", ");
+}
+
+function reasonCell(reason: string | undefined): string {
+  return reason ? plain(reason, 120) : "";
 }
 
 function shortened(heading: string[], rows: string[][]): string {

@@ -4,27 +4,28 @@
  */
 
 const WORD =
-  /^(?!.*(?:www\.|gh-\d|\w\.\.\w))(?:[\p{L}\p{N}][\p{L}\p{M}\p{N}.,'’%×+-]*|[+−][\d.]+%?|[→≥≤×…])$/iu;
+  /^(?!.*(?:www(?:\.|$)|gh-\d|\w\.\.\w))(?:[\p{L}\p{N}][\p{L}\p{M}\p{N}.,'’%×+-]*|[+−][\d.]+%?|[→≥≤×…])$/iu;
 
 /** Running text, on one line. Whatever is more than a word or a number is set as code. */
 export function plain(text: string, limit = 600): string {
   const pieces: string[] = [];
-  let held: string[] = [];
-  const release = (tail = "") => {
-    if (held.length > 0) pieces.push(code(held.join(" "), limit) + tail);
-    held = [];
+  let codeWords: string[] = [];
+  const endCode = (tail = "") => {
+    if (codeWords.length > 0) pieces.push(code(codeWords.join(" "), limit) + tail);
+    codeWords = [];
   };
   for (const token of oneLine(text, limit).split(" ").filter(Boolean)) {
-    const [, body = "", tail = ""] = /^(.+?)([.,:;]?)$/u.exec(token) ?? [];
+    const body = token.replace(/(?<=.)[.,:;]$/u, "");
+    const tail = token.slice(body.length);
     if (WORD.test(body.replace(/^["(]|[")…?!]$/g, ""))) {
-      release();
+      endCode();
       pieces.push(token);
     } else {
-      held.push(body);
-      if (tail) release(tail);
+      codeWords.push(body);
+      if (tail) endCode(tail);
     }
   }
-  release();
+  endCode();
   // At the start of a line, "1." would open a list.
   return pieces.join(" ").replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }

@@ -27,6 +27,8 @@ function jobWith(text = (usual) => usual, copies = 1) {
     commitInfo: {
       hash: HASH,
       subject: text("Pad the tiles (#12)"),
+      author: text("Test"),
+      date: text("2024-06-01T00:00:00Z"),
       repo: "https://example.com/acme/gpu.git",
     },
     hunks: many({
@@ -40,7 +42,7 @@ function jobWith(text = (usual) => usual, copies = 1) {
   };
   return {
     state: "done",
-    request: {},
+    request: { files: {} },
     searches: [{ level: "axis", points: [{ candidate: "5.7.3" }, { candidate: "5.8.0" }] }],
     trials: [
       ...Array.from({ length: copies }, (_, at) =>
@@ -73,10 +75,10 @@ it("gives the answer first, then the lines, then the versions", () => {
   expect(markdownOf(jobWith(), { url: "https://example.org/jobs/1", pullRequest })).toMatchInlineSnapshot(`
     "**Regression.** It fails from CUDA 5.8.0.
 
-    - **Between:** \`5.7.3\` → \`5.8.0\`, failing in 3 of 10 runs, 99.8% sure
-    - **Commit:** [\`01234567\`](https://example.com/acme/gpu/commit/0123456789abcdef0123456789abcdef01234567) Pad the tiles ([#12](https://example.com/acme/gpu/pull/12))
-    - **Lines:** \`src/array.jl:41-44\` (1 of 30 hunks). Reverting this on the new end brings the old behaviour back
-    - **Diagnosis:** illegal address in \`fill\`, at \`a.jl:3\`, on a write of 4 bytes, by every odd thread. The pointer is null.
+    - **Between:** \`5.7.3\` → \`5.8.0\`, 99.8% sure, failed 3 of 10 runs
+    - **Commit:** [\`01234567\`](https://example.com/acme/gpu/commit/0123456789abcdef0123456789abcdef01234567) Pad the tiles ([#12](https://example.com/acme/gpu/pull/12), Test, 2024-06-01)
+    - **Lines:** \`src/array.jl:41-44\` (1 of 30 hunks). Reverting it on the new end undoes the change.
+    - **Diagnosis:** illegal address in \`fill\` at \`a.jl:3\`; write of 4 bytes by every odd thread. The pointer is null.
 
     > Julia 1.11 could not be had.
 
@@ -112,7 +114,7 @@ it("words a step in a metric, and several suspects", () => {
     suspects: ["5.7.4", "5.8.0"],
   });
   expect(markdownOf(job)).toMatch(
-    /from 2 ms to 2.5 ms, \+25.0%, 99.8% sure. It is one of `5.7.4`, `5.8.0`.*\| `5.7.3` \| 2 ms/s,
+    /2 ms → 2.5 ms, \+25.0%, 99.8% sure\n- \*\*Suspects:\*\* one of `5.7.4`, `5.8.0`.*\| `5.7.3` \| 2 ms/s,
   );
 });
 

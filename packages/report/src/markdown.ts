@@ -1,5 +1,12 @@
-import { type Job, type Level, shortName, type Verdict } from "@cubisect/model";
-import { causesOf, diagnosisOf, diffOf, type PullRequest, stepOf } from "./markdown-change.ts";
+import { type Job, type Level, shortName } from "@cubisect/model";
+import {
+  type ChangeSection,
+  headlineOf,
+  type PullRequest,
+  presentVerdict,
+  type VerdictDocument,
+} from "@cubisect/wording";
+import { codeBlocks, factList } from "./markdown-facts.ts";
 import { matrixTable, trialTables } from "./markdown-tables.ts";
 import { code, folded, link, plain } from "./markdown-text.ts";
 
@@ -14,81 +21,79 @@ export interface MarkdownLinks {
 
 /** A GitHub comment holds 65,536 characters, and the bot adds some of its own. */
 const MAX_LENGTH = 50_000;
+const MAX_LATER_NAMED = 4;
+const MAX_LATER_SHOWN = 10;
 
-const HEADINGS: Record<Verdict["kind"], string> = {
-  regression: "Regression",
-  fix: "Fix",
-  "always-fails": "Fails",
-  "never-fails": "No failure",
-  "no-change": "No change",
-  inconclusive: "Inconclusive",
-};
-
-/** A job in GitHub's Markdown: the answer in under ten lines, then the evidence. */
+/** A job in GitHub's Markdown: the answer in under ten lines, then as much of the evidence as fits. */
 export function markdownOf(job: Job, { url, pullRequest }: MarkdownLinks = {}): string {
   const { verdict, request, trials, searches } = job;
-  const { metric } = request;
-  const [first, ...others] = verdict?.changes ?? [];
-  const [note, ...notes] = verdict?.notes ?? [];
+  const document = verdict && presentVerdict(verdict, request, pullRequest);
   const order = (level: Level) =>
     searches.find((search) => search.level === level)?.points.map(({ candidate }) => candidate) ?? [];
-
-  const answer = [
-    headingOf(job),
-    verdict && factsOf(verdict, metric, pullRequest),
-    note && `> ${plain(note)}`,
-  ];
   const evidence = [
-    first?.hunks?.length && diffOf(first.hunks),
-    ...others
-      .slice(0, 10)
-      .map((change, index) =>
-        folded(
-          `Change ${index + 2} of ${others.length + 1}: a ${change.kind}`,
-          paragraphs([
-            listOf([[HEADINGS[change.kind], stepOf(change, metric)], ...causesOf(change)]),
-            change.hunks?.length && diffOf(change.hunks),
-          ]),
-        ),
-      ),
-    notes.length > 0 && folded("More notes", notes.map((one) => `- ${plain(one)}`).join("\n")),
+    ...(document ? evidenceOf(document) : []),
     ...(verdict?.matrix
-      ? [folded("Every environment", matrixTable(verdict.matrix, metric))]
-      : trialTables(trials, order, metric)),
+      ? [folded("Every environment", matrixTable(verdict.matrix, request.metric))]
+      : trialTables(trials, order, request.metric)),
   ];
-  const text = evidence.reduce<string>((sofar, section) => {
-    const longer = paragraphs([sofar, section]);
-    return longer.length > MAX_LENGTH ? sofar : longer;
-  }, paragraphs(answer));
+  let text = paragraphs([headingOf(job, document), document && answerOf(job, document)]);
+  for (const section of evidence) {
+    const longer = paragraphs([text, section]);
+    if (longer.length <= MAX_LENGTH) text = longer;
+  }
   return paragraphs([text, url && link("Every trial, on the dashboard", url)]);
 }
 
-function headingOf({ state, verdict, error }: Job): string {
-  const sofar = verdict ? ` So far: ${plain(verdict.summary)}` : "";
-  if (state === "failed") return `**The job failed.** ${plain(error ?? "")}${sofar}`;
-  if (state === "cancelled") return `**Cancelled.**${sofar}`;
-  if (state === "done" && verdict) return `**${HEADINGS[verdict.kind]}.** ${plain(verdict.summary)}`;
-  return `**${state === "queued" ? "Queued" : "Running"}.**${sofar}`;
+function headingOf({ state, error }: Job, document: VerdictDocument | null): string {
+  if (state === "done" && document) return `**${document.title}.** ${plain(document.summary)}`;
+  const soFar = document ? ` So far: ${plain(document.summary)}` : "";
+  if (state === "failed") return `**The job failed.**${error ? ` ${plain(error)}` : ""}${soFar}`;
+  if (state === "cancelled") return `**Cancelled.**${soFar}`;
+  return `**${state === "queued" ? "Queued" : "Running"}.**${soFar}`;
 }
 
-function factsOf(verdict: Verdict, metric: string | undefined, pullRequest?: PullRequest): string {
-  const { changes, failure, diagnosis, summary } = verdict;
-  const [first, ...others] = changes;
-  const later = others.slice(0, 4).map((change) => `a ${change.kind} at ${code(shortName(change.to), 60)}`);
-  const isSaid = failure && (diagnosis || summary.includes(failure.message));
-  return listOf([
-    ["Between", first && stepOf(first, metric)],
-    ...(first ? causesOf(first, pullRequest) : []),
-    ["Failure", isSaid ? "" : failure && code(failure.message)],
-    ["Diagnosis", diagnosis && diagnosisOf(diagnosis)],
-    ["Then", later.join(", ") + (others.length > later.length ? ", and more" : "")],
-  ]);
+function answerOf(
+  { verdict }: Job,
+  { title, changes: [first], facts, notes: [note] }: VerdictDocument,
+): string {
+  const later =
+    verdict?.changes.slice(1).map(({ kind, to }) => `a ${kind} at ${code(shortName(to), 60)}`) ?? [];
+  const more = later.length > MAX_LATER_NAMED ? ", and more" : "";
+  const list = [
+    first && factList([headline(first, first.title === title ? "Between" : first.title)]),
+    factList([...(first?.facts ?? []), ...facts].filter(({ isDetail }) => !isDetail)),
+    later.length > 0 && `- **Then:** ${later.slice(0, MAX_LATER_NAMED).join(", ")}${more}`,
+  ];
+  return paragraphs([list.filter(Boolean).join("\n"), note && `> ${plain(note)}`]);
 }
 
-function listOf(facts: [label: string, text: string | undefined][]): string {
-  return facts.flatMap(([label, text]) => (text ? `- **${label}:** ${text}` : [])).join("\n");
+function evidenceOf({ changes, facts, notes }: VerdictDocument): string[] {
+  const [first, ...later] = changes;
+  const shownFacts = [...(first?.facts ?? []), ...facts];
+  const details = shownFacts.filter(({ isDetail }) => isDetail);
+  const moreNotes = notes.slice(1).map((note) => `- ${plain(note)}`);
+  return [
+    ...codeBlocks(shownFacts),
+    ...(details.length > 0 ? [folded("What moved", factList(details))] : []),
+    ...later
+      .slice(0, MAX_LATER_SHOWN)
+      .map((change, index) =>
+        folded(
+          `Change ${index + 2} of ${changes.length}: a ${change.kind}`,
+          paragraphs([
+            factList([headline(change, change.title), ...change.facts]),
+            ...codeBlocks(change.facts),
+          ]),
+        ),
+      ),
+    ...(moreNotes.length > 0 ? [folded("More notes", moreNotes.join("\n"))] : []),
+  ];
 }
 
-function paragraphs(sections: (string | number | false | null | undefined)[]): string {
+function headline(change: ChangeSection, label: string) {
+  return { label, lines: [headlineOf(change)] };
+}
+
+function paragraphs(sections: (string | null | undefined)[]): string {
   return sections.filter(Boolean).join("\n\n");
 }

@@ -1,4 +1,4 @@
-import { type Matrix, shortName } from "@cubisect/model";
+import { type Matrix, required, shortName } from "@cubisect/model";
 import { formatMetric, formatRatio } from "@cubisect/wording";
 import { columns, legendOf, markOf, OUTCOMES, type Paint, printable } from "./style.ts";
 
@@ -22,10 +22,13 @@ function grid({ axes, cells }: Matrix, across: string[], paint: Paint): string[]
   const header = [...axes.slice(0, -1).map(({ name }) => name), ...across].map(nameOf).map(paint.dim);
   const rows = new Map<string, string[]>();
   for (const { at, outcome } of cells) {
-    const lead = at.slice(0, -1);
-    const row = rows.get(lead.join("\0")) ?? [...lead.map(nameOf), ...across.map(() => paint.dim("·"))];
-    row[lead.length + across.indexOf(at.at(-1) ?? "")] = markOf(outcome, paint);
-    rows.set(lead.join("\0"), row);
+    const others = at.slice(0, -1);
+    const row = rows.get(others.join("\0")) ?? [...others.map(nameOf), ...across.map(() => paint.dim("·"))];
+    row[others.length + across.indexOf(required(at.at(-1), "A cell's last candidate"))] = markOf(
+      outcome,
+      paint,
+    );
+    rows.set(others.join("\0"), row);
   }
   const legend = legendOf(cells.map(({ outcome }) => outcome)).join("   ");
   return [...columns([header, ...rows.values()]), paint.dim(legend)];
@@ -33,15 +36,15 @@ function grid({ axes, cells }: Matrix, across: string[], paint: Paint): string[]
 
 function list({ axes, cells }: Matrix, metric: string | undefined, paint: Paint): string[] {
   const values = cells.flatMap(({ value }) => value ?? []);
-  const [first = 0] = values;
+  const [first] = values;
   const largest = Math.max(...values.map(Math.abs)) || 1;
-  const judged = ({ outcome, reason = "" }: Cell) =>
-    `${markOf(outcome, paint)} ${OUTCOMES[outcome].word}  ${paint.dim(printable(reason))}`;
+  const judged = ({ outcome, reason }: Cell) =>
+    `${markOf(outcome, paint)} ${OUTCOMES[outcome].word}  ${reason ? paint.dim(printable(reason)) : ""}`;
   const measured = (value: number, { interval, samples }: Cell) => [
     formatMetric(value, metric),
     interval && value ? `±${((50 * (interval[1] - interval[0])) / Math.abs(value)).toFixed(1)}%` : "",
     first && value !== first ? formatRatio(value / first) : "",
-    String(samples ?? ""),
+    samples === undefined ? "" : String(samples),
     paint.cyan(bar(Math.abs(value) / largest)),
   ];
   const titles = metric ? [printable(metric), "", "vs first", "runs"] : [];
@@ -55,5 +58,5 @@ function list({ axes, cells }: Matrix, metric: string | undefined, paint: Paint)
 
 function bar(share: number): string {
   const eighths = Math.round(share * PLOT_WIDTH * 8);
-  return "█".repeat(eighths >> 3) + (" ▏▎▍▌▋▊▉"[eighths & 7] ?? "").trim();
+  return "█".repeat(eighths >> 3) + " ▏▎▍▌▋▊▉".charAt(eighths & 7).trim();
 }

@@ -1,12 +1,12 @@
 import { type Outcome, type SearchView, shortName, type Trial } from "@cubisect/model";
 import { legendOf, markOf, type Paint, printable } from "./style.ts";
 
-/** A failure, however rare, is what counts of a candidate that was run several times. */
+/** A candidate that was run several times is marked with the first of these that any run gave. */
 const PRECEDENCE: Outcome[] = ["fail", "pass", "other-failure", "untestable"];
 const BARS = "▁▂▃▄▅▆▇█";
 const MAX_MARKS = 40;
 
-interface Spot {
+interface Point {
   position: number;
   outcome?: Outcome;
   value?: number;
@@ -24,39 +24,43 @@ export function stripOf(
   metric: string | undefined,
   paint: Paint,
 ): Strip {
-  const spots = spotsOf(search, trials, metric);
-  const values = spots.flatMap(({ value }) => value ?? []);
+  const points = pointsOf(search, trials, metric);
+  const values = points.flatMap(({ value }) => value ?? []);
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  const draw = ({ outcome, value }: Spot) => {
+  const draw = ({ outcome, value }: Point) => {
     if (value !== undefined) return paint.cyan(BARS[Math.round(((value - low) / (high - low || 1)) * 7)]);
     return outcome ? markOf(outcome, paint) : paint.dim("·");
   };
-  const shown = search.total <= MAX_MARKS ? spots : spots.filter(({ outcome }) => outcome);
-  const marks = shown.flatMap((spot, at) => {
-    const followsGap = spot.position > (shown[at - 1]?.position ?? -1) + 1;
-    return followsGap ? [paint.dim("·"), draw(spot)] : [draw(spot)];
+  const shown = search.total <= MAX_MARKS ? points : points.filter(({ outcome }) => outcome);
+  const marks = shown.flatMap((point, at) => {
+    const followsGap = point.position > (shown[at - 1]?.position ?? -1) + 1;
+    return followsGap ? [paint.dim("·"), draw(point)] : [draw(point)];
   });
-  const [first, last] = [0, -1].map((at) => printable(shortName(search.points.at(at)?.candidate ?? "")));
-  const outcomes = spots.flatMap(({ outcome, value }) => (outcome && value === undefined ? outcome : []));
+  const [first, last] = [search.points[0], search.points.at(-1)].map(
+    (point) => point && printable(shortName(point.candidate)),
+  );
+  const outcomes = points.flatMap(({ outcome, value }) => (outcome && value === undefined ? outcome : []));
   return {
     cells: [
       paint.dim(printable(search.axis)),
-      `${first}  ${marks.join(marks.length > MAX_MARKS ? "" : " ")}  ${last}`,
+      [first, marks.join(marks.length > MAX_MARKS ? "" : " "), last].join("  "),
     ],
     legend: [
-      ...(values.length > 0 ? [`${BARS[0]}${BARS[7]} ${printable(metric ?? "")}`] : []),
+      ...(metric && values.length > 0 ? [`${BARS[0]}${BARS[7]} ${printable(metric)}`] : []),
       ...legendOf(outcomes),
-      ...(spots.filter(({ outcome }) => outcome).length < search.total ? ["· not tested"] : []),
+      ...(points.filter(({ outcome }) => outcome).length < search.total ? ["· not tested"] : []),
     ],
   };
 }
 
-function spotsOf({ level, points }: SearchView, trials: Trial[], metric: string | undefined): Spot[] {
+function pointsOf({ level, points }: SearchView, trials: Trial[], metric: string | undefined): Point[] {
   const byCandidate = new Map<string, Trial[]>(points.map(({ candidate }) => [candidate, []]));
   for (const trial of trials) if (trial.level === level) byCandidate.get(trial.candidate)?.push(trial);
   return points.map(({ candidate, position }) => {
     const own = byCandidate.get(candidate) ?? [];
-    const values = own.flatMap(({ metrics }) => metrics[metric ?? ""] ?? []).sort((a, b) => a - b);
+    const values = own
+      .flatMap(({ metrics }) => (metric ? (metrics[metric] ?? []) : []))
+      .sort((a, b) => a - b);
     const outcome = PRECEDENCE.find((outcome) => own.some((trial) => trial.outcome === outcome));
     return { position, outcome, value: values[values.length >> 1] };
   });

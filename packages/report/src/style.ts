@@ -32,7 +32,7 @@ export function legendOf(outcomes: Outcome[]): string[] {
 
 /** Lines up cells in columns. Colour takes no room. */
 export function columns(rows: string[][]): string[] {
-  const widthOf = (cell = "") => cell.replace(/\p{Cc}\[\d+m/gu, "").length;
+  const widthOf = (cell: string) => cell.replace(/\p{Cc}\[\d+m/gu, "").length;
   const widths: number[] = [];
   for (const row of rows) {
     for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, widthOf(cell));

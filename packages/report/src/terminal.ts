@@ -1,10 +1,10 @@
-import type { Job, Trial, Verdict } from "@cubisect/model";
-import { formatMetric, formatSeconds } from "@cubisect/wording";
+import type { Job, Trial } from "@cubisect/model";
+import { formatMetric, formatSeconds, headlineOf, presentVerdict } from "@cubisect/wording";
 import { bothSides } from "./command-line.ts";
-import { changeFindings, diagnosisFinding, type Finding } from "./findings.ts";
 import { matrixTable } from "./matrix.ts";
 import { stripOf } from "./strip.ts";
 import { columns, type Paint, paintFor, printable } from "./style.ts";
+import { factRow, phraseText, type Row, rowLines } from "./terminal-facts.ts";
 
 export interface TerminalOptions {
   colour: boolean;
@@ -19,20 +19,30 @@ export function terminalText(job: Job, { colour, repro }: TerminalOptions): stri
   const { verdict, request } = job;
   if (!verdict) return printable(job.error ?? `The job is ${job.state}.`);
   const paint = paintFor(colour);
-  const changes = verdict.changes.map((change): Finding[] => {
-    const command = job.kind === "bisect" && bothSides(request, change, repro);
-    const again: Finding[] = command ? [["Both sides", printable(command)]] : [];
-    return [...changeFindings(change, request.metric, paint), ...again];
+  const { summary, changes, facts, notes } = presentVerdict(verdict, request);
+  const commands = verdict.changes.map(
+    (change) => job.kind === "bisect" && bothSides(request, change, repro),
+  );
+  const changeRows = changes.flatMap((change, index): Row[] => {
+    const command = commands[index];
+    return [
+      [change.title, phraseText(headlineOf(change), paint)],
+      ...change.facts.map((fact) => factRow(fact, paint)),
+      ["Both sides", ...(command ? [printable(command)] : [])],
+    ];
   });
+  const [firstTrial] = job.trials;
+  const runRows = job.kind === "run" && firstTrial ? observationRows(firstTrial, request.metric) : [];
   const sections = [
     verdict.matrix ? matrixTable(verdict.matrix, request.metric, paint) : stripLines(job, paint),
-    ...[...changes, evidenceOf(job, verdict, paint)].map((findings) => labelled(findings, paint)),
-    verdict.notes.map(printable),
+    rowLines(changeRows, paint),
+    rowLines([...facts.map((fact) => factRow(fact, paint)), ...runRows], paint),
+    notes.map(printable),
   ];
   const indented = sections
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.map((line) => `  ${line}`.trimEnd()).join("\n"));
-  return [paint.bold(printable(verdict.summary)), ...indented].join("\n\n");
+  return [paint.bold(printable(summary)), ...indented].join("\n\n");
 }
 
 /** A strip of the candidates for each search, and what its marks mean. */
@@ -42,22 +52,8 @@ export function stripLines(job: Pick<Job, "searches" | "trials" | "request">, pa
   return strips.length > 0 ? columns([...strips.map(({ cells }) => cells), ["", paint.dim(legend)]]) : [];
 }
 
-function labelled(findings: Finding[], paint: Paint): string[] {
-  return findings.flatMap(([label, ...lines]) =>
-    lines.map((line, at) => `${paint.dim((at === 0 ? label : "").padEnd(10))}  ${line}`),
-  );
-}
-
-function evidenceOf({ kind, trials, request }: Job, verdict: Verdict, paint: Paint): Finding[] {
-  const { failure, diagnosis, summary } = verdict;
-  const findings: Finding[] = [];
-  if (failure && !summary.includes(failure.message)) findings.push(["Failure", printable(failure.message)]);
-  if (diagnosis) findings.push(diagnosisFinding(diagnosis, request.files, paint));
-  const [first] = trials;
-  return kind === "run" && first ? [...findings, ...runFindings(first, request.metric)] : findings;
-}
-
-function runFindings({ observation }: Trial, metric: string | undefined): Finding[] {
+/** What a single run printed and measured. */
+function observationRows({ observation }: Trial, metric: string | undefined): Row[] {
   const { stdout, stderr, kernels, metrics, gpu } = observation;
   const output = printable(stdout + stderr).trimEnd();
   const kernelRows = kernels.map(({ name, launches, seconds, registers }) => [

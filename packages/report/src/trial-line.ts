@@ -10,7 +10,7 @@ export function trialName({ level, candidate }: { level: Level; candidate: strin
 /** A finished trial, as a line of a log. */
 export function trialLine(trial: Trial, metric: string | undefined, paint: Paint): string {
   const { outcome, reason, metrics, observation } = trial;
-  const value = metrics[metric ?? ""];
+  const value = metric === undefined ? undefined : metrics[metric];
   const seconds = Object.values(observation.seconds).reduce((sum, stage) => sum + stage, 0);
   const result = value === undefined ? outcome : formatMetric(value, metric);
   const details = [seconds > 0 ? `${seconds.toFixed(seconds < 1 ? 2 : 1)} s` : "cached", reason]

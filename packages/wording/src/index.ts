@@ -1,3 +1,6 @@
+export * from "./diagnosis.ts";
+export * from "./document.ts";
 export * from "./figures.ts";
 export * from "./phrases.ts";
+export * from "./present.ts";
 export * from "./summary.ts";

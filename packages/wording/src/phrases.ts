@@ -1,5 +1,14 @@
 import { type Axis, type Failure, shortName, type Verdict } from "@cubisect/model";
 
+export const VERDICT_TITLES: Record<Verdict["kind"], string> = {
+  regression: "Regression",
+  fix: "Fix",
+  "always-fails": "Fails",
+  "never-fails": "No failure",
+  "no-change": "No change",
+  inconclusive: "Inconclusive",
+};
+
 const CANDIDATE_NOUNS: Record<Axis["kind"], string> = {
   toolkit: "toolkit",
   package: "release",
@@ -56,4 +65,10 @@ export function failing(failure: Pick<Failure, "stage" | "kind"> | undefined): s
 /** " in 11 of 40 runs", or nothing where every run failed. */
 export function howOften(rate: Verdict["rate"]): string {
   return rate && rate.failures < rate.runs ? ` in ${rate.failures} of ${rate.runs} runs` : "";
+}
+
+/** What the check of a dependency showed, if it was checked. */
+export function causeLabel(isCause: boolean | undefined): string | undefined {
+  if (isCause === undefined) return undefined;
+  return isCause ? "(the cause)" : "(not the cause)";
 }

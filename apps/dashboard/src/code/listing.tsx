@@ -1,5 +1,5 @@
+import { plural } from "@cubisect/wording";
 import { Fragment, type ReactNode, useMemo, useState } from "react";
-import { counted } from "../ui/format.ts";
 import { Scroll } from "../ui/page.tsx";
 import type { Tone } from "../ui/status.tsx";
 import { highlight } from "./highlight.ts";
@@ -48,7 +48,7 @@ export function Listing({ file, lines }: { file: string; lines: Line[] }) {
       </Scroll>
       {lines.length > limit && (
         <button type="button" className="more" onClick={() => setLimit(limit + LINES_AT_ONCE)}>
-          Show more ({counted(lines.length, "line")} in all)
+          Show more ({plural(lines.length, "line")} in all)
         </button>
       )}
     </>

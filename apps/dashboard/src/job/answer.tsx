@@ -1,40 +1,47 @@
-import { hasEnded, type Verdict } from "@cubisect/model";
+import { hasEnded } from "@cubisect/model";
+import { plural, type VerdictDocument } from "@cubisect/wording";
 import { Clock } from "lucide-react";
-import { counted, formatConfidence } from "../ui/format.ts";
-import { Candidate, FromTo } from "../ui/names.tsx";
 import { Notice } from "../ui/states.tsx";
 import { lookOf, Status } from "../ui/status.tsx";
 import { ChangePath } from "./change-path.tsx";
 import type { LiveJob } from "./live-job.ts";
+import { Words } from "./words.tsx";
 
 /** The verdict, or how far the job has got towards one. */
-export function Answer({ job }: { job: LiveJob }) {
-  const { verdict, waiting } = job;
+export function Answer({ job, verdict }: { job: LiveJob; verdict: VerdictDocument | null }) {
   const look = lookOf(job);
-  const changes = verdict?.changes ?? [];
-  const notes = [...(job.error && verdict ? [verdict.summary] : []), ...(verdict?.notes ?? [])];
+  const { changes = [], facts = [], notes: remarks = [] } = verdict ?? {};
+  const only = changes.length === 1 && changes[0]?.title === verdict?.title ? changes[0] : undefined;
+  const notes = job.error && verdict ? [verdict.summary, ...remarks] : remarks;
   return (
     <section className="panel answer ruled" aria-label="Verdict" data-tone={look.tone}>
       <div className="stack tight padded">
         <div className="row standing">
           <Status look={look} />
-          {verdict && <Certainty verdict={verdict} />}
+          {only?.certainty.map((part) => (
+            <span key={part}>{part}</span>
+          ))}
+          {changes.length > 1 && <span>{changes.length} changes</span>}
           {verdict && !hasEnded(job.state) && <span>Still narrowing it down</span>}
         </div>
         <p className="sentence" aria-live="polite">
           {job.error ?? verdict?.summary ?? progressOf(job)}
         </p>
-        {waiting && (
+        {job.waiting && (
           <Notice tone="warn" icon={Clock}>
-            {waiting}
+            {job.waiting}
           </Notice>
         )}
-        {verdict?.failure && !verdict.summary.includes(verdict.failure.message) && (
-          <code className="failure">{verdict.failure.message}</code>
-        )}
+        {facts
+          .filter(({ topic }) => topic !== "diagnosis")
+          .map(({ label, lines }) => (
+            <p key={label} className="fact">
+              {label}: <Words phrase={lines.flat()} />
+            </p>
+          ))}
       </div>
-      {changes.map((change) => (
-        <ChangePath key={change.to} job={job} change={change} alone={changes.length === 1} />
+      {changes.map((change, index) => (
+        <ChangePath key={index} job={job} change={change} index={index} isInHeading={change === only} />
       ))}
       {notes.length > 0 && (
         <ul className="padded muted notes">
@@ -47,30 +54,8 @@ export function Answer({ job }: { job: LiveJob }) {
   );
 }
 
-function Certainty({ verdict: { changes, rate, narrowed } }: { verdict: Verdict }) {
-  const [only] = changes.length === 1 ? changes : [];
-  const failing = rate ?? only?.rate;
-  return (
-    <>
-      {only && <span>{formatConfidence(only.confidence)} sure</span>}
-      {changes.length > 1 && <span>{changes.length} changes</span>}
-      {failing && (rate || failing.failures < failing.runs) && (
-        <span>
-          Failed {failing.failures} of {counted(failing.runs, "run")}
-        </span>
-      )}
-      {narrowed && (
-        <span>
-          Narrowed to {counted(narrowed.candidates, "candidate")}:{" "}
-          <FromTo from={<Candidate id={narrowed.from} />} to={<Candidate id={narrowed.to} />} />
-        </span>
-      )}
-    </>
-  );
-}
-
 function progressOf({ state, queuePosition, trials }: LiveJob): string {
-  const made = counted(trials.length, "trial");
+  const made = plural(trials.length, "trial");
   if (state === "queued") return queuePosition ? `Number ${queuePosition} in the queue.` : "In the queue.";
   if (state !== "running") return `It was stopped after ${made}, with no verdict.`;
   return trials.length === 0 ? "Preparing the first trials…" : `No verdict yet, after ${made}.`;

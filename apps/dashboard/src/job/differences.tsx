@@ -1,4 +1,5 @@
-import { type Change, type Job, shortName, type Trial } from "@cubisect/model";
+import { type Change, type Job, type MovedDependency, shortName, type Trial } from "@cubisect/model";
+import { causeLabel } from "@cubisect/wording";
 import { Candidate } from "../ui/names.tsx";
 import { Panel, Scroll } from "../ui/page.tsx";
 
@@ -7,9 +8,10 @@ export function Differences({ job }: { job: Job }) {
   return job.verdict?.changes.map((change) => {
     const rows = compare(job.trials, change);
     const differing = rows.filter(({ from, to }) => from !== to);
-    // That the candidate itself differs is no news.
-    if (differing.length === 0 || (job.request.metric && differing.length === 1)) return null;
-    const same = rows.filter(({ from, to }) => from === to);
+    // A metric's page leaves the table out if only the candidate itself differs.
+    const isOnlyCandidate = job.request.metric && differing.length === 1 && !change.dependencies;
+    if (differing.length === 0 || isOnlyCandidate) return null;
+    const same = rows.flatMap(({ name, from, to }) => (to && from === to ? `${name} ${shortName(to)}` : []));
     return (
       <Panel
         key={change.to}
@@ -29,8 +31,12 @@ export function Differences({ job }: { job: Job }) {
               {differing.map(({ name, from, to, cause }) => (
                 <tr key={name}>
                   <th scope="row">
-                    {name} {cause && <strong>(the cause)</strong>}
-                    {cause === false && <span className="muted">(not the cause)</span>}
+                    {name}{" "}
+                    {cause ? (
+                      <strong>{causeLabel(cause)}</strong>
+                    ) : (
+                      <span className="muted">{causeLabel(cause)}</span>
+                    )}
                   </th>
                   <td className="muted">{from ? <Candidate id={from} /> : "none"}</td>
                   <td>{to ? <Candidate id={to} /> : "none"}</td>
@@ -42,9 +48,7 @@ export function Differences({ job }: { job: Job }) {
         {same.length > 0 && (
           <details className="folded">
             <summary>The same on both sides ({same.length})</summary>
-            <p className="muted">
-              {same.map(({ name, to }) => `${name} ${shortName(to ?? "")}`).join(" · ")}
-            </p>
+            <p className="muted">{same.join(" · ")}</p>
           </details>
         )}
       </Panel>
@@ -61,7 +65,7 @@ function compare(trials: Trial[], change: Change) {
     );
   });
   const names = before && after ? [...new Set([...before.keys(), ...after.keys()])] : [];
-  const rows: NonNullable<Change["dependencies"]> = [
+  const rows: MovedDependency[] = [
     ...names.map((name) => ({ name, from: before?.get(name) ?? null, to: after?.get(name) ?? null })),
     ...(change.dependencies ?? []),
   ];

@@ -1,6 +1,6 @@
 import type { JobRequest, Matrix } from "@cubisect/model";
+import { formatMetric, formatRatio } from "@cubisect/wording";
 import { extent, group } from "d3-array";
-import { formatMetric, formatRatio } from "../ui/format.ts";
 import { Panel, Scroll } from "../ui/page.tsx";
 import { OUTCOMES, Status } from "../ui/status.tsx";
 import { axisName, candidateName } from "./levels.ts";

@@ -1,5 +1,6 @@
-import { hasEnded, languageOfFile } from "@cubisect/model";
+import { hasEnded, languageOfFile, required } from "@cubisect/model";
 import { commandLine, markdownOf } from "@cubisect/report";
+import { presentVerdict } from "@cubisect/wording";
 import { Ban, Copy, RotateCw, SquareTerminal } from "lucide-react";
 import { Link } from "wouter";
 import { Reproducer } from "../code/reproducer.tsx";
@@ -11,8 +12,8 @@ import { About, Related } from "./about.tsx";
 import { Answer } from "./answer.tsx";
 import { DiagnosisPanel } from "./diagnosis.tsx";
 import { Differences } from "./differences.tsx";
+import { Diffs } from "./diffs.tsx";
 import { HeatMap } from "./heat-map.tsx";
-import { Hunks } from "./hunks.tsx";
 import { Kernels } from "./kernels.tsx";
 import { type LiveJob, useLiveJob } from "./live-job.ts";
 import { Samples } from "./samples.tsx";
@@ -27,6 +28,7 @@ export default function JobPage({ id }: { id: string }) {
 function JobView({ job }: { job: LiveJob }) {
   const { id, request, verdict } = job;
   const failing = verdict?.failure && job.trials.find(({ outcome }) => outcome === "fail");
+  const presented = verdict && presentVerdict(verdict, request);
   const cancel = useWrite();
   const actions = (
     <>
@@ -49,15 +51,13 @@ function JobView({ job }: { job: LiveJob }) {
   return (
     <Page title={titleOf(job)} actions={actions}>
       <Refused error={cancel.error} />
-      <Answer job={job} />
+      <Answer job={job} verdict={presented} />
       <div className="with-aside">
         <div className="stack">
           {verdict?.matrix && <HeatMap matrix={verdict.matrix} request={request} />}
           {request.metric && <Samples job={job} metric={request.metric} />}
           <Searches job={job} />
-          {verdict?.changes.map((change) => (
-            <Hunks key={change.to} change={change} />
-          ))}
+          {presented && <Diffs changes={presented.changes} />}
           {verdict?.diagnosis && <DiagnosisPanel diagnosis={verdict.diagnosis} files={request.files} />}
           <Kernels changes={verdict?.changes ?? []} />
           <Differences job={job} />
@@ -75,5 +75,5 @@ function JobView({ job }: { job: LiveJob }) {
 
 function titleOf({ request: { files } }: LiveJob): string {
   const names = Object.keys(files);
-  return names.find((name) => languageOfFile(name, files[name])) ?? names[0] ?? "";
+  return names.find((name) => languageOfFile(name, files[name])) ?? required(names[0], "A reproducer's file");
 }

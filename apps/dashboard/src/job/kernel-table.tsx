@@ -1,4 +1,4 @@
-import { formatMetric, formatRatio, formatSeconds } from "../ui/format.ts";
+import { formatBytes, formatRatio, formatSeconds } from "@cubisect/wording";
 import { Candidate, FromTo } from "../ui/names.tsx";
 import { Scroll } from "../ui/page.tsx";
 
@@ -6,7 +6,7 @@ const COLUMNS = [
   { key: "launches", title: "Launches", format: String },
   { key: "seconds", title: "Time", format: formatSeconds },
   { key: "registers", title: "Registers", format: String },
-  { key: "spillBytes", title: "Spills", format: (bytes: number) => formatMetric(bytes, "spill-bytes") },
+  { key: "spillBytes", title: "Spills", format: formatBytes },
 ] as const;
 
 /** As one trial measured it, or on the two sides of a step. */

@@ -1,4 +1,5 @@
 import { type Level, shortName } from "@cubisect/model";
+import { withoutEcosystem } from "@cubisect/wording";
 import { capitalised } from "../ui/format.ts";
 
 export const LEVELS: Record<Exclude<Level, "axis">, string> = {
@@ -11,7 +12,7 @@ export const LEVELS: Record<Exclude<Level, "axis">, string> = {
 
 /** "Toolkit", "GPU", or a package's own name. */
 export function axisName(axis: string): string {
-  if (axis.includes(":")) return axis.replace(/^\w+:/, "");
+  if (axis.includes(":")) return withoutEcosystem(axis);
   return axis === "gpu" ? "GPU" : capitalised(axis);
 }
 

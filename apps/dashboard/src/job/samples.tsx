@@ -1,7 +1,7 @@
-import type { Change, Job } from "@cubisect/model";
+import { type Change, type Job, required } from "@cubisect/model";
+import { formatMetric, formatRatio, plural } from "@cubisect/wording";
 import { group, quantile } from "d3-array";
 import { Dots, type Frame, Plot } from "../charts/plot.tsx";
-import { counted, formatMetric, formatRatio } from "../ui/format.ts";
 import { Panel } from "../ui/page.tsx";
 import { VERDICTS } from "../ui/status.tsx";
 import { candidateName } from "./levels.ts";
@@ -20,7 +20,7 @@ export function Samples({ job, metric }: { job: Job; metric: string }) {
   return (
     <Panel
       title={metric}
-      detail={`${counted(values.length, "sample")} of ${counted(names.length, "candidate")}`}
+      detail={`${plural(values.length, "sample")} of ${plural(names.length, "candidate")}`}
     >
       <Plot
         label={`${metric} of each candidate. The trials below list every sample.`}
@@ -89,7 +89,7 @@ function levelsOf({ trials, searches, verdict }: Job, metric: string) {
   return [...new Set([...cells.keys(), ...points, ...measured.keys()])].flatMap((candidate) => {
     const samples = measured.get(candidate)?.flatMap(({ metrics }) => metrics[metric] ?? []);
     if (!samples) return [];
-    const at = (share: number) => quantile(samples, share) ?? 0;
+    const at = (share: number) => required(quantile(samples, share), "A candidate's sample");
     const { value = at(0.5), interval = [at(0.25), at(0.75)] as const } = cells.get(candidate) ?? {};
     return { candidate, samples, value, interval };
   });

@@ -1,7 +1,7 @@
 import { Outcome, type SearchView, shortName } from "@cubisect/model";
+import { formatConfidence, plural } from "@cubisect/wording";
 import { LoaderCircle } from "lucide-react";
 import { useCallback } from "react";
-import { counted, formatConfidence } from "../ui/format.ts";
 import { Panel, Scroll } from "../ui/page.tsx";
 import { OUTCOMES } from "../ui/status.tsx";
 import { type Column, columnsOf } from "./columns.ts";
@@ -11,7 +11,7 @@ import { useShowTrials } from "./trials.tsx";
 import "./searches.css";
 
 export function Searches({ job }: { job: LiveJob }) {
-  // Once a metric's steps are found, the chart of its samples says it better.
+  // Once a metric's steps are found, the chart of its samples takes the place of this table.
   const isCharted = job.request.metric && job.state === "done";
   const shown = job.searches.filter(
     ({ level, points }) => points.length > 0 && !(isCharted && level === "axis"),
@@ -33,7 +33,7 @@ function Search({ job, search }: { job: LiveJob; search: SearchView }) {
     (outcome) =>
       outcome === "pass" || outcome === "fail" || trials.some((trial) => trial.outcome === outcome),
   );
-  const isCulprit = ({ candidate = "" }: Column) => culprits.includes(candidate);
+  const isCulprit = ({ candidate }: Column) => culprits.some((culprit) => culprit === candidate);
   const classOf = (column: Column) =>
     isCulprit(column) ? "culprit" : column.candidate ? undefined : "stretch";
   const tested = columns.filter((column) => column.trials.length > 0).length;
@@ -45,7 +45,7 @@ function Search({ job, search }: { job: LiveJob; search: SearchView }) {
   return (
     <Panel
       title={`${level === "axis" ? axisName(axis) : LEVELS[level]} search`}
-      detail={`${tested} of ${counted(total, "candidate")} tested, old to new`}
+      detail={`${tested} of ${plural(total, "candidate")} tested, old to new`}
     >
       <Scroll label="The candidates and their trials">
         <table
@@ -93,9 +93,9 @@ function Search({ job, search }: { job: LiveJob; search: SearchView }) {
                         <span>{shortName(candidate).split("/").at(-1)}</span>
                       </button>
                     ) : (
-                      <span title={`${counted(count, "candidate")}, not tested`}>+{count}</span>
+                      <span title={`${plural(count, "candidate")}, not tested`}>+{count}</span>
                     )}
-                    {running.includes(candidate ?? "") && (
+                    {candidate && running.includes(candidate) && (
                       <LoaderCircle role="img" aria-label="Being tested" />
                     )}
                   </th>

@@ -1,7 +1,8 @@
 import { type Ending, shortName, type Trial } from "@cubisect/model";
+import { formatMetric } from "@cubisect/wording";
 import { useQuery } from "@tanstack/react-query";
 import stripAnsi from "strip-ansi";
-import { duration, formatMetric } from "../ui/format.ts";
+import { duration } from "../ui/format.ts";
 import { Facts } from "../ui/names.tsx";
 import { Scroll } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";

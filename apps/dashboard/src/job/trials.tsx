@@ -1,9 +1,10 @@
 import { Outcome, type Trial } from "@cubisect/model";
+import { formatMetric } from "@cubisect/wording";
 import { sum } from "d3-array";
 import { ChevronDown, ChevronRight, X } from "lucide-react";
 import { useState } from "react";
 import { Choice } from "../ui/field.tsx";
-import { duration, formatMetric } from "../ui/format.ts";
+import { duration } from "../ui/format.ts";
 import { Panel } from "../ui/page.tsx";
 import { Empty } from "../ui/states.tsx";
 import { OUTCOMES, Status } from "../ui/status.tsx";
@@ -93,7 +94,7 @@ export function Trials({ job }: { job: LiveJob }) {
 
 function TrialLine({ trial, metric }: { trial: Trial; metric?: string }) {
   const { number, level, candidate, outcome, reason, metrics, observation } = trial;
-  const value = metrics[metric ?? ""];
+  const value = metric === undefined ? undefined : metrics[metric];
   const seconds = sum(Object.values(observation.seconds));
   return (
     <>

@@ -1,6 +1,6 @@
 import { hasEnded, type JobSummary } from "@cubisect/model";
+import { plural } from "@cubisect/wording";
 import { Link } from "wouter";
-import { counted } from "../ui/format.ts";
 import { Candidate, OriginName } from "../ui/names.tsx";
 import { lookOf, Status } from "../ui/status.tsx";
 import { Ago } from "../ui/time.tsx";
@@ -64,7 +64,7 @@ function Row({ job }: { job: JobSummary }) {
 
 function lineOf({ state, waiting, error, verdict, trialCount }: JobSummary): string {
   if (state === "queued") return waiting ?? "Waiting for its turn";
-  const trials = counted(trialCount, "trial");
+  const trials = plural(trialCount, "trial");
   return (
     waiting ?? error ?? verdict?.summary ?? (state === "running" ? `${trials} so far` : `After ${trials}`)
   );

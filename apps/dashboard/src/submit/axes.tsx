@@ -1,3 +1,4 @@
+import { ECOSYSTEMS } from "@cubisect/model";
 import { Plus, X } from "lucide-react";
 import { Field } from "../ui/field.tsx";
 import type { Editing } from "./draft.ts";
@@ -25,7 +26,7 @@ export function Axes({ draft, edit, pinned }: Editing & { pinned: boolean }) {
             <div className="removable">
               <Field label="Package">
                 <input
-                  placeholder="conda:cccl, julia:CUDA or pypi:triton"
+                  placeholder={ECOSYSTEMS.map((ecosystem) => `${ecosystem}:NAME`).join(", ")}
                   value={name}
                   onChange={(event) => set(event.target.value, versions)}
                 />

@@ -1,4 +1,4 @@
-import { BUILD_METRICS, SanitizerTool, sanitizerOf } from "@cubisect/model";
+import { METRICS, SanitizerTool, sanitizerOf } from "@cubisect/model";
 import { Field } from "../ui/field.tsx";
 import type { Draft, Editing } from "./draft.ts";
 import { OptionField } from "./options.tsx";
@@ -10,7 +10,7 @@ const CRITERIA = {
   match: { label: "Output that matches a pattern", sets: { match: "" } },
   outputChanges: { label: "Output that differs from the old end's", sets: { outputChanges: true } },
   sanitize: { label: "A compute-sanitizer finding", sets: { sanitize: true } },
-  metric: { label: "A step in a metric", sets: { metric: "kernel-time" } },
+  metric: { label: "A step in a metric", sets: { metric: METRICS[0]?.name } },
 } satisfies Record<string, { label: string; sets: Partial<Draft> }>;
 
 /** What counts as failing. */
@@ -59,7 +59,7 @@ export function Criterion(editing: Editing) {
             />
           </Field>
           <datalist id="metrics">
-            {["kernel-time", "wall-time", ...BUILD_METRICS].map((name) => (
+            {METRICS.map(({ name }) => (
               <option key={name}>{name}</option>
             ))}
           </datalist>

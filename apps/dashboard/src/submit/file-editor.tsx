@@ -1,12 +1,12 @@
 import { useState } from "react";
-import { FileMenu } from "../code/file-menu.tsx";
+import { FileMenu, fileOrFirst } from "../code/file-menu.tsx";
 import { Panel } from "../ui/page.tsx";
 import type { Editing } from "./draft.ts";
 
 export function FileEditor({ draft: { files }, edit }: Editing) {
   const names = Object.keys(files);
-  const [picked, pick] = useState("");
-  const name = names.includes(picked) ? picked : (names[0] ?? "");
+  const [picked, pick] = useState<string>();
+  const [name, text] = fileOrFirst(files, picked);
   return (
     <Panel title="What will run" actions={<FileMenu names={names} name={name} onChange={pick} />}>
       <textarea
@@ -15,7 +15,7 @@ export function FileEditor({ draft: { files }, edit }: Editing) {
         spellCheck={false}
         wrap="off"
         rows={16}
-        value={files[name]}
+        value={text}
         onChange={(event) => edit({ files: { ...files, [name]: event.target.value } })}
       />
     </Panel>

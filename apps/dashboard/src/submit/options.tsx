@@ -23,7 +23,7 @@ const MORE = {
   arch: { label: "Build for", type: "text", placeholder: "The GPU's, or such as sm_90" },
   include: { label: "The repository's header folders", type: "lines", placeholder: "One on each line" },
   setup: { label: "The repository's build step", type: "text", placeholder: "A command" },
-  registry: { label: "Julia registry or Python index", type: "text" },
+  registry: { label: "Package registry or index", type: "text" },
   kernel: { label: "Kernels to count", type: "text", placeholder: "All, or a pattern" },
   confidence: { label: "Wanted confidence", type: "number" },
   minChange: { label: "Smallest step, as a share", type: "number" },

@@ -1,3 +1,4 @@
+import { EXTENSIONS, LANGUAGE_TITLES, Language } from "@cubisect/model";
 import { Paperclip, X } from "lucide-react";
 import { type DragEvent, useRef, useState } from "react";
 import { Panel } from "../ui/page.tsx";
@@ -8,16 +9,16 @@ export interface Report {
   form: FormData;
 }
 
-/** The service reads pasted text by the name that it is given. */
-const READINGS = {
-  "report.md": "a bug report",
-  "repro.cu": "CUDA C++",
-  "repro.cpp": "C++",
-  "repro.f90": "Fortran",
-  "repro.jl": "Julia",
-  "repro.py": "Python",
-  "repro.sh": "a shell script",
-};
+const extensions = new Map(EXTENSIONS);
+
+/** The service tells what pasted text is by the file name that it is sent under. */
+const PASTED_FILES = [
+  ["report.md", "a bug report"],
+  ...Language.options.map((language) => [
+    `repro.${extensions.get(language)?.[0]}`,
+    LANGUAGE_TITLES[language],
+  ]),
+];
 
 let serial = 0;
 
@@ -46,7 +47,7 @@ export function ReportInput({ onChange }: { onChange: (report: Report | undefine
           value={input.name}
           onChange={(event) => change({ name: event.target.value })}
         >
-          {Object.entries(READINGS).map(([name, label]) => (
+          {PASTED_FILES.map(([name, label]) => (
             <option key={name} value={name}>
               Read as {label}
             </option>

@@ -1,9 +1,4 @@
-export * from "@cubisect/wording";
-
-/** "1 trial", "2,000 trials". */
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
+import { plural } from "@cubisect/wording";
 
 /** How long something took, or how long ago it was. */
 export function duration(seconds: number): string {
@@ -11,7 +6,7 @@ export function duration(seconds: number): string {
   if (seconds < 60) return `${Number(seconds.toPrecision(2))} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
   if (seconds < 2 * 86_400) return `${Number((seconds / 3600).toPrecision(2))} h`;
-  return counted(Math.floor(seconds / 86_400), "day");
+  return plural(Math.floor(seconds / 86_400), "day");
 }
 
 /** "illegal-address" → "Illegal address". */

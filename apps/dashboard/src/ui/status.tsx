@@ -1,4 +1,5 @@
 import type { JobState, Outcome, Verdict } from "@cubisect/model";
+import { VERDICT_TITLES } from "@cubisect/wording";
 import {
   Ban,
   Check,
@@ -28,12 +29,12 @@ export interface Look {
 }
 
 export const VERDICTS: Record<Verdict["kind"], Look> = {
-  regression: { label: "Regression", icon: TrendingDown, tone: "bad" },
-  fix: { label: "Fix", icon: Wrench, tone: "good" },
-  "always-fails": { label: "Fails", icon: CircleX, tone: "bad" },
-  "never-fails": { label: "No failure", icon: CircleCheck, tone: "good" },
-  "no-change": { label: "No change", icon: Equal, tone: "plain" },
-  inconclusive: { label: "Inconclusive", icon: CircleHelp, tone: "warn" },
+  regression: { label: VERDICT_TITLES.regression, icon: TrendingDown, tone: "bad" },
+  fix: { label: VERDICT_TITLES.fix, icon: Wrench, tone: "good" },
+  "always-fails": { label: VERDICT_TITLES["always-fails"], icon: CircleX, tone: "bad" },
+  "never-fails": { label: VERDICT_TITLES["never-fails"], icon: CircleCheck, tone: "good" },
+  "no-change": { label: VERDICT_TITLES["no-change"], icon: Equal, tone: "plain" },
+  inconclusive: { label: VERDICT_TITLES.inconclusive, icon: CircleHelp, tone: "warn" },
 };
 
 export const STATES: Record<JobState, Look> = {

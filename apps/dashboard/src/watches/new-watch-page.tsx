@@ -1,3 +1,4 @@
+import { ECOSYSTEMS } from "@cubisect/model";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { useWrite } from "../service/write.ts";
@@ -11,7 +12,7 @@ const FIELDS = [
   {
     name: "follow",
     label: "Follow",
-    hint: "toolkit, a package such as conda:cccl, or branch:NAME of the repository",
+    hint: `toolkit, a package such as ${ECOSYSTEMS[0]}:NAME, or branch:NAME of the repository`,
   },
   {
     name: "schedule",

@@ -1,5 +1,5 @@
 import type { WatchPoint } from "@cubisect/model";
-import { formatMetric } from "../ui/format.ts";
+import { formatMetric } from "@cubisect/wording";
 import { OUTCOMES, STATES, Status } from "../ui/status.tsx";
 
 export function PointResult({

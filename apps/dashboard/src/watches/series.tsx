@@ -1,11 +1,11 @@
 import type { Alert, WatchPoint } from "@cubisect/model";
+import { formatMetric, formatRatio, plural } from "@cubisect/wording";
 import { bisector } from "d3-array";
 import { scaleTime } from "d3-scale";
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import { memo, useMemo, useState } from "react";
 import { Link } from "wouter";
 import { Dots, type Frame, Plot } from "../charts/plot.tsx";
-import { counted, formatMetric, formatRatio } from "../ui/format.ts";
 import { Candidate } from "../ui/names.tsx";
 import { Panel } from "../ui/page.tsx";
 import { OUTCOMES } from "../ui/status.tsx";
@@ -45,7 +45,7 @@ export function Series(props: {
   });
 
   return (
-    <Panel title={title} detail={counted(points.length, "point")}>
+    <Panel title={title} detail={plural(points.length, "point")}>
       <Plot
         label={`${title} over time`}
         height={values.length > 0 ? 260 : 110}

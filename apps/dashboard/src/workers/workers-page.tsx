@@ -1,8 +1,8 @@
 import type { WorkerGpu, WorkerInfo, WorkerList } from "@cubisect/model";
+import { plural } from "@cubisect/wording";
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, CirclePause, CircleStop, TriangleAlert, Unplug } from "lucide-react";
 import { Link } from "wouter";
-import { counted } from "../ui/format.ts";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { type Look, Status } from "../ui/status.tsx";
@@ -36,7 +36,7 @@ function Totals({ workers }: { workers: Worker[] }) {
   const gpus = online.flatMap(({ gpus }) => gpus).filter(({ healthy }) => healthy);
   return (
     <span className="muted">
-      {online.length} online · {counted(gpus.length, "healthy GPU")}
+      {online.length} online · {plural(gpus.length, "healthy GPU")}
     </span>
   );
 }
@@ -87,7 +87,7 @@ function Row({ worker }: { worker: Worker }) {
       <th scope="row" className="lead">
         <span className="name clipped">{worker.host}</span>
         <span className="muted">
-          {counted(worker.slots, "slot")} · started <Ago time={worker.startedAt} />
+          {plural(worker.slots, "slot")} · started <Ago time={worker.startedAt} />
         </span>
       </th>
       <td className="lead">

@@ -1,0 +1,45 @@
+import type { Fact, Phrase, Span } from "@cubisect/wording";
+import { code, fenced, link, plain } from "./markdown-text.ts";
+
+/** Each fact on a line of its own. */
+export function factList(facts: Omit<Fact, "topic">[]): string {
+  return facts
+    .map(({ label, lines, aside, remarks = [] }) => {
+      const value = lines.map(phraseText).join("; ") + (aside ? ` (${phraseText(aside)})` : "");
+      const sentences = remarks.length > 0 ? `. ${remarks.map(spanText).join(" ")}` : "";
+      return `- **${label}:** ${value}${sentences}`;
+    })
+    .join("\n");
+}
+
+/** The diffs and lines of source that the facts come with. */
+export function codeBlocks(facts: Fact[]): string[] {
+  return facts.flatMap(({ diff, source }) => {
+    if (!diff) return source ? fenced(`${source.line} │ ${source.text}`, "", 300) : [];
+    const hunks = diff.map(({ file, diff: lines }, index) => {
+      const header = file === diff[index - 1]?.file ? "" : `--- a/${file}\n+++ b/${file}\n`;
+      return header + lines.trimEnd();
+    });
+    return fenced(hunks.join("\n"), "diff", 8000);
+  });
+}
+
+function phraseText(phrase: Phrase): string {
+  return phrase.map(spanText).join("");
+}
+
+function spanText(span: Span): string {
+  if (typeof span === "string") return span;
+  switch (span.kind) {
+    case "text":
+      return plain(span.text, 300);
+    case "code":
+      return code(span.text);
+    case "strong":
+      return span.label;
+    case "link":
+      return link(spanText(span.label), span.url);
+    case "pair":
+      return phraseText([span.from, " → ", span.to]);
+  }
+}

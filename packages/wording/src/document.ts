@@ -1,0 +1,60 @@
+/** A verdict in words. The terminal, Markdown and the dashboard each lay this out, and add no facts to it. */
+import type { Change, ChangeFinding, Hunk } from "@cubisect/model";
+
+/** A bare string holds only cubisect's own words. A layout must escape every other kind. */
+export type Span =
+  | string
+  /** Running text from a user or a program. */
+  | { kind: "text"; text: string }
+  /** A name, a version or a place. `full` is what it is short for. */
+  | { kind: "code"; text: string; full?: string }
+  /** A figure that the eye should find first. */
+  | { kind: "strong"; label: string }
+  | { kind: "link"; label: Span; url: string }
+  /** Before and after. */
+  | { kind: "pair"; from: Span; to: Span };
+
+export type Phrase = Span[];
+
+export interface Fact {
+  /** Lets a layout give the fact a place of its own. */
+  topic: ChangeFinding["kind"] | "other-dependencies" | "failure" | "diagnosis" | "narrowed";
+  label: string;
+  lines: Phrase[];
+  /** Qualifies the lines, as words in parentheses do. */
+  aside?: Phrase;
+  /** Full sentences that follow. */
+  remarks?: Span[];
+  diff?: Hunk[];
+  /** The line of the reproducer that the fact is about. */
+  source?: { line: number; text: string };
+  /** It supports the answer and is no part of it, so a layout may fold it away. */
+  isDetail?: boolean;
+}
+
+export interface ChangeSection {
+  kind: Change["kind"];
+  title: string;
+  /** The candidates on its two sides. */
+  range: Span;
+  /** What a metric did. */
+  step?: Phrase;
+  /** "99.8% sure", "failed 3 of 10 runs". */
+  certainty: string[];
+  facts: Fact[];
+}
+
+export interface VerdictDocument {
+  title: string;
+  /** The summary and the notes may quote users' text. */
+  summary: string;
+  changes: ChangeSection[];
+  /** Those about the verdict as a whole. */
+  facts: Fact[];
+  notes: string[];
+}
+
+/** A change on one line: "5.7.3 → 5.8.0, 99.8% sure". */
+export function headlineOf({ range, step, certainty }: ChangeSection): Phrase {
+  return [range, ...(step ? [", ", ...step] : []), ...certainty.map((part) => `, ${part}`)];
+}
