@@ -23,8 +23,12 @@ export class History {
     return Array.from(this.#parents.subarray(this.#start(at), this.#start(at + 1)));
   }
 
-  firstParentOf(at: number): number | undefined {
-    return this.#start(at) < this.#start(at + 1) ? this.#parent(this.#start(at)) : undefined;
+  /** The first parent, or the first that is allowed. */
+  firstParentOf(at: number, allowed?: (parent: number, child: number) => boolean): number | undefined {
+    for (let edge = this.#start(at); edge < this.#start(at + 1); edge++) {
+      if (!allowed || allowed(this.#parent(edge), at)) return this.#parent(edge);
+    }
+    return undefined;
   }
 
   /** Whether `at` is `ancestor`, or descends from it. */

@@ -37,10 +37,7 @@ export function candidatesBetween(history: History, from: number, to: number): n
 /** Walks back from `tip` by the first parent that is allowed, and gives the path from old to new. */
 function pathTo(history: History, tip: number, allowed: (parent: number, child: number) => boolean) {
   const path: number[] = [];
-  for (let at: number | undefined = tip; at !== undefined; ) {
-    const child: number = at;
-    path.push(child);
-    at = history.parentsOf(child).find((parent) => allowed(parent, child));
-  }
+  for (let at: number | undefined = tip; at !== undefined; at = history.firstParentOf(at, allowed))
+    path.push(at);
   return path.reverse();
 }

@@ -15,21 +15,22 @@ export function viewOf(range: SearchRange, chances: Chance[]): SearchView {
   const byPosition = new Float64Array(newEnd + 1);
   const shown = new Set(range.entries.map(({ position }) => position));
   for (const { members, probability } of chances) {
+    const each = probability / members.length;
     for (const member of members) {
       const position = groups.first(member);
-      byPosition[position] = (byPosition[position] ?? 0) + probability / members.length;
+      byPosition[position] = (byPosition[position] ?? 0) + each;
       // A point's probability covers all since the previous point, so a sole suspect needs its neighbour shown.
       if (members.length === 1) shown.add(Math.max(0, position - 1)).add(position);
     }
   }
   for (let step = 0; step <= SAMPLE; step++) shown.add(Math.round((step * newEnd) / SAMPLE));
 
-  let start = 0;
+  let next = 0;
   const points = [...shown]
     .sort((a, b) => a - b)
     .map((position) => {
-      const total = byPosition.subarray(start, position + 1).reduce((a, b) => a + b, 0);
-      start = position + 1;
+      let total = 0;
+      while (next <= position) total += byPosition[next++] ?? 0;
       return { candidate: range.idOf(position), position, probability: Math.min(1, total) };
     });
   return { level: range.scope.level, axis: range.axis.name, total: newEnd + 1, points };
