@@ -26,8 +26,11 @@ function file(name, text) {
  * happened to be tested, a measured time, and the digits of a confidence above the one asked for.
  */
 async function transcript(line) {
-  const words = line.split(" ").slice(1);
-  const { status, stdout, stderr } = await cli(words.map((word) => places.get(word) ?? word));
+  const words = line
+    .split(" ")
+    .slice(1)
+    .map((word) => places.get(word) ?? word);
+  const { status, stdout, stderr } = await cli(words, { CUBISECT_CORES: "1" });
   const errors = stderr.split("\n").filter((one) => one.startsWith("cubisect: "));
   let text = [`$ ${line}`, stdout.trimEnd(), ...errors, `[exit ${status}]`].filter(Boolean).join("\n");
   for (const [name, path] of places) text = text.replaceAll(path, name);

@@ -35,8 +35,6 @@ function spanText(span: Span): string {
       return plain(span.text, 300);
     case "code":
       return code(span.text);
-    case "strong":
-      return span.label;
     case "link":
       return link(spanText(span.label), span.url);
     case "pair":

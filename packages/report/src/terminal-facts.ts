@@ -37,8 +37,6 @@ function spanText(span: Span, paint: Paint): string {
       return oneLine(span.text);
     case "code":
       return paint.bold(oneLine(span.text));
-    case "strong":
-      return paint.bold(span.label);
     case "link":
       return spanText(span.label, paint);
     case "pair":

@@ -8,8 +8,6 @@ export type Span =
   | { kind: "text"; text: string }
   /** A name, a version or a place. `full` is what it is short for. */
   | { kind: "code"; text: string; full?: string }
-  /** A figure that the eye should find first. */
-  | { kind: "strong"; label: string }
   | { kind: "link"; label: Span; url: string }
   /** Before and after. */
   | { kind: "pair"; from: Span; to: Span };

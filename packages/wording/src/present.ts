@@ -61,7 +61,7 @@ function sectionOf(
 
 function stepPhrase({ levels, ratio, interval }: FindingOf<"step">, metric: string | undefined): Phrase {
   const phrase = [pair(formatMetric(levels.from, metric), formatMetric(levels.to, metric))];
-  if (ratio !== null) phrase.push(", ", { kind: "strong", label: formatRatio(ratio) });
+  if (ratio !== null) phrase.push(`, ${formatRatio(ratio)}`);
   if (interval && interval[0] < interval[1]) phrase.push(` (${interval.map(formatRatio).join(" to ")})`);
   return phrase;
 }

@@ -1,20 +1,18 @@
 import type { Phrase, Span } from "@cubisect/wording";
-import type { ReactNode } from "react";
+import type { ReactElement } from "react";
 import { FromTo, Outward } from "../ui/names.tsx";
 
 export function Words({ phrase }: { phrase: Phrase }) {
   return phrase.map((span, index) => <Word key={index} span={span} />);
 }
 
-function Word({ span }: { span: Span }): Exclude<ReactNode, undefined> {
+function Word({ span }: { span: Span }): ReactElement | string {
   if (typeof span === "string") return span;
   switch (span.kind) {
     case "text":
       return span.text;
     case "code":
       return <code title={span.full}>{span.text}</code>;
-    case "strong":
-      return <strong>{span.label}</strong>;
     case "link":
       return (
         <Outward href={span.url}>
