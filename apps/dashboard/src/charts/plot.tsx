@@ -11,11 +11,11 @@ export interface Frame {
 }
 
 interface Props {
-  /** What it shows, for those who cannot see it. */
+  /** A description of the chart for screen readers. */
   label: string;
   height: number;
   across: [number, number];
-  /** At most so many ticks for the horizontal axis. */
+  /** Gives the horizontal axis's ticks, at most as many as there is room for. */
   ticks: (room: number) => { at: number; label: string }[];
   /** All that the vertical axis must cover. */
   values: number[];
@@ -34,7 +34,7 @@ export function Plot({ label, height, across, ticks, values, format, onPoint, ov
   const [least = 0, most = 0] = extent(values);
   const [start, end] = across;
   const right = width - MARGIN.right;
-  // The same frame while nothing moves, so that thousands of marks need not be drawn again for the pointer.
+  // The frame is memoized, so that moving the pointer does not redraw thousands of marks.
   const frame = useMemo((): Frame => {
     // Noise of a thousandth should look flat, and not fill the chart.
     const padding = Math.max((most - least) * 0.1, Math.abs(most) * 0.005) || 1;

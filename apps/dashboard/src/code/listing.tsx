@@ -7,10 +7,10 @@ import "./code.css";
 
 export interface Line {
   text: string;
-  /** What stands to its left: its numbers, and a sign. */
+  /** The line's numbers and a diff's sign, which are shown to its left. */
   margin: (string | number)[];
   tone?: Tone;
-  /** Shown beneath it. */
+  /** A message that is shown beneath the line. */
   remark?: ReactNode;
 }
 

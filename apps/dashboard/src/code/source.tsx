@@ -10,7 +10,7 @@ export function sourceLines(text: string): Line[] {
     .map((line, index) => ({ text: line, margin: [index + 1] }));
 }
 
-/** Marks one line, plural from 1, and says beneath it what is wrong. */
+/** Marks one line, counted from 1, and says beneath it what is wrong. */
 export function withRemark(lines: Line[], number: number | undefined, what: ReactNode): Line[] {
   const remark = (
     <Notice tone="bad" icon={CornerLeftUp}>

@@ -2,7 +2,7 @@ import type { RelatedJobs, ServiceJob } from "@cubisect/model";
 import { commandLine } from "@cubisect/report";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { ask } from "../service/request.ts";
+import { fetchJson } from "../service/request.ts";
 import { duration } from "../ui/format.ts";
 import { Facts, OriginName } from "../ui/names.tsx";
 import { Panel } from "../ui/page.tsx";
@@ -45,7 +45,7 @@ export function About({ job }: { job: ServiceJob }) {
 export function Related({ job: { id, state, verdict } }: { job: ServiceJob }) {
   const { data } = useQuery({
     queryKey: ["jobs", id, "related", state],
-    queryFn: () => ask<RelatedJobs>(`/jobs/${id}/related`),
+    queryFn: () => fetchJson<RelatedJobs>(`/jobs/${id}/related`),
     enabled: verdict !== null,
   });
   if (!data?.items.length) return null;

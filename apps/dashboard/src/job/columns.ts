@@ -5,14 +5,14 @@ import { group } from "d3-array";
 export interface Column {
   /** Absent for a stretch. */
   candidate?: string;
-  /** That of its last candidate. */
+  /** The position of the column's last candidate. */
   position: number;
   count: number;
   probability: number;
   trials: Trial[];
 }
 
-/** An axis of up to so many candidates is shown whole. */
+/** An axis of up to this many candidates is shown whole. */
 const SHORT_AXIS = 16;
 
 /**

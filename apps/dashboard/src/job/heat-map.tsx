@@ -24,7 +24,7 @@ export function HeatMap({ matrix: { axes, cells }, request }: { matrix: Matrix; 
   );
   const [least = 0, most = 0] = extent(cells, ({ value }) => value);
   const best = higherIsBetter ? most : least;
-  // Differences too small to report should not look like the whole scale.
+  // The scale has a least width, so that differences too small to report do not get strong colours.
   const span = Math.max(most - least, Math.abs(best) * request.minChange * 10) || 1;
 
   const draw = (cell?: Cell) => {

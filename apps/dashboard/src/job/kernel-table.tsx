@@ -9,7 +9,7 @@ const COLUMNS = [
   { key: "spillBytes", title: "Spills", format: formatBytes },
 ] as const;
 
-/** As one trial measured it, or on the two sides of a step. */
+/** A value that one trial measured, or the values on the two sides of a step. */
 type Figure = number | { from: number; to: number };
 type Row = { name: string; at?: string } & Partial<Record<(typeof COLUMNS)[number]["key"], Figure>>;
 

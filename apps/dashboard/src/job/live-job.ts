@@ -1,21 +1,18 @@
-import { hasEnded, type Level, type Progress, type ServiceJob } from "@cubisect/model";
+import { hasEnded, type Progress } from "@cubisect/model";
 import { useQuery } from "@tanstack/react-query";
 import { cache } from "../service/cache.ts";
 import { useEvents } from "../service/events.ts";
-import { ask } from "../service/request.ts";
-import { advance } from "./advance.ts";
+import { fetchJson } from "../service/request.ts";
+import { applyProgress, type LiveJob } from "./apply-progress.ts";
 
-export interface LiveJob extends ServiceJob {
-  /** The trials that were seen to start, and have not ended. */
-  underWay?: { number: number; level: Level; candidate: string }[];
-}
+export type { LiveJob };
 
 /** A job, without its trials' output. */
 export function useJob(id: string) {
   return useQuery({
     queryKey: ["jobs", id],
-    queryFn: ({ signal }) => ask<LiveJob>(`/jobs/${encodeURIComponent(id)}?output=false`, { signal }),
-    // Only the event stream changes it, and that starts with the whole job.
+    queryFn: ({ signal }) => fetchJson<LiveJob>(`/jobs/${encodeURIComponent(id)}?output=false`, { signal }),
+    // The query is never refetched, because the event stream starts by sending the whole job.
     staleTime: Number.POSITIVE_INFINITY,
   });
 }
@@ -27,7 +24,7 @@ export function useLiveJob(id: string) {
     if (event === "job") cache.setQueryData<LiveJob>(["jobs", id], JSON.parse(data));
     if (event !== "progress") return;
     const progress: Progress = JSON.parse(data);
-    cache.setQueryData<LiveJob>(["jobs", id], (job) => job && advance(job, progress));
+    cache.setQueryData<LiveJob>(["jobs", id], (job) => job && applyProgress(job, progress));
   });
   return { query, lost };
 }

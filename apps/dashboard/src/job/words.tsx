@@ -1,6 +1,6 @@
 import type { Phrase, Span } from "@cubisect/wording";
 import type { ReactElement } from "react";
-import { FromTo, Outward } from "../ui/names.tsx";
+import { ExternalLink, FromTo } from "../ui/names.tsx";
 
 export function Words({ phrase }: { phrase: Phrase }) {
   return phrase.map((span, index) => <Word key={index} span={span} />);
@@ -15,9 +15,9 @@ function Word({ span }: { span: Span }): ReactElement | string {
       return <code title={span.full}>{span.text}</code>;
     case "link":
       return (
-        <Outward href={span.url}>
+        <ExternalLink href={span.url}>
           <Word span={span.label} />
-        </Outward>
+        </ExternalLink>
       );
     case "pair":
       return <FromTo from={<Word span={span.from} />} to={<Word span={span.to} />} />;

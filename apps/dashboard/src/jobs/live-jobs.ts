@@ -2,7 +2,7 @@ import type { JobPage, JobSummary } from "@cubisect/model";
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { useRef } from "react";
 import { useEvents } from "../service/events.ts";
-import { ask } from "../service/request.ts";
+import { fetchJson } from "../service/request.ts";
 
 /** The jobs that match a query string, kept up to date: all that are under way, and the rest page by page. */
 export function useLiveJobs(filter: string) {
@@ -33,7 +33,7 @@ const byId = (job: JobSummary) => [job.id, job] as const;
 async function readPage(filter: string, cursor: string, signal: AbortSignal): Promise<JobPage> {
   const given = Object.fromEntries(new URLSearchParams(filter));
   const read = (more: Record<string, string>) =>
-    ask<JobPage>(`/jobs?${new URLSearchParams({ ...given, ...more })}`, { signal });
+    fetchJson<JobPage>(`/jobs?${new URLSearchParams({ ...given, ...more })}`, { signal });
   if (cursor) return read({ cursor });
 
   const states = given.state ? [] : ["queued", "running"];

@@ -1,11 +1,11 @@
 import { QueryClient } from "@tanstack/react-query";
-import { ask, willPass } from "./request.ts";
+import { fetchJson, willPass } from "./request.ts";
 
 /** A query's key is its path under /api/v1, in parts: `["jobs", id]`. */
 export const cache = new QueryClient({
   defaultOptions: {
     queries: {
-      queryFn: ({ queryKey, signal }) => ask(`/${queryKey.join("/")}`, { signal }),
+      queryFn: ({ queryKey, signal }) => fetchJson(`/${queryKey.join("/")}`, { signal }),
       // The service may be on this very machine, whatever the browser thinks of the network.
       networkMode: "always",
       retry: (_, error) => willPass(error),

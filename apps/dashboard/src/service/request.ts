@@ -3,7 +3,7 @@ import { saveSession, session } from "./session.ts";
 
 export class ServiceError extends Error {
   constructor(
-    /** 0 when no answer came. */
+    /** The HTTP status, or 0 if no answer came. */
     readonly status: number,
     message: string,
   ) {
@@ -18,11 +18,11 @@ export function willPass(error: Error): boolean {
 
 export interface Sending {
   method?: string;
-  /** A form, or anything else as JSON. */
+  /** A form is sent as it is, and anything else as JSON. */
   body?: object;
   headers?: Record<string, string>;
   signal?: AbortSignal;
-  /** In place of the session's. */
+  /** A token to send in place of the session's. */
   token?: string;
 }
 
@@ -52,6 +52,6 @@ export async function send(path: string, sending: Sending = {}): Promise<Respons
   throw new ServiceError(response.status, problem.detail ?? `The service answered ${response.status}.`);
 }
 
-export async function ask<Answer>(path: string, sending?: Sending): Promise<Answer> {
+export async function fetchJson<Answer>(path: string, sending?: Sending): Promise<Answer> {
   return (await send(path, sending)).json();
 }

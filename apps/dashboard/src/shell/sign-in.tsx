@@ -2,7 +2,7 @@ import type { Caller } from "@cubisect/model";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { cache } from "../service/cache.ts";
-import { ask } from "../service/request.ts";
+import { fetchJson } from "../service/request.ts";
 import { saveSession, signingIn } from "../service/session.ts";
 import { Field } from "../ui/field.tsx";
 import { Refused } from "../ui/states.tsx";
@@ -18,7 +18,7 @@ function Dialog({ afterwards }: { afterwards?: () => void }) {
   const [typed, setTyped] = useState("");
   const check = useMutation({
     async mutationFn(token: string) {
-      saveSession({ ...(await ask<Caller>("/me", { token })), token });
+      saveSession({ ...(await fetchJson<Caller>("/me", { token })), token });
       signingIn.set(null);
       cache.invalidateQueries({ predicate: ({ state }) => state.status === "error" });
       afterwards?.();

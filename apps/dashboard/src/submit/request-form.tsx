@@ -1,7 +1,7 @@
 import type { Inspection } from "@cubisect/model";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { ask } from "../service/request.ts";
+import { fetchJson } from "../service/request.ts";
 import { Panel } from "../ui/page.tsx";
 import { useSettled } from "../ui/settled.ts";
 import { Refused } from "../ui/states.tsx";
@@ -19,7 +19,7 @@ interface Props {
   start?: Draft;
   /** The fields that say what is to be done with the reproducer. */
   purpose: (editing: Editing) => ReactNode;
-  /** It runs in one environment at a time, so nothing may be a range. */
+  /** The job runs in one environment, so no field may hold a range. */
   pinned?: boolean;
   action: string;
   sending: { isPending: boolean; error: Error | null };
@@ -34,7 +34,7 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
   const settled = useSettled(report, 400);
   const reading = useQuery({
     queryKey: ["inspect", settled?.serial],
-    queryFn: ({ signal }) => ask<Inspection>("/inspect", { body: settled?.form, signal }),
+    queryFn: ({ signal }) => fetchJson<Inspection>("/inspect", { body: settled?.form, signal }),
     enabled: settled !== undefined,
     placeholderData: keepPreviousData,
     staleTime: Number.POSITIVE_INFINITY,

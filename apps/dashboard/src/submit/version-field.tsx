@@ -1,6 +1,6 @@
 import type { VersionList } from "@cubisect/model";
 import { useQuery } from "@tanstack/react-query";
-import { ask } from "../service/request.ts";
+import { fetchJson } from "../service/request.ts";
 import { Field } from "../ui/field.tsx";
 import { useSettled } from "../ui/settled.ts";
 
@@ -9,7 +9,7 @@ interface Props {
   /** `toolkit`, or a package. */
   source: string;
   registry?: string;
-  /** Only one version makes sense. */
+  /** The field takes one version, and no range. */
   pin: boolean;
   value: string;
   onChange: (range: string) => void;
@@ -24,7 +24,7 @@ export function VersionField({ label, source, registry, pin, value, onChange }: 
   );
   const { data, error, isLoading } = useQuery({
     queryKey: ["versions", question],
-    queryFn: ({ signal }) => ask<VersionList>(`/versions?${question}`, { signal }),
+    queryFn: ({ signal }) => fetchJson<VersionList>(`/versions?${question}`, { signal }),
     enabled: question !== "",
     staleTime: 600_000,
     retry: false,

@@ -29,7 +29,7 @@ export function Check(props: { label: string; checked?: boolean; onChange: (chec
   );
 }
 
-/** One of a few, all in sight. */
+/** A choice among a few options, which are all shown at once. */
 export function Choice<Value extends string | number>(props: {
   label: string;
   options: (readonly [value: Value, label: string])[];

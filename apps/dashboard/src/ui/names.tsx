@@ -17,7 +17,7 @@ export function FromTo({ from, to }: { from: ReactNode; to: ReactNode }) {
 }
 
 /** A link to another site. Anything but a web address stays text. */
-export function Outward({ href, children }: { href: string | undefined; children: ReactNode }) {
+export function ExternalLink({ href, children }: { href: string | undefined; children: ReactNode }) {
   if (!href || !/^https?:\/\//i.test(href)) return children;
   return (
     <a href={href} rel="noreferrer">
@@ -36,7 +36,7 @@ export const ORIGINS: Record<Origin["kind"], string> = {
 
 export function OriginName({ origin: { kind, label, url } }: { origin: Origin }) {
   const name = kind === "github" ? (label ?? ORIGINS[kind]) : [ORIGINS[kind], label].join(" ");
-  return <Outward href={url}>{name}</Outward>;
+  return <ExternalLink href={url}>{name}</ExternalLink>;
 }
 
 /** A list of names and values. Those with no value are left out. */

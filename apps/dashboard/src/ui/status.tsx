@@ -21,7 +21,7 @@ import type { ReactNode } from "react";
 
 export type Tone = "plain" | "good" | "bad" | "warn" | "accent";
 
-/** Each has a word and a shape of its own, so that colour is never the only sign. */
+/** How a status is drawn. Each has its own word and icon, so that colour is never the only sign. */
 export interface Look {
   label: string;
   icon: LucideIcon;

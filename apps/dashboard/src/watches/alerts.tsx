@@ -1,7 +1,7 @@
 import type { Alert, AlertPage } from "@cubisect/model";
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { ask } from "../service/request.ts";
+import { fetchJson } from "../service/request.ts";
 import { useWrite } from "../service/write.ts";
 import { Candidate } from "../ui/names.tsx";
 import { Panel } from "../ui/page.tsx";
@@ -19,13 +19,13 @@ export const ALERTS: Record<Alert["kind"], Look> = {
 export function useAlerts(filter: Record<string, string>): Alert[] {
   const { data } = useQuery({
     queryKey: ["alerts", filter],
-    queryFn: () => ask<AlertPage>(`/alerts?${new URLSearchParams(filter)}`),
+    queryFn: () => fetchJson<AlertPage>(`/alerts?${new URLSearchParams(filter)}`),
     refetchInterval: 5000,
   });
   return data?.items ?? [];
 }
 
-/** `named`: they are of several watches, so each says which. */
+/** A list of alerts. With `named`, each shows its watch's name. */
 export function Alerts({ alerts, title, named }: { alerts: Alert[]; title: string; named?: boolean }) {
   const acknowledge = useWrite();
   if (alerts.length === 0) return null;

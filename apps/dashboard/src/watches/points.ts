@@ -1,7 +1,7 @@
 import type { PointPage, WatchPoint } from "@cubisect/model";
 import { useQuery } from "@tanstack/react-query";
 import { cache } from "../service/cache.ts";
-import { ask } from "../service/request.ts";
+import { fetchJson } from "../service/request.ts";
 
 const MAX_POINTS = 20_000;
 
@@ -17,7 +17,9 @@ export function usePoints(name: string) {
       const read: WatchPoint[] = [];
       const search = new URLSearchParams({ limit: known.length > 0 ? "50" : "5000" });
       for (;;) {
-        const { items, nextCursor } = await ask<PointPage>(`/watches/${name}/points?${search}`, { signal });
+        const { items, nextCursor } = await fetchJson<PointPage>(`/watches/${name}/points?${search}`, {
+          signal,
+        });
         read.push(...items);
         const oldest = read.at(-1)?.id ?? 0;
         if (!nextCursor || read.length >= MAX_POINTS) return read.reverse();

@@ -3,7 +3,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Plus } from "lucide-react";
 import { Link } from "wouter";
 import { Sparkline } from "../charts/sparkline.tsx";
-import { ask } from "../service/request.ts";
+import { fetchJson } from "../service/request.ts";
 import { Candidate } from "../ui/names.tsx";
 import { Page } from "../ui/page.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -71,7 +71,7 @@ function Row({ watch }: { watch: WatchSummary }) {
   const { name, title, follow, metric, lastPoint } = watch;
   const { data } = useQuery({
     queryKey: ["watches", name, "recent", lastPoint?.id],
-    queryFn: () => ask<PointPage>(`/watches/${name}/points?limit=40`),
+    queryFn: () => fetchJson<PointPage>(`/watches/${name}/points?limit=40`),
   });
   const current = data?.items.find(({ series }) => series)?.series;
   const recent =

@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
-import { advance } from "./advance.ts";
+import { applyProgress } from "./apply-progress.ts";
 
 const started = (number) => ({ type: "started", number, level: "axis", candidate: "a" });
 const ended = (number, outcome) => ({ type: "trial", trial: { number, outcome } });
 const search = (level, total) => ({ type: "search", search: { level, total } });
-const after = (...events) => events.reduce(advance, { trials: [], searches: [] });
+const after = (...events) => events.reduce(applyProgress, { trials: [], searches: [] });
 
 it("keeps trials in order, and replaces one that is judged anew", () => {
   expect(after(ended(2, "fail"), ended(1, "pass"), ended(2, "other-failure")).trials).toEqual([

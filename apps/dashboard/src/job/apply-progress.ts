@@ -1,8 +1,12 @@
-import type { Progress } from "@cubisect/model";
-import type { LiveJob } from "./live-job.ts";
+import type { Level, Progress, ServiceJob } from "@cubisect/model";
 
-/** The job after some progress. Hearing of the same progress twice changes nothing. */
-export function advance(job: LiveJob, progress: Progress): LiveJob {
+export interface LiveJob extends ServiceJob {
+  /** The trials that were seen to start, and have not ended. */
+  underWay?: { number: number; level: Level; candidate: string }[];
+}
+
+/** The job after an event of its stream. Applying the same event twice changes nothing. */
+export function applyProgress(job: LiveJob, progress: Progress): LiveJob {
   const others = (number: number) => job.underWay?.filter((trial) => trial.number !== number) ?? [];
   switch (progress.type) {
     case "started":
