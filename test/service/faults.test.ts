@@ -33,7 +33,7 @@ describe.concurrent("a job", () => {
     await until(() => pids().length > 0);
     const before = await service.job(id, ({ trials }) => trials.length >= 2);
     await service.server.stop("SIGKILL");
-    await until(() => pids().length === 0, 30);
+    await until(() => pids().length === 0);
 
     await service.serve();
     const release = setInterval(() => pids().forEach(terminate), 100);
@@ -97,8 +97,13 @@ describe.concurrent("a job", () => {
     await service.serve();
     const seen = `/proc/${service.server.pid}/root${disk}`;
 
-    const id = await service.submit(history.failingFrom(5, "sleep 0.3; echo >scratch || exit 1"));
-    await service.job(id, ({ trials }) => trials.length > 0);
+    // Each trial waits to be released, so the job cannot end before the disk is full.
+    const { command, pids } = sleeper();
+    const release = () => pids().forEach(terminate);
+    const id = await service.submit(
+      history.failingFrom(5, `{ ${command}; } 2>/dev/null; echo >scratch || exit 1`),
+    );
+    await service.job(id, ({ trials }) => trials.length > 0 || release());
     const logged = service.log.length;
     await until(() => {
       const { bavail, bsize } = statfsSync(seen);
@@ -107,10 +112,12 @@ describe.concurrent("a job", () => {
       } catch {
         // The service took some of the room.
       }
+      release();
       return /no space left|is full/i.test(service.log.slice(logged));
     });
     rmSync(`${seen}/ballast`);
-    expect((await service.job(id)).verdict?.changes).toMatchObject([{ suspects: [history.commits[5]] }]);
+    const job = await service.job(id, ({ finishedAt }) => finishedAt || release());
+    expect(job.verdict?.changes).toMatchObject([{ suspects: [history.commits[5]] }]);
   });
 });
 

@@ -38,7 +38,8 @@ describe("a job", () => {
       outcome: "fail",
       observation: { stderr: "too many\n", environment: { versions: { commit: history.commits[5] } } },
     });
-    expect(service.server.stderr).toMatch(new RegExp(`^{.*"jobId":"${job.id}".*"job ended"}$`, "m"));
+    // The line is logged after the job is stored, so it may arrive after the job's last event.
+    await until(() => new RegExp(`^{.*"jobId":"${job.id}".*"job ended"}$`, "m").test(service.server.stderr));
   });
 
   it("can come as a form", async () => {
@@ -91,7 +92,7 @@ describe("a job", () => {
     await until(() => pids().length === 2);
     expect((await service.call("/api/v1/workers")).body.items[0].doing).toMatchObject([{ jobId: id }]);
     await service.call(`/api/v1/jobs/${id}/cancel`, { method: "POST" });
-    await until(() => pids().length === 0, 30);
+    await until(() => pids().length === 0);
     expect(await service.job(id)).toMatchObject({ state: "cancelled", trials: [], verdict: null });
   });
 

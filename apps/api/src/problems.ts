@@ -17,28 +17,21 @@ export function answerWithProblems(app: FastifyInstance): void {
   );
   app.setErrorHandler<FastifyError>((error, request, reply) => {
     const status = error.statusCode ?? (error instanceof InputError ? 400 : 500);
+    const send = (detail: string, code = status) => sendProblem(reply, code, detail);
     if (error.code === "FST_ERR_CTP_INVALID_MEDIA_TYPE") {
-      return sendProblem(
-        reply,
-        status,
-        "Send JSON with `Content-Type: application/json`, or a multipart form.",
-      );
+      return send("Send JSON with `Content-Type: application/json`, or a multipart form.");
     }
     if (error.code === "FST_ERR_CTP_BODY_TOO_LARGE") {
       // A client that is disconnected in mid-upload never reads the error, so the connection stays open.
       reply.removeHeader("connection");
-      return sendProblem(reply, status, `The body may hold ${request.routeOptions.bodyLimit / 2 ** 20} MiB.`);
+      return send(`The body may hold ${request.routeOptions.bodyLimit / 2 ** 20} MiB.`);
     }
-    if (error instanceof InputError || status < 500) return sendProblem(reply, status, error.message);
+    if (error instanceof InputError || status < 500) return send(error.message);
     if (isOutage(error)) {
       request.log.warn({ url: request.url, reason: messageOf(error) }, "request failed");
-      return sendProblem(
-        reply,
-        503,
-        "The service cannot use its database or queue just now. Try again shortly.",
-      );
+      return send("The service cannot use its database or queue just now. Try again shortly.", 503);
     }
     request.log.error({ url: request.url, err: error }, "request failed");
-    return sendProblem(reply, 500, `The service failed. Its log says why, under ${request.id}.`);
+    return send(`The service failed. Its log says why, under ${request.id}.`, 500);
   });
 }

@@ -51,12 +51,8 @@ export class Placement {
     }
     const nowhere = { workers: [], gpus: [] };
     if (!bound) {
-      const lacking = wanted
-        ? noSuchGpu(wanted)
-        : withGpu.length > 0
-          ? "No worker with a GPU is online."
-          : NO_WORKER;
-      return { ...nowhere, waiting: lacking };
+      if (wanted) return { ...nowhere, waiting: noSuchGpu(wanted) };
+      return { ...nowhere, waiting: withGpu.length > 0 ? "No worker with a GPU is online." : NO_WORKER };
     }
     const since = this.#missingSince.get(wanted) ?? now;
     this.#missingSince.set(wanted, since);

@@ -34,12 +34,8 @@ export function queuedLab(job: LedJob): Lab {
   }
 
   /** Queues a call for some worker to make. `narrow` picks among the suitable workers. */
-  async function send(
-    call: LabCall,
-    label: string,
-    signal: AbortSignal,
-    narrow = (workers: string[]) => workers,
-  ) {
+  async function send(call: LabCall, signal: AbortSignal, narrow = (workers: string[]) => workers) {
+    const label = call.method === "plan" ? "listing the candidates" : labelOf(call.order);
     const wanted = (call.method === "trial" ? call.order.selection.gpu : undefined) ?? job.gpu;
     const setWaiting = recorder.waiter();
     const route = (): TaskRoute => {
@@ -62,12 +58,7 @@ export function queuedLab(job: LedJob): Lab {
       return build && builders.length > 0 && Date.now() - asked < build.ms ? builders : workers;
     };
     const { result, site, wanted } = await withRetries(async () => {
-      const { reply, wanted } = await send(
-        { method: "trial", order },
-        labelOf(order),
-        signal,
-        preferBuilders,
-      );
+      const { reply, wanted } = await send({ method: "trial", order }, signal, preferBuilders);
       if (reply.kind !== "trial") throw errorOf(reply);
       return { ...reply, wanted };
     }, signal);
@@ -95,17 +86,15 @@ export function queuedLab(job: LedJob): Lab {
     // Speculative trials help only while slots are idle, so each running job gets an equal share of the slots.
     get parallel() {
       const { workers } = placement.route(dispatcher.fleet, job.gpu);
-      const slots = dispatcher.fleet.reduce(
-        (sum, { id, slots }) => sum + (workers.includes(id) ? slots : 0),
-        0,
-      );
+      const usable = dispatcher.fleet.filter(({ id }) => workers.includes(id));
+      const slots = usable.reduce((sum, worker) => sum + worker.slots, 0);
       return Math.max(1, Math.ceil(slots / Math.max(1, dispatcher.runningJobs)));
     },
     // The default toolkit depends on the driver, so the plan is made where the trials can run.
     plan: () =>
       withRetries(async () => {
         if (placement.route(dispatcher.fleet, job.gpu).workers.includes(job.workerId)) return local.plan();
-        const { reply } = await send({ method: "plan" }, "listing the candidates", job.signal);
+        const { reply } = await send({ method: "plan" }, job.signal);
         if (reply.kind !== "plan") throw errorOf(reply);
         return reply.plan;
       }),

@@ -14,18 +14,15 @@ interface Entry {
   open(): Promise<AsyncIterable<unknown>>;
 }
 
+const unzip = (data: Buffer) => promisify(gunzip)(data, { maxOutputLength: MAX_UPLOAD_BYTES });
+
 /** Unpacks into memory, so no entry ever touches the disk. */
 export async function readArchive({ name, bytes }: Upload): Promise<Bundle> {
   const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   try {
     if (/\.zip$/i.test(name)) return await gather(name, zipEntries(data));
     if (/\.tar$/i.test(name)) return await gather(name, tarEntries(data));
-    if (/\.(tgz|tar\.gz)$/i.test(name)) {
-      return await gather(
-        name,
-        tarEntries(await promisify(gunzip)(data, { maxOutputLength: MAX_UPLOAD_BYTES })),
-      );
-    }
+    if (/\.(tgz|tar\.gz)$/i.test(name)) return await gather(name, tarEntries(await unzip(data)));
   } catch (error) {
     if (error instanceof InputError || !(error instanceof Error)) throw error;
     if ("code" in error && error.code === "ERR_BUFFER_TOO_LARGE") throw tooLarge(name);

@@ -6,10 +6,10 @@ import { entriesOf } from "./paths.ts";
 /** What a command is given beyond the plain sandbox. */
 export interface Access {
   env: Record<string, string>;
-  /** Host paths that the command can read. */
+  /** Host paths that the command can read at the same place: certificates, the driver, CUPTI. */
   shown: string[];
   devices: string[];
-  /** Searched before the command's own LD_LIBRARY_PATH. */
+  /** Folders that the loader searches first, even if the command changes LD_LIBRARY_PATH. */
   libraries: string[];
 }
 

@@ -1,13 +1,9 @@
+import type { Access } from "./access.ts";
 import type { Execution } from "./execution.ts";
 import type { Supervised } from "./supervisor.ts";
 
 /** An execution, with all that the runner adds to it. */
-export interface Command extends Pick<Execution, "argv" | "cwd" | "env" | "mounts" | "limits" | "network"> {
-  /** Host paths that the command must be able to read at the same place: certificates, the driver, CUPTI. */
-  shown: string[];
-  devices: string[];
-  /** Folders that the loader must search, even if the command changes LD_LIBRARY_PATH. */
-  libraries: string[];
+export interface Command extends Omit<Execution, "cuda">, Access {
   /** Whether to keep a log for the probe and the tripwire. */
   logsCuda: boolean;
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { entriesOf, findProgram, realPath } from "./paths.ts";
+import { entriesOf, findProgram, pathsIn, realPath } from "./paths.ts";
 
 export const NO_CUPTI =
   "CUPTI was not found, so faults that a program ignores go unseen and kernels are not timed. Install it " +
@@ -24,40 +24,21 @@ export function findCupti(cuda?: string): string | undefined {
   if (chosen) return newestIn([chosen, ...inToolkit(chosen)], cuda);
 
   const nvcc = findProgram("nvcc");
-  const installed = namesIn("/usr/local", /^cuda/);
-  const toolkits = [
-    CUDA_HOME,
-    CUDA_PATH,
-    nvcc && dirname(dirname(realPath(nvcc))),
-    CONDA_PREFIX,
-    ...installed,
-  ];
-  const folders = [
-    ...toolkits.flatMap((root) => (root ? inToolkit(root) : [])),
-    ...entriesOf(LD_LIBRARY_PATH),
-  ];
+  const named = [CUDA_HOME, CUDA_PATH, nvcc && dirname(dirname(realPath(nvcc))), CONDA_PREFIX];
+  const toolkits = [...named.flatMap((root) => root || []), ...pathsIn("/usr/local", /^cuda/)];
+  const folders = [...toolkits.flatMap(inToolkit), ...entriesOf(LD_LIBRARY_PATH)];
   return newestIn(folders, cuda) ?? newestIn(loaderFolders(), cuda);
 }
 
 function newestIn(folders: string[], cuda: string | undefined): string | undefined {
   const newestAllowed = cuda ? Number.parseInt(cuda, 10) : Number.POSITIVE_INFINITY;
   const [best] = folders
-    .flatMap((folder) => namesIn(folder, LIBRARY))
+    .flatMap((folder) => pathsIn(folder, LIBRARY))
     // The major version is read from libcupti.so.13. Its other name, libcupti.so.2025.3, is skipped.
     .map((path) => ({ path, major: Number(/\.so\.(\d\d)(\.|$)/.exec(path)?.[1]) }))
     .filter(({ path, major }) => major <= newestAllowed && existsSync(path))
     .sort((one, other) => other.major - one.major);
   return best && realPath(best.path);
-}
-
-function namesIn(folder: string, wanted: RegExp): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => wanted.test(name))
-      .map((name) => join(folder, name));
-  } catch {
-    return [];
-  }
 }
 
 function loaderFolders(): string[] {

@@ -1,9 +1,10 @@
 import { execFile } from "node:child_process";
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import type { Gpu } from "@cubisect/model";
 import { partPath } from "./native.ts";
+import { pathsIn } from "./paths.ts";
 
 /** A GPU, and what a sandbox needs in order to use it. */
 export interface GpuDevice {
@@ -32,7 +33,6 @@ export async function listGpus(native: string): Promise<{ cards: GpuDevice[]; pr
 export function readGpu(line: string): GpuDevice {
   const { minor, library, ...gpu }: Gpu & { minor?: number; library: string } = JSON.parse(line);
   // Without NVML the GPU's own file is unknown, and only CUDA_VISIBLE_DEVICES keeps a run to it.
-  const own =
-    minor === undefined ? readdirSync("/dev").filter((name) => /^nvidia\d+$/.test(name)) : [`nvidia${minor}`];
-  return { gpu, devices: [...CONTROLS, ...own.map((name) => `/dev/${name}`)], libraries: dirname(library) };
+  const own = minor === undefined ? pathsIn("/dev", /^nvidia\d+$/) : [`/dev/nvidia${minor}`];
+  return { gpu, devices: [...CONTROLS, ...own], libraries: dirname(library) };
 }

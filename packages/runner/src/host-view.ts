@@ -1,8 +1,8 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "@cubisect/model";
 import type { RunnerSettings } from "./execution.ts";
-import { isWithin, realPath } from "./paths.ts";
+import { isWithin, pathsIn, realPath } from "./paths.ts";
 
 const SYSTEM = /^(usr|opt|s?bin|lib(32|64|x32)?)$/;
 /** The parts of /etc that loaders, compilers and interpreters need. None describes the host's users or network. */
@@ -27,7 +27,7 @@ export class HostView {
   constructor({ home, mounts = [] }: RunnerSettings) {
     const missing = mounts.find((path) => !existsSync(path));
     if (missing) throw new InputError(`${missing} is to be shown in the sandbox, but does not exist.`);
-    const system = [...entries("/", SYSTEM), ...entries("/etc", SETTINGS)];
+    const system = [...pathsIn("/", SYSTEM), ...pathsIn("/etc", SETTINGS)];
     const extra = mounts.flatMap((path) => [resolve(path), realPath(path)]);
     const personal = [process.cwd(), process.env.HOME ?? "/"]
       .map(realPath)
@@ -79,10 +79,4 @@ export class HostView {
       this.mounts.push("--ro-bind-try", path, path);
     }
   }
-}
-
-function entries(folder: string, wanted: RegExp): string[] {
-  return readdirSync(folder)
-    .filter((name) => wanted.test(name))
-    .map((name) => resolve(folder, name));
 }

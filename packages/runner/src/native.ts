@@ -29,12 +29,12 @@ export function partPath(folder: string, part: Part): string {
   return join(folder, PARTS[part].file);
 }
 
-export const NO_COMPILER =
+const NO_COMPILER =
   "g++ is missing, and is needed once to build the runner. Install version 10 or later (apt install g++, " +
   "dnf install gcc-c++), or copy CUBISECT_HOME from a machine where this cubisect has run.";
 
 /** Where this version's native parts are, or will be once built. */
-export function nativeFolder(home: string): string {
+function nativeFolder(home: string): string {
   const digest = createHash("sha256").update(JSON.stringify([process.arch, FLAGS, PARTS]));
   for (const name of readdirSync(SOURCES, { recursive: true, encoding: "utf8" }).sort()) {
     if (/\.[ch]pp$/.test(name)) digest.update(`${name}\0`).update(readFileSync(join(SOURCES, name)));

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, realpathSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync, realpathSync } from "node:fs";
 import { isAbsolute, join, resolve } from "node:path";
 
 /** Whether the path is the folder or lies in it. */
@@ -14,6 +14,15 @@ export function realPath(path: string): string {
 /** The absolute entries of a list such as PATH. */
 export function entriesOf(list: string | undefined): string[] {
   return [...new Set(list?.split(":").filter(isAbsolute))];
+}
+
+/** The paths in a folder whose names match. A folder that cannot be read has none. */
+export function pathsIn(folder: string, wanted: RegExp): string[] {
+  try {
+    return readdirSync(folder).flatMap((name) => (wanted.test(name) ? join(folder, name) : []));
+  } catch {
+    return [];
+  }
 }
 
 export function findProgram(name: string): string | undefined {

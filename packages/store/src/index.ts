@@ -1,4 +1,4 @@
-// An export with `as` keeps a name that an earlier release exported.
+// A value that is exported with `as` keeps a name that an earlier release exported.
 export { BackgroundLoop, BackgroundLoop as Routine } from "./background-loop.ts";
 export * from "./bot-commands.ts";
 export {
@@ -26,4 +26,8 @@ export { listJobs, readSummaries, relatedJobs } from "./summaries.ts";
 export * from "./tasks.ts";
 export { createToken, digestOf, holderOf, listTokens, revokeToken } from "./tokens.ts";
 export { answerVersions, askVersions } from "./versions.ts";
-export * from "./watches/index.ts";
+export type { Point as PointRow, Watch as WatchRow } from "./generated/client.ts";
+export { acknowledgeAlert, listAlerts, readAlert } from "./watches/alerts.ts";
+export { listPoints, openPoint } from "./watches/points.ts";
+export { syncSchedules, type Tick, WATCH_QUEUE } from "./watches/schedule.ts";
+export * from "./watches/watches.ts";

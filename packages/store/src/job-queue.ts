@@ -23,7 +23,7 @@ export interface QueueEntry {
 }
 
 /** Puts the queued jobs in the order that they will start in: submitters take turns, each oldest first. */
-export function orderQueue(oldestFirst: OpenJob[], fleet: WorkerInfo[]): QueueEntry[] {
+function orderQueue(oldestFirst: OpenJob[], fleet: WorkerInfo[]): QueueEntry[] {
   const online = fleet.filter(({ state }) => state === "online");
   const gpus = online.flatMap((worker) => worker.gpus).filter(({ healthy }) => healthy);
   const share = SUBMITTERS_SHARE * online.length;

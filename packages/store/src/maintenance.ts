@@ -5,7 +5,7 @@ import type { Store } from "./store.ts";
 import { returnTasks } from "./tasks.ts";
 
 /** A job fails once this many workers have died under it with no trial stored in between. */
-export const MAX_CRASHES = 5;
+const MAX_CRASHES = 5;
 
 /**
  * Recovers the work of dead workers, refills the queue from Postgres, and expires old output. Every process

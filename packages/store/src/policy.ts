@@ -4,41 +4,33 @@ import type { Policy } from "./settings.ts";
 
 /** Throws unless the operator allows all that a request asks for. */
 export function enforcePolicy(request: JobRequest, policy: Policy): void {
-  const refuse = (message: string) => {
-    throw new HttpError(403, message);
-  };
   const { repo, registry, toolkit, setup } = request;
-  if (repo && !isListed(repo, policy.repos)) {
-    refuse(`This service may not clone ${repo}. Its operator can add it to CUBISECT_REPOS.`);
-  }
+  if (repo) requireListed(repo, policy.repos, "clone", "CUBISECT_REPOS");
   if (registry) enforceRegistryPolicy(registry, policy);
-  const folder = toolkitFolders(toolkit).find((one) => !isListed(one, policy.toolkits));
-  if (folder) {
-    refuse(
-      `This service may not use the toolkit in ${folder}. Its operator can add it to CUBISECT_TOOLKITS.`,
-    );
+  for (const folder of toolkitFolders(toolkit)) {
+    requireListed(folder, policy.toolkits, "use the toolkit in", "CUBISECT_TOOLKITS");
   }
   if (setup && !policy.allowSetup) {
-    refuse(
-      "This service does not run --setup, which has a network. Its operator can set CUBISECT_ALLOW_SETUP=1.",
-    );
+    refuse("does not run --setup, which has a network. Its operator can set CUBISECT_ALLOW_SETUP=1.");
   }
   if (request.maxTrials > policy.maxTrials) {
-    refuse(`This service allows a job ${policy.maxTrials} trials. Lower --max-trials.`);
+    refuse(`allows a job ${policy.maxTrials} trials. Lower --max-trials.`);
   }
   if (Math.max(request.timeout, request.buildTimeout) > policy.maxTimeout) {
-    refuse(
-      `This service allows a run or build ${policy.maxTimeout} seconds. Lower --timeout or --build-timeout.`,
-    );
+    refuse(`allows a run or build ${policy.maxTimeout} seconds. Lower --timeout or --build-timeout.`);
   }
 }
 
 export function enforceRegistryPolicy(registry: string, policy: Policy): void {
-  if (isListed(registry, policy.registries)) return;
-  throw new HttpError(
-    403,
-    `This service may not use the registry ${registry}. Its operator can add it to CUBISECT_REGISTRIES.`,
-  );
+  requireListed(registry, policy.registries, "use the registry", "CUBISECT_REGISTRIES");
+}
+
+function requireListed(place: string, listed: string[], action: string, setting: string): void {
+  if (!isListed(place, listed)) refuse(`may not ${action} ${place}. Its operator can add it to ${setting}.`);
+}
+
+function refuse(reason: string): never {
+  throw new HttpError(403, `This service ${reason}`);
 }
 
 /** The values of `--toolkit` that could be read as folders: all that do not look like a version. */

@@ -20,8 +20,11 @@ export async function readStats(store: Store): Promise<ServiceStats> {
     listWorkers(store),
   ]);
   const jobsIn = (state: JobState) => groups.find((group) => group.state === state);
-  const gpus = workers.flatMap((worker) => (worker.state === "online" ? worker.gpus : []));
+  const workersIn = (state: WorkerInfo["state"]) => workers.filter((worker) => worker.state === state);
+  const gpus = workersIn("online").flatMap((worker) => worker.gpus);
+  const healthy = gpus.filter((gpu) => gpu.healthy).length;
   const now = Date.now();
+  const ageOfOldest = (state: JobState) => (now - Number(jobsIn(state)?._min.createdAt ?? now)) / 1000;
   return {
     jobs: tally(JobState.options, (state) => jobsIn(state)?._count ?? 0),
     trials: {
@@ -29,24 +32,12 @@ export async function readStats(store: Store): Promise<ServiceStats> {
       running: workers.flatMap(({ doing }) => doing).length,
       stored: groups.reduce((sum, group) => sum + (group._sum.trialCount ?? 0), 0),
     },
-    workers: tally(
-      WorkerInfo.shape.state.options,
-      (state) => workers.filter((one) => one.state === state).length,
-    ),
-    gpus: tally(
-      ["healthy", "unhealthy"],
-      (state) => gpus.filter((gpu) => gpu.healthy === (state === "healthy")).length,
-    ),
-    oldestSeconds: tally(
-      ["queued", "running"],
-      (state) => (now - Number(jobsIn(state)?._min.createdAt ?? now)) / 1000,
-    ),
+    workers: tally(WorkerInfo.shape.state.options, (state) => workersIn(state).length),
+    gpus: { healthy, unhealthy: gpus.length - healthy },
+    oldestSeconds: { queued: ageOfOldest("queued"), running: ageOfOldest("running") },
   };
 }
 
-function tally<State extends string>(
-  states: State[],
-  count: (state: State) => number,
-): Record<string, number> {
+function tally<State extends string>(states: State[], count: (state: State) => number) {
   return Object.fromEntries(states.map((state) => [state, count(state)]));
 }

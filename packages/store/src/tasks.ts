@@ -113,12 +113,8 @@ export async function replyToTask(
 export async function checkTasks(store: Store, ids: string[]) {
   const rows = await store.db.$queryRaw<{ id: string; workerId: string | null; reply: string | null }[]>`
     SELECT id, "workerId", reply FROM "Task" WHERE id = ANY(${ids})`;
-  return new Map(
-    rows.map(({ id, workerId, reply }): [string, { workerId: string | null; reply: TaskReply | null }] => [
-      id,
-      { workerId, reply: reply && JSON.parse(reply) },
-    ]),
-  );
+  const parse = (reply: string | null): TaskReply | null => reply && JSON.parse(reply);
+  return new Map(rows.map(({ id, workerId, reply }) => [id, { workerId, reply: parse(reply) }]));
 }
 
 export async function forgetTasks(store: Store, ids: string[]): Promise<void> {

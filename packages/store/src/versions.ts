@@ -47,11 +47,7 @@ export function answerVersions(store: Store, list: (source: string, registry?: s
       (versions) => ({ versions }),
       (error) => (error instanceof InputError ? { refused: error.message } : { trouble: messageOf(error) }),
     );
-    await store.redis.set(
-      `cubisect:${keyOf(data)}`,
-      JSON.stringify(answer),
-      "EX",
-      "versions" in answer ? 600 : 5,
-    );
+    const seconds = "versions" in answer ? 600 : 5;
+    await store.redis.set(`cubisect:${keyOf(data)}`, JSON.stringify(answer), "EX", seconds);
   });
 }

@@ -26,12 +26,12 @@ export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): D
   const startedAt = Date.now();
   let verdict: Verdict | null = null;
   let unprintedSummary: string | undefined;
-  let said: string | undefined;
+  let lastMessage: string | undefined;
 
   const known = () => ({ verdict, searches: [...searches.values()], trials: [...trials.values()] });
   const say = (message: string) => {
-    if (message === said) return;
-    said = message;
+    if (message === lastMessage) return;
+    lastMessage = message;
     draw?.clear();
     stream.write(`${printable(message)}\n`);
   };

@@ -21,11 +21,7 @@ export async function backup(file: string): Promise<void> {
   const draft = `${resolve(file)}.part`;
   try {
     await writeFile(draft, "", { mode: 0o600 });
-    await withDatabaseUrl(process.env, async (url) =>
-      run(join(await findPostgres(home, data), "pg_dump"), ["--format=custom", `--file=${draft}`, url], {
-        env: SERVER_ENV,
-      }),
-    );
+    await runTool("pg_dump", home, data, ["--format=custom", `--file=${draft}`]);
     await rename(draft, file);
   } catch (error) {
     await rm(draft, { force: true });
@@ -40,12 +36,8 @@ export async function restore(file: string): Promise<void> {
     throw new InputError(`${home} has a database already. Stop its service, and move ${data} away first.`);
   }
   try {
-    await withDatabaseUrl(process.env, async (url) => {
-      const options = ["--single-transaction", "--no-owner", "--no-privileges", `--dbname=${url}`];
-      await run(join(await findPostgres(home, data), "pg_restore"), [...options, resolve(file)], {
-        env: SERVER_ENV,
-      });
-    });
+    const options = ["--single-transaction", "--no-owner", "--no-privileges"];
+    await runTool("pg_restore", home, data, [...options, resolve(file)]);
   } catch (error) {
     // An InputError comes before anything is made, or from another process that holds this home.
     if (error instanceof InputError) throw error;
@@ -53,6 +45,12 @@ export async function restore(file: string): Promise<void> {
     throw new InputError(`${file} could not be restored: ${reasonOf(error)}`);
   }
   console.error(`${home} now holds the database of ${file}. Start it with \`cubisect serve\`.`);
+}
+
+function runTool(tool: string, home: string, data: string, args: string[]): Promise<unknown> {
+  return withDatabaseUrl(process.env, async (url) =>
+    run(join(await findPostgres(home, data), tool), [`--dbname=${url}`, ...args], { env: SERVER_ENV }),
+  );
 }
 
 async function holdsSomethingElse(file: string): Promise<boolean> {

@@ -23,14 +23,11 @@ async function advance(store: Store, id: number): Promise<void> {
   try {
     await step(store, point);
   } catch (error) {
-    const passes = error instanceof HttpError && [429, 503].includes(error.statusCode);
-    if (!(error instanceof InputError) || passes) throw error;
+    const isTemporary = error instanceof HttpError && [429, 503].includes(error.statusCode);
+    if (!(error instanceof InputError) || isTemporary) throw error;
     store.log.warn({ watch: point.watch.name, reason: messageOf(error) }, "a watch could not start a job");
-    await closePoint(
-      store,
-      point,
-      point.jobId ? {} : { outcome: "untestable", reason: storable(error.message) },
-    );
+    const untestable = { outcome: "untestable", reason: storable(error.message) };
+    await closePoint(store, point, point.jobId ? {} : untestable);
   }
 }
 

@@ -68,15 +68,9 @@ async function raise(
   jobId: string,
   alert: Pick<Alert, "kind" | "from" | "to" | "summary" | "ratio">,
 ): Promise<void> {
+  const row = { ...alert, summary: storable(alert.summary), watchId: watch.id, pointId, jobId };
   const { count } = await store.db.alert.createMany({
-    data: {
-      ...alert,
-      summary: storable(alert.summary),
-      watchId: watch.id,
-      pointId,
-      jobId,
-      deliverAt: new Date(),
-    },
+    data: { ...row, deliverAt: new Date() },
     skipDuplicates: true,
   });
   if (count > 0) store.log.info({ watch: watch.name, jobId }, "alert raised");

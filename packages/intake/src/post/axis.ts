@@ -35,17 +35,10 @@ export function versionPairsOf(claims: Claim[], setup: Setup): Versions[] {
     );
 
     const broken = failing.find((version) => working.some((other) => compareVersions(other, version) < 0));
-    if (broken)
-      return {
-        of,
-        works: working.findLast((version) => compareVersions(version, broken) < 0),
-        fails: broken,
-      };
-    return {
-      of,
-      works: working[0],
-      fails: working.length > 0 || failing === inUse ? failing.at(-1) : failing[0],
-    };
+    const before = broken && working.findLast((version) => compareVersions(version, broken) < 0);
+    if (before) return { of, works: before, fails: broken };
+    const wantsNewest = working.length > 0 || failing === inUse;
+    return { of, works: working[0], fails: wantsNewest ? failing.at(-1) : failing[0] };
   });
 }
 

@@ -36,14 +36,7 @@ export function invocationsIn(lines: string[]): Invocation[] {
     const found = TOOL.exec(line);
     if (!found) return [];
     const [head, tool] = [found[0], required(found[1], "The command's name")];
-    const language =
-      tool === "julia" || tool === "python"
-        ? tool
-        : tool.includes("f")
-          ? "fortran"
-          : tool.startsWith("nv")
-            ? "cuda"
-            : "cpp";
+    const language = languageOfTool(tool);
     let text = line.slice(found.index + head.length);
     for (let next = at + 1; text.endsWith("\\") && next < at + 20; next++)
       text = text.slice(0, -1) + (lines[next] ?? "").replace(/^\s*(\/\/|#|>)/, "");
@@ -55,6 +48,11 @@ export function invocationsIn(lines: string[]): Invocation[] {
       ? [{ ...invocation, extras: [...variables, ...invocation.extras, ...(run ? [run] : [])], at }]
       : [];
   });
+}
+
+function languageOfTool(tool: string): Language {
+  if (tool === "julia" || tool === "python") return tool;
+  return tool.includes("f") ? "fortran" : tool.startsWith("nv") ? "cuda" : "cpp";
 }
 
 function wordsOf(text: string): string[] {

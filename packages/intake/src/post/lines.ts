@@ -12,7 +12,7 @@ export function matches(pattern: RegExp, text: string | undefined): boolean {
 }
 
 export const PROMPT = /^\s*(julia>|>>>|In \[\d+\]:)( |$)/;
-export const SHELL_PROMPT =
+const SHELL_PROMPT =
   /^\s*(\([\w./-]+\) )?([$%❯➜] |\[?[\w.-]+@[\w.-]+[: ][^$#%]{0,120}[$#%] |(PS )?[A-Z]:\\[^>]{0,120}> ?|# (?=(cat|nvcc|compute-sanitizer) [\w-]+[.= ]|\.\/))/;
 const COMMAND =
   /^\s*(\.\/\w|\S*\b(nvcc|nvc\+\+|nvfortran|gfortran|g\+\+|julia|python3?|compute-sanitizer) +(-+[a-zA-Z]|\S+\.[a-z]\w*( |$))|cat +(>|<<)|(pip3?|conda) install |git clone |nvidia-smi$)/;

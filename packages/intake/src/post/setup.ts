@@ -59,8 +59,6 @@ export function setupOf(lines: string[]): Setup {
   const { "pypi:cupy": cupy, ...others } = setup.packages;
   if (!cupy || Object.keys(others).some((id) => id.startsWith("pypi:cupy-")))
     return { ...setup, packages: others };
-  return {
-    ...setup,
-    packages: { ...others, [`pypi:cupy-cuda${Number.parseInt(setup.toolkit ?? "12", 10)}x`]: cupy },
-  };
+  const id = `pypi:cupy-cuda${Number.parseInt(setup.toolkit ?? "12", 10)}x`;
+  return { ...setup, packages: { ...others, [id]: cupy } };
 }

@@ -19,7 +19,7 @@ export interface Snippet {
   at: number;
 }
 
-export const FILE_NAME =
+const FILE_NAME =
   /(?<![\w./-])(?:[\w.-]{1,60}\/){0,8}\w[\w.-]{0,60}\.(?:cuh?|cuf|cpp|cc|cxx|c|h|hpp|jl|py|sh|f90|f95|f03|f08|f)(?![\w(/-]|\.\w)/gi;
 
 const SIGNS: [Language, RegExp][] = [

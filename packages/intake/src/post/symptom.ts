@@ -55,6 +55,8 @@ const SLOWER =
   /\b(slower|slow-?down|slowed|perf(ormance)? (regress|drop|degrad)\w*|takes? (\S+ ){0,3}longer|longer to)\b/i;
 /** A time, a version and another time, as in "10 ms with 12.2 and 25 ms with 12.6". */
 const TIMED = /\d ?[mµμun]?s\b[\s\S]{0,40}\d\.\d[\s\S]{0,60}\d ?[mµμun]?s\b/;
+const MORE_REGISTERS =
+  /\b(more|extra) registers|register (usage|count|pressure) (\w+ )?(increas|grew|went|rose|jump)/i;
 const CRASHES = /\b(crash(es|ed)?|segfaults?|aborts)\b/i;
 const DENIED = /(\b(not|no|never|without)|n't)( \w+){0,2}? (crash|segfault|abort|slow)\w*/gi;
 const WRONG =
@@ -65,23 +67,12 @@ export function criterionOf({ entry }: Program, prose: string, error?: QuotedErr
   const compiled = entry.language === "fortran" || isC(entry.language);
   if (compiled && (!entry.starts || saysBuildFails(prose, error))) return { buildOnly: true };
   if (error?.stage === "sanitizer") {
-    const tool = /Race|Potential/.test(error.text)
-      ? "racecheck"
-      : /^Uninit/.test(error.text)
-        ? "initcheck"
-        : /^Barrier/.test(error.text)
-          ? "synccheck"
-          : "memcheck";
-    return { sanitize: tool };
+    if (/Race|Potential/.test(error.text)) return { sanitize: "racecheck" };
+    if (error.text.startsWith("Uninit")) return { sanitize: "initcheck" };
+    return { sanitize: error.text.startsWith("Barrier") ? "synccheck" : "memcheck" };
   }
   if (error || entry.language === "shell") return {};
-  if (
-    compiled &&
-    /\b(more|extra) registers|register (usage|count|pressure) (\w+ )?(increas|grew|went|rose|jump)/i.test(
-      prose,
-    )
-  )
-    return { metric: "registers" };
+  if (compiled && MORE_REGISTERS.test(prose)) return { metric: "registers" };
   if (isAboutSpeed(prose)) {
     if (compiled && /\b(compil(e|ation)|build)[- ]times?\b|(longer|slower) to (compile|build)/i.test(prose))
       return { metric: "compile-time" };

@@ -33,11 +33,8 @@ async function findAlerts(
       ...page,
     }),
   );
-  const summaries = await readSummaries(
-    store,
-    rows.map(({ jobId }) => jobId),
-  );
-  const jobs = new Map(summaries.map((job) => [job.id, job]));
+  const jobIds = rows.map(({ jobId }) => jobId);
+  const jobs = new Map((await readSummaries(store, jobIds)).map((job) => [job.id, job]));
   const items = rows.map((row) =>
     Alert.parse({
       ...row,
