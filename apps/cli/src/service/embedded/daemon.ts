@@ -57,8 +57,15 @@ export async function stopDaemon(daemon: Daemon): Promise<void> {
   const pid = await pidOf(daemon);
   if (!pid) return;
   process.kill(pid, "SIGINT");
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline && (await pidOf(daemon)); )
-    await sleep(25);
+  // A server deletes its pid file before it exits, so the process itself is watched.
+  for (const deadline = Date.now() + 60_000; Date.now() < deadline && (await lingers(pid)); ) await sleep(25);
+}
+
+/** Whether a process is still running, or is a child of this one that has yet to be reaped. */
+async function lingers(pid: number): Promise<boolean> {
+  const status = await readFile(`/proc/${pid}/status`, "utf8").catch(() => undefined);
+  if (!status) return false;
+  return !status.includes("\nState:\tZ") || status.includes(`\nPPid:\t${process.pid}\n`);
 }
 
 /** The servers' environment. It leaves out the user's PGPORT, PGDATA and locale, which are meant for other servers. */
