@@ -11,6 +11,7 @@ export {
 } from "./bot-commands.ts";
 export { requestOfRow, requestOfRow as requestOfWatch, storable, withoutOutput } from "./columns.ts";
 export { countRunningJobs, heartbeat, listWorkers, readFleet } from "./fleet.ts";
+export type { Point as PointRow, Watch as WatchRow } from "./generated/client.ts";
 export { HttpError, HttpError as Refusal } from "./http-error.ts";
 export { JOBS_PER_WORKER, NO_WORKER, noSuchGpu, offerJobs } from "./job-queue.ts";
 export { readJob, readRequest, readTrials } from "./jobs.ts";
@@ -26,7 +27,6 @@ export { listJobs, readSummaries, relatedJobs } from "./summaries.ts";
 export * from "./tasks.ts";
 export { createToken, digestOf, holderOf, listTokens, revokeToken } from "./tokens.ts";
 export { answerVersions, askVersions } from "./versions.ts";
-export type { Point as PointRow, Watch as WatchRow } from "./generated/client.ts";
 export { acknowledgeAlert, listAlerts, readAlert } from "./watches/alerts.ts";
 export { listPoints, openPoint } from "./watches/points.ts";
 export { syncSchedules, type Tick, WATCH_QUEUE } from "./watches/schedule.ts";
