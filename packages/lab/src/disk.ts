@@ -1,15 +1,16 @@
 import { execFile } from "node:child_process";
-import { constants, mkdirSync, writeFileSync } from "node:fs";
-import { open, readdir, rm } from "node:fs/promises";
+import { constants, type Dirent, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Files } from "@cubisect/model";
+import { digestOf } from "./digest.ts";
 
 export const runOnHost = promisify(execFile);
 
 /** Removes a folder in which a reproducer may have taken away its owner's permissions. */
 export async function removeFolder(folder: string): Promise<void> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
+  const entries = entriesOf(folder);
   // Node's own takes seconds over a checkout, but less over a few files than it takes to start a program.
   const remove = (): Promise<unknown> =>
     entries.some((entry) => entry.isDirectory())
@@ -34,15 +35,53 @@ export async function readLeftFile(
   }
 }
 
-export function writeFiles(folder: string, files: Files): void {
+export function writeFiles(folder: string, files: Files): string {
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text, { mode: 0o755 });
   }
+  return folder;
+}
+
+export async function copyFolder(from: string, to: string): Promise<void> {
+  await runOnHost("cp", ["-a", "--reflink=auto", `${from}/.`, to]);
 }
 
 export async function sizeOf(folder: string): Promise<number> {
+  if (readdirSync(folder).length === 0) return 0;
   // `du` fails over a folder that it may not enter, but still prints the sum of the rest.
-  const { stdout } = await runOnHost("du", ["-sk", folder]).catch((error: { stdout?: string }) => error);
-  return (Number.parseInt(stdout ?? "", 10) || 0) * 1024;
+  const { stdout } = await runOnHost("du", ["-sk", folder]).catch((error: { stdout: string }) => error);
+  return (Number.parseInt(stdout, 10) || 0) * 1024;
+}
+
+/** Changes when the file is written or replaced, and when a folder gains or loses an entry. */
+export function stampOf(path: string): string {
+  try {
+    const { size, mtimeMs, ctimeMs } = statSync(path);
+    return `${path} ${size} ${mtimeMs} ${ctimeMs}`;
+  } catch {
+    return `${path} is missing`;
+  }
+}
+
+/** Changes when anything in a folder does. Past `limit` entries, deeper folders are not looked into. */
+export function stampOfTree(root: string, limit = Number.POSITIVE_INFINITY): string {
+  const paths = [root];
+  const folders = [root];
+  for (const folder of folders) {
+    for (const entry of paths.length < limit ? entriesOf(folder) : []) {
+      paths.push(join(folder, entry.name));
+      if (entry.isDirectory() && entry.name !== ".git") folders.push(join(folder, entry.name));
+    }
+  }
+  return digestOf(paths.sort().map(stampOf));
+}
+
+/** None for a file, or for a folder that cannot be read or has just been removed. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
 }

@@ -1,6 +1,10 @@
 export { checkMachine } from "./checks.ts";
 export type { JobLab } from "./job-lab.ts";
+export { buildOf, type Language, runStep } from "./languages/language.ts";
+export { INSIDE, type Layer, stepIn } from "./layer.ts";
+export { BUILT_IN, type Registries } from "./registries.ts";
 export { type Settings, settingsFrom } from "./settings.ts";
 export { installPrograms } from "./sources/conda/micromamba.ts";
+export type { Source } from "./sources/source.ts";
 export { isToolkitFolder } from "./sources/toolkit/installed.ts";
 export { listVersions, openWorkshop, type Workshop } from "./workshop.ts";

@@ -1,15 +1,34 @@
-import { type JobRequest, type Lab, languageOf, runsProgram, select } from "@cubisect/model";
-import { environmentId } from "./build.ts";
+import {
+  type Files,
+  type Gpu,
+  type JobRequest,
+  type Lab,
+  languageOf,
+  type Order,
+  required,
+  runsProgram,
+  select,
+} from "@cubisect/model";
+import { Lookups } from "./cache/lookups.ts";
 import { digestOf } from "./digest.ts";
+import { writeFiles } from "./disk.ts";
+import { alikeParents, edgesOf } from "./git/alike.ts";
+import { describeCommit } from "./git/history.ts";
+import { Repositories } from "./git/repositories.ts";
 import { plan } from "./plan.ts";
+import type { Registries } from "./registries.ts";
 import { commitsBetween } from "./release-commits.ts";
 import { Scope } from "./scope.ts";
-import { type Facilities, type JobContext, Site } from "./site.ts";
-import { alikeParents, edgesOf } from "./sources/git/alike.ts";
-import { describeCommit } from "./sources/git/history.ts";
-import { changesBetween } from "./sources/git/hunks.ts";
-import { Repositories } from "./sources/git/repositories.ts";
-import { conduct } from "./trial.ts";
+import { specOf } from "./spec.ts";
+import { type Machine, TrialExecutor } from "./steps/executor.ts";
+import type { Gpus } from "./steps/gpus.ts";
+import { Host } from "./steps/host.ts";
+import { digestOfFiles, labelsIn } from "./steps/key.ts";
+import { Mounts } from "./steps/mounts.ts";
+import { Results } from "./steps/results.ts";
+import { buildLabel } from "./trial/build.ts";
+import { Installer } from "./trial/installer.ts";
+import { runTrial } from "./trial/trial.ts";
 
 export interface JobLab extends Lab {
   /** Stops what is still under way, and removes the job's checkouts. */
@@ -19,72 +38,104 @@ export interface JobLab extends Lab {
 /** Past this, more builds at once teach a bisection next to nothing. */
 const MAX_USEFUL_BUILDS = 7;
 
-export function openLab(request: JobRequest, facilities: Facilities): JobLab {
+/** Puts the parts of one job's lab together. Each part is given only what it uses. */
+export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, registries: Registries): JobLab {
+  const { settings, runner, cache, cores } = machine;
+  const { sources, languages } = registries;
+  const language = required(languages[request.language ?? languageOf(request.files)], "The language");
   const closing = new AbortController();
-  const job = contextOf(request, facilities, new Scope(closing.signal));
-  const underWay = new Set<Promise<unknown>>();
-  const cores = Math.min(
-    facilities.cores.size,
-    request.kind === "sweep" ? Number.POSITIVE_INFINITY : MAX_USEFUL_BUILDS,
+  const jobScope = new Scope(closing.signal);
+  const lookups = new Lookups(settings.home, request.offline);
+  const host = new Host(runner, settings.mounts, lookups);
+  const results = new Results(cache, host, lookups);
+  const repositories = new Repositories(
+    cache,
+    { offline: request.offline, allows: settings.repos },
+    jobScope,
   );
+  const installer = new Installer(language, sources, host, lookups);
+  const folderWith = (files: Files) =>
+    lookups.once(digestOfFiles(files), async () => writeFiles(cache.scratch(jobScope), files));
+  const places = {
+    cache,
+    repositories,
+    folderWith,
+    sees: (path: string) => runner.sees(path),
+    hasSandbox: settings.sandbox,
+  };
 
+  const firstGpus = new Map<string | undefined, Gpu | undefined>();
+  const gpuFor = (wanted: string | undefined) => {
+    if (!firstGpus.has(wanted)) firstGpus.set(wanted, gpus.first(wanted));
+    return firstGpus.get(wanted);
+  };
+  const specFor = (order: Order) => specOf(request, order, gpuFor(order.selection.gpu ?? request.gpu)?.arch);
+
+  const underWay = new Set<Promise<unknown>>();
+  /** What the executor holds, such as cache entries and checkouts, is released when the work ends. */
+  function withExecutor<T>(signal: AbortSignal, work: (executor: TrialExecutor) => Promise<T>): Promise<T> {
+    const scope = new Scope(signal);
+    const executor = new TrialExecutor(machine, request, results, new Mounts(places, scope), scope);
+    const done = work(executor).finally(() => scope.close());
+    underWay.add(done);
+    return done.finally(() => underWay.delete(done));
+  }
+
+  const builds = request.kind === "sweep" ? cores.size : Math.min(cores.size, MAX_USEFUL_BUILDS);
   return {
-    parallel: cores + (runsProgram(request) ? facilities.gpus.list().length : 0),
+    parallel: builds + (runsProgram(request) ? gpus.list().length : 0),
 
-    plan: () => plan(job),
+    plan: () => plan(request, { language, sources, lookups, repositories, gpu: gpuFor(request.gpu) }),
 
-    trial(order, signal) {
-      const trial = conduct(new Site(job, order, AbortSignal.any([signal, closing.signal])));
-      underWay.add(trial);
-      return trial.finally(() => underWay.delete(trial));
+    async trial(order, cancelled) {
+      const signal = AbortSignal.any([cancelled, closing.signal]);
+      const wanted = order.selection.gpu ?? request.gpu;
+      const gpu = gpuFor(wanted);
+      const need = {
+        wanted,
+        like: gpu,
+        isTimed: Boolean(request.metric),
+        withoutProbe: Boolean(order.sanitize),
+      };
+      const trial = { spec: specFor(order), language, criterion: request, gpu };
+      return withExecutor(signal, (executor) =>
+        runTrial(trial, installer, executor, gpus.turn(need, signal)),
+      );
     },
 
     async built(axis, pins) {
-      const cached = new Set(job.cache.names().map((name) => /^build-(\w+)/.exec(name)?.[1]));
-      const positions: number[] = [];
-      for (const [position, { id }] of axis.candidates.entries()) {
-        if (cached.has(await environmentId(job, select(pins, axis, id)))) positions.push(position);
-      }
-      return positions;
+      const labels = language.build ? labelsIn(cache.names()) : new Set();
+      if (labels.size === 0) return [];
+      const labelOf = (id: string) => buildLabel(specFor({ selection: select(pins, axis, id) }));
+      return axis.candidates.flatMap(({ id }, position) => (labels.has(labelOf(id)) ? [position] : []));
     },
 
-    async alike(axis, { repo = "" }, footprint) {
+    async alike(axis, { repo }, footprint) {
       const { candidates } = axis;
+      const mirror = await repositories.mirror(required(repo, "The commits' repository"));
       const key = `edges ${digestOf([repo, candidates.length, candidates[0], candidates.at(-1)])}`;
-      const edges = await job.once(key, async () => edgesOf(await job.repositories.mirror(repo), axis));
-      return alikeParents(candidates.length, edges, footprint);
+      return alikeParents(candidates.length, await lookups.once(key, () => edgesOf(mirror, axis)), footprint);
     },
 
-    commitsBetween: (packageId, sides) => commitsBetween(job, packageId, sides),
+    commitsBetween: (packageId, sides) =>
+      commitsBetween(packageId, sides, request, {
+        repositories,
+        usesCheckout: language.usesHeaders || sources[packageId.replace(/:.*/, "")]?.after === "checkout",
+        install: (selection) =>
+          withExecutor(closing.signal, (executor) => installer.install(specFor({ selection }), executor)),
+      }),
 
-    describe: async (repo, commit) => describeCommit(await job.repositories.mirror(repo), commit),
+    describe: async (repo, commit) => describeCommit(await repositories.mirror(repo), commit),
 
     async hunks(repo, from, to) {
-      const changes = await changesBetween(await job.repositories.mirror(repo), from, to);
+      const changes = await repositories.changes(repo, from, to);
       return changes.flatMap(({ hunks }) => hunks.map(({ spans: _, ...hunk }) => hunk));
     },
 
     async close() {
       closing.abort();
       await Promise.allSettled(underWay);
-      await job.scope.close();
-    },
-  };
-}
-
-function contextOf(request: JobRequest, facilities: Facilities, scope: Scope): JobContext {
-  const done = new Map<string, Promise<unknown>>();
-  return {
-    ...facilities,
-    request,
-    language: request.language ?? languageOf(request.files),
-    scope,
-    repositories: new Repositories(facilities, request.offline, scope),
-    once<T>(key: string, work: () => Promise<T>) {
-      const result = (done.get(key) as Promise<T> | undefined) ?? work();
-      done.set(key, result);
-      result.catch(() => done.delete(key));
-      return result;
+      await jobScope.close();
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { Mount } from "@cubisect/runner";
+import type { Step } from "./steps/step.ts";
 
 /** Where things are inside the sandbox. They never vary, so that what is built on one machine runs on another. */
 export const INSIDE = {
@@ -10,32 +10,57 @@ export const INSIDE = {
 
 /** What one source adds to an environment. Its folders are named as the sandbox sees them. */
 export interface Layer {
-  mounts: Mount[];
+  inputs: Step["inputs"];
   programs: string[];
   headers: string[];
   libraries: string[];
   env: Record<string, string>;
+  /** Of all that it holds, such as `toolkit` or `conda:cccl`. */
   versions: Record<string, string>;
+  /** Where each package says that its source code is kept. */
+  repositories: Record<string, string>;
+  /** The folder of each package that is only headers, and replaces the toolkit's own copy of them. */
+  replacesHeaders: Record<string, string>;
+  /** What it lacks, as specs for conda-forge. */
+  needs: string[];
   notes: string[];
 }
 
 /** Earlier layers take precedence. */
 export function stack(...layers: (Partial<Layer> | undefined)[]): Layer {
   const given = layers.filter((layer) => layer !== undefined);
+  const joined = (list: "programs" | "headers" | "libraries" | "needs" | "notes") =>
+    given.flatMap((layer) => layer[list] ?? []);
+  const merged = <Table extends keyof Layer>(table: Table): Layer[Table] =>
+    Object.assign({}, ...given.map((layer) => layer[table]).reverse());
   return {
-    mounts: given.flatMap((layer) => layer.mounts ?? []),
-    programs: given.flatMap((layer) => layer.programs ?? []),
-    headers: given.flatMap((layer) => layer.headers ?? []),
-    libraries: given.flatMap((layer) => layer.libraries ?? []),
-    env: Object.assign({}, ...given.map((layer) => layer.env).reverse()),
-    versions: Object.assign({}, ...given.map((layer) => layer.versions).reverse()),
-    notes: given.flatMap((layer) => layer.notes ?? []),
+    inputs: merged("inputs"),
+    programs: joined("programs"),
+    headers: joined("headers"),
+    libraries: joined("libraries"),
+    env: merged("env"),
+    versions: merged("versions"),
+    repositories: merged("repositories"),
+    replacesHeaders: merged("replacesHeaders"),
+    needs: joined("needs"),
+    notes: joined("notes"),
   };
 }
 
-/** Where a folder that the sandbox sees lies on this machine. */
-export function hostFolder({ mounts }: Layer, inside: string): string | undefined {
-  return mounts.find(({ to }) => to === inside)?.from;
+/** A step that sees a layer. Its own inputs and variables take precedence. */
+export function stepIn(layer: Layer, step: Pick<Step, "kind" | "command"> & Partial<Step>): Step {
+  return {
+    ...step,
+    inputs: { ...layer.inputs, ...step.inputs },
+    env: { ...layer.env, PATH: layer.programs.join(":"), ...step.env },
+  };
+}
+
+/** A layer without the checkout and the reproducer, for an install that many commits and jobs can share. */
+export function toolsOf(layer: Layer): Layer {
+  const isTool = (path: string) => !path.startsWith(INSIDE.checkout) && !path.startsWith(INSIDE.reproducer);
+  const inputs = Object.fromEntries(Object.entries(layer.inputs).filter(([path]) => isTool(path)));
+  return { ...layer, inputs, headers: layer.headers.filter(isTool) };
 }
 
 /** The variables by which a build that we don't write ourselves, a script's or `--setup`, finds the layer. */
@@ -48,4 +73,12 @@ export function searchPaths({ headers, libraries }: Layer): Record<string, strin
     LD_LIBRARY_PATH: libraries.join(":"),
   };
   return Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
+}
+
+/** A file as its owner names it: within the reproducer, or within the repository. */
+export function userPath(file: string): string {
+  const folder = [INSIDE.work, INSIDE.reproducer, INSIDE.checkout].find((root) =>
+    file.startsWith(`${root}/`),
+  );
+  return file.slice(folder ? folder.length + 1 : 0).replace(/^\.\//, "");
 }

@@ -1,6 +1,8 @@
 import {
   type Axis,
+  type Gpu,
   InputError,
+  type JobRequest,
   type PackageSpec,
   type Plan,
   parsePackage,
@@ -8,12 +10,12 @@ import {
   type Range,
   select,
 } from "@cubisect/model";
-import { driverOf } from "./languages/registry.ts";
-import type { JobContext } from "./site.ts";
-import { commitAxis, resolveCommit } from "./sources/git/history.ts";
-import { sourceOf } from "./sources/registry.ts";
-import { Releases } from "./sources/releases.ts";
-import { type Listing, listingOf } from "./sources/source.ts";
+import type { Lookups } from "./cache/lookups.ts";
+import { commitAxis, resolveCommit } from "./git/history.ts";
+import type { Repositories } from "./git/repositories.ts";
+import type { Language } from "./languages/language.ts";
+import { releasesOf } from "./sources/releases.ts";
+import type { RegisteredSource } from "./sources/source.ts";
 import { defaultToolkit, pickToolkits } from "./sources/toolkit/choice.ts";
 import { isToolkitFolder } from "./sources/toolkit/installed.ts";
 
@@ -25,11 +27,21 @@ interface Dimension {
   resolve(range: Range | undefined): Promise<Axis>;
 }
 
+/** What tells a plan which candidates exist. */
+export interface Catalogue {
+  language: Language;
+  sources: Record<string, RegisteredSource>;
+  lookups: Lookups;
+  repositories: Repositories;
+  /** The GPU that the job would run on. Its driver limits the default toolkit. */
+  gpu: Gpu | undefined;
+}
+
 /** Turns a request's ranges into axes and pins. */
-export async function plan(job: JobContext): Promise<Plan> {
-  const { request } = job;
+export async function plan(request: JobRequest, catalogue: Catalogue): Promise<Plan> {
+  const { language, lookups, repositories, gpu } = catalogue;
   const notes: string[] = [];
-  const dimensions = dimensionsOf(job, notes);
+  const dimensions = dimensionsOf(request, catalogue, notes);
   // Given only a version that fails, a bisection walks back from it.
   const isPin = ({ range }: Dimension) => !range || range.kind === "pin";
   const opened = request.kind === "bisect" && dimensions.every(isPin) ? dimensions[0] : undefined;
@@ -37,8 +49,7 @@ export async function plan(job: JobContext): Promise<Plan> {
     opened.range = { kind: "span", new: opened.range?.kind === "pin" ? opened.range.value : undefined };
 
   // The machine's toolkit is examined while the ranges are resolved. A fault in a range is told first.
-  const { ownRuntime } = driverOf(job.language);
-  const fallback = request.toolkit || ownRuntime ? undefined : defaultToolkit(job);
+  const fallback = request.toolkit ? undefined : defaultToolkit(language.toolkit?.(request), gpu, lookups);
   fallback?.catch(() => undefined);
 
   const result: Plan = { axes: [], pins: request.commits ? { repo: request.repo } : {}, notes };
@@ -50,31 +61,40 @@ export async function plan(job: JobContext): Promise<Plan> {
     else result.axes.push(axis);
   }
 
-  if (!request.toolkit) result.pins.toolkit = await (ownRuntime?.(job, result) ?? fallback);
+  if (!request.toolkit) {
+    const runtime = await language.ownRuntime?.(request, result, gpu, repositories.mirror);
+    if (runtime) notes.push(runtime.note);
+    result.pins.toolkit = runtime?.version ?? (await fallback);
+  }
 
   const gpus = request.gpu?.split(",").map((model) => model.trim()) ?? [];
   if (request.kind === "sweep" && request.flags.length > 1)
     result.axes.push(listAxis("flags", request.flags));
   else if (request.flags.length > 0) result.pins.flags = request.flags.join(" ");
   if (request.kind === "sweep" && gpus.length > 1) result.axes.push(listAxis("gpu", gpus));
-  checkSize(result.axes, job);
+  checkSize(result.axes, request);
   return result;
 }
 
-function dimensionsOf(job: JobContext, notes: string[]): Dimension[] {
-  const { toolkit, repo, commits } = job.request;
+function dimensionsOf(request: JobRequest, catalogue: Catalogue, notes: string[]): Dimension[] {
+  const { toolkit, repo, commits, registry } = request;
   const dimensions: Dimension[] = [];
   if (repo && commits) {
     const resolve = async (range: Range = { kind: "span" }) => {
-      const mirror = await job.repositories.mirror(repo);
-      if (range.kind !== "pin") return commitAxis(mirror, range, job.request);
+      const mirror = await catalogue.repositories.mirror(repo);
+      if (range.kind !== "pin") return commitAxis(mirror, range, request);
       return listAxis("commit", [await resolveCommit(mirror, range.value)]);
     };
     dimensions.push({ range: parseRange(commits), resolve });
   }
-  for (const spec of job.request.package.map(parsePackage)) {
+  for (const spec of request.package.map(parsePackage)) {
     const resolve = async (range: Range | undefined) =>
-      releaseAxis("package", spec.id, await pickReleases(spec, range, listingOf(job), notes), range);
+      releaseAxis(
+        "package",
+        spec.id,
+        await pickReleases({ ...spec, range }, registry, catalogue, notes),
+        range,
+      );
     dimensions.push({ range: spec.range, resolve });
   }
   if (toolkit) {
@@ -82,31 +102,30 @@ function dimensionsOf(job: JobContext, notes: string[]): Dimension[] {
       if (range.kind === "span" && !range.old && isToolkitFolder(toolkit) && !toolkit.startsWith("..")) {
         throw new InputError("One toolkit's folder is nothing to bisect. List several, old to new: A,B,C.");
       }
-      return releaseAxis("toolkit", "toolkit", await pickToolkits(range, job), range);
+      return releaseAxis("toolkit", "toolkit", await pickToolkits(range, catalogue.lookups), range);
     };
     dimensions.push({ range: parseRange(toolkit), resolve });
   }
   return dimensions;
 }
 
-export async function releasesOf({ id, ecosystem, name }: PackageSpec, listing: Listing): Promise<Releases> {
-  const source = sourceOf(ecosystem);
-  return new Releases(id, await source.releases(name, listing), source.compare);
-}
-
 async function pickReleases(
   spec: PackageSpec,
-  range: Range | undefined,
-  listing: Listing,
+  registry: string | undefined,
+  { sources, lookups }: Catalogue,
   notes: string[],
 ): Promise<string[]> {
-  const releases = await releasesOf(spec, listing);
-  // A reporter's Julia is a circumstance rather than a suspect, and conda-forge lacks some.
-  const missing =
-    spec.id === "conda:julia" && range?.kind === "pin" && !releases.has(range.value) && range.value;
+  const { id, range } = spec;
+  const releases = await releasesOf(spec, sources, lookups, registry);
+  const interpreter = Object.values(sources)
+    .map(({ source }) => source.interpreter)
+    .find((one) => one?.nearestWillDo && id === `conda:${one.name}`);
+  const missing = interpreter && range?.kind === "pin" && !releases.has(range.value) && range.value;
   const nearest = missing && releases.nearestNewer(missing);
   if (!nearest) return releases.pick(range);
-  notes.push(`Julia ${missing} is not on conda-forge, so the nearest newer one was used: ${nearest}.`);
+  notes.push(
+    `${interpreter.title} ${missing} is not on conda-forge, so the nearest newer one was used: ${nearest}.`,
+  );
   return [nearest];
 }
 
@@ -118,7 +137,7 @@ function releaseAxis(kind: Axis["kind"], name: string, ids: string[], range: Ran
   return { ...listAxis(kind, ids), name, oldEnd: range?.kind === "span" && !range.old ? undefined : 0 };
 }
 
-function checkSize(axes: Axis[], { request }: JobContext): void {
+function checkSize(axes: Axis[], request: JobRequest): void {
   const cells = axes.reduce((product, { candidates }) => product * candidates.length, 1);
   if (request.kind === "sweep" && cells > MAX_CELLS) {
     throw new InputError(

@@ -1,37 +1,52 @@
-import { InputError, type Lab, parsePackage, type Selection } from "@cubisect/model";
-import { Halt } from "./halt.ts";
-import type { JobContext } from "./site.ts";
-import { commitAxis, tagOf } from "./sources/git/history.ts";
-import { sourceOf } from "./sources/registry.ts";
+import {
+  InputError,
+  type JobRequest,
+  type Lab,
+  parsePackage,
+  required,
+  type Selection,
+} from "@cubisect/model";
+import { commitAxis, tagOf } from "./git/history.ts";
+import type { Repositories } from "./git/repositories.ts";
+import type { Layer } from "./layer.ts";
+import { StepFailed } from "./steps/failure.ts";
+
+interface Means {
+  repositories: Repositories;
+  /** Whether a plain checkout can take the place of the package, with no `--setup` to build it. */
+  usesCheckout: boolean;
+  /** An installed package says where its repository is. */
+  install(selection: Selection): Promise<Layer>;
+}
 
 /** From two releases of a package to the commits between their tags. */
 export async function commitsBetween(
-  job: JobContext,
   packageId: string,
   sides: { from: Selection; to: Selection },
+  request: Pick<JobRequest, "repo" | "commits" | "kind" | "firstParent">,
+  { repositories, usesCheckout, install }: Means,
 ): ReturnType<Lab["commitsBetween"]> {
-  const { request, language } = job;
-  const { ecosystem, name } = parsePackage(packageId);
-  const from = sides.from.packages?.[packageId] ?? "";
-  const { [packageId]: to = "", ...packages } = sides.to.packages ?? {};
+  const releaseOf = (side: Selection) => required(side.packages?.[packageId], `The release of ${packageId}`);
+  const [from, to] = [releaseOf(sides.from), releaseOf(sides.to)];
+  const { [packageId]: _, ...packages } = sides.to.packages ?? {};
   if (request.commits)
     return { reason: "--repo is taken by --commits, so the package's own commits were not searched." };
-  if (ecosystem === "conda" && !request.setup && !request.repo && language !== "cuda" && language !== "cpp") {
+  if (!usesCheckout && !request.repo) {
     return { reason: `To search the commits of ${packageId}, pass --repo, and --setup to build them.` };
   }
   try {
-    const repo = request.repo ?? (await sourceOf(ecosystem).repository(name, sides.to, job));
+    const repo = request.repo ?? (await install(sides.to)).repositories[packageId];
     if (!repo) return { reason: `${packageId} names no repository. Pass --repo to search its commits.` };
-    const mirror = await job.repositories.mirror(repo);
+    const mirror = await repositories.mirror(repo);
     const tags = await mirror.tags();
-    const [old, newer] = [from, to].map((version) => tagOf(tags, name, version));
+    const [old, newer] = [from, to].map((version) => tagOf(tags, parsePackage(packageId).name, version));
     if (!old || !newer)
       return { reason: `${repo} has no tag for ${old ? to : from}, so its commits were not searched.` };
     const range = { kind: "span", old: `refs/tags/${old}`, new: `refs/tags/${newer}` } as const;
     const axis = await commitAxis(mirror, range, request);
     return { axis, pins: { ...sides.to, packages, repo, commitOf: packageId } };
   } catch (error) {
-    if (error instanceof InputError || error instanceof Halt)
+    if (error instanceof InputError || error instanceof StepFailed)
       return { reason: `The commits were not searched. ${error.message}` };
     throw error;
   }

@@ -40,10 +40,7 @@ export function settingsFrom(env: NodeJS.ProcessEnv): Settings {
       outputBytes: size("CUBISECT_MAX_OUTPUT", 16 * 2 ** 20),
       diskBytes: size("CUBISECT_MAX_DISK", 32 * 2 ** 30),
     },
-    mounts: (env.CUBISECT_MOUNTS ?? "")
-      .split(":")
-      .filter(Boolean)
-      .map((folder) => resolve(folder)),
+    mounts: env.CUBISECT_MOUNTS?.match(/[^:]+/g)?.map((folder) => resolve(folder)) ?? [],
     sandbox: env.CUBISECT_SANDBOX !== "off",
   };
 }

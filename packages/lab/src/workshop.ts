@@ -1,12 +1,14 @@
 import { type Gpu, type JobRequest, parsePackage } from "@cubisect/model";
 import { openRunner } from "@cubisect/runner";
 import { Cache } from "./cache/cache.ts";
-import { Gpus } from "./gpus.ts";
+import { Lookups } from "./cache/lookups.ts";
 import { type JobLab, openLab } from "./job-lab.ts";
-import { releasesOf } from "./plan.ts";
+import { BUILT_IN } from "./registries.ts";
 import type { Settings } from "./settings.ts";
 import { Slots } from "./slots.ts";
+import { releasesOf } from "./sources/releases.ts";
 import { toolkitReleases } from "./sources/toolkit/choice.ts";
+import { Gpus } from "./steps/gpus.ts";
 
 /** One machine's means of testing. A process has one, and its jobs' labs share the cores, GPUs and caches. */
 export interface Workshop {
@@ -18,16 +20,16 @@ export interface Workshop {
   close(): Promise<void>;
 }
 
-export async function openWorkshop(settings: Settings): Promise<Workshop> {
+export async function openWorkshop(settings: Settings, registries = BUILT_IN): Promise<Workshop> {
   const runner = await openRunner(settings);
   const cache = new Cache(settings.home, settings.cacheBytes);
   const gpus = new Gpus(runner);
-  const facilities = { settings, runner, cache, gpus, cores: new Slots(settings.cores) };
+  const machine = { settings, runner, cache, cores: new Slots(settings.cores) };
   return {
     parallel: settings.cores + runner.gpus.length,
     gpus: () => gpus.list(),
-    lab: (request) => openLab(request, facilities),
-    versions: (source, registry) => listVersions(settings.home, source, registry),
+    lab: (request) => openLab(request, machine, gpus, registries),
+    versions: (source, registry) => listVersions(settings.home, source, registry, registries),
     async close() {
       await runner.close();
       await cache.close();
@@ -36,8 +38,16 @@ export async function openWorkshop(settings: Settings): Promise<Workshop> {
 }
 
 /** The releases of `toolkit`, or of a package such as `conda:cccl`, old to new. */
-export async function listVersions(home: string, source: string, registry?: string): Promise<string[]> {
-  const listing = { home, offline: false, registry };
-  return (await (source === "toolkit" ? toolkitReleases(listing) : releasesOf(parsePackage(source), listing)))
-    .versions;
+export async function listVersions(
+  home: string,
+  source: string,
+  registry?: string,
+  { sources } = BUILT_IN,
+): Promise<string[]> {
+  const lookups = new Lookups(home, false);
+  const releases =
+    source === "toolkit"
+      ? toolkitReleases(lookups)
+      : releasesOf(parsePackage(source), sources, lookups, registry);
+  return (await releases).versions;
 }

@@ -44,8 +44,9 @@ export function parsePackage(text: string): PackageSpec {
   const [, prefix, name, versions] = /^(\w+):(\w[\w.-]*)(?:@(.*))?$/.exec(text.trim()) ?? [];
   const ecosystem = ECOSYSTEMS.find((known) => known === prefix?.toLowerCase());
   if (!ecosystem || !name) {
+    const forms = ECOSYSTEMS.map((known) => `${known}:NAME@VERSIONS`);
     throw new InputError(
-      `"${text}" is not a package. Write conda:NAME@VERSIONS, julia:NAME@VERSIONS or pypi:NAME@VERSIONS.`,
+      `"${text}" is not a package. Write ${forms.slice(0, -1).join(", ")} or ${forms.at(-1)}.`,
     );
   }
   const range = versions === undefined ? undefined : parseRange(versions);

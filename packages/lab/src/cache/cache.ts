@@ -5,7 +5,10 @@ import { removeFolder, sizeOf } from "../disk.ts";
 import type { Scope } from "../scope.ts";
 import { Turns } from "../slots.ts";
 import { Claims } from "./claims.ts";
-import { evict, RECORD, SIZE } from "./eviction.ts";
+import { evict, RECORD, removeUnclaimed, SIZE } from "./eviction.ts";
+
+/** What the two folders and two small files of an entry take on a disk. */
+const ENTRY_BYTES = 4 * 4096;
 
 export interface Entry<T> {
   /** Its files. Mount it read-only: other jobs will use it. */
@@ -13,13 +16,15 @@ export interface Entry<T> {
   value: T;
 }
 
-export interface Recipe<T> {
+export interface Wanted<T> {
   /** `KIND-DIGEST`. The digest covers all that the entry depends on. */
   name: string;
   /** Fills an empty folder. If it throws, nothing is kept. */
   make(folder: string): Promise<T>;
   /** Whether the result may serve again. Default: yes. */
   keep?(value: T): boolean;
+  /** Whether an entry that is there may still be used. If not, it is replaced. Default: yes. */
+  isValid?(value: T): boolean;
 }
 
 /**
@@ -40,7 +45,7 @@ export class Cache {
     this.#root = join(home, "cache");
     mkdirSync(this.#root, { recursive: true });
     this.#claims = new Claims(home);
-    this.#eviction = this.#claims.clearUpAfterTheDead().catch(() => undefined);
+    this.#eviction = this.#claims.removeStaleFolders().catch(() => undefined);
   }
 
   /** An empty folder that lasts as long as the scope. */
@@ -55,8 +60,31 @@ export class Cache {
   }
 
   /** An entry that exists already. It is safe from eviction as long as the scope lasts. */
-  find<T>(name: string, scope: Scope): Entry<T> | undefined {
-    scope.defer(this.#claims.claim(name));
+  find<T>(name: string, scope: Scope, isValid?: Wanted<T>["isValid"]): Entry<T> | undefined {
+    const release = this.#claims.claim(name);
+    const entry = this.#read<T>(name);
+    if (entry && (!isValid || isValid(entry.value))) {
+      scope.defer(release);
+      return entry;
+    }
+    release();
+    return undefined;
+  }
+
+  async obtain<T>(wanted: Wanted<T>, scope: Scope): Promise<Entry<T>> {
+    const find = () => this.find(wanted.name, scope, wanted.isValid);
+    return (
+      find() ?? this.#turns.during(wanted.name, scope.signal, async () => find() ?? this.#make(wanted, scope))
+    );
+  }
+
+  async close(): Promise<void> {
+    if (this.#addedBytes > 0) this.#evict();
+    await this.#eviction;
+    await this.#claims.close();
+  }
+
+  #read<T>(name: string): Entry<T> | undefined {
     const record = join(this.#root, name, RECORD);
     try {
       const value: T = JSON.parse(readFileSync(record, "utf8"));
@@ -67,38 +95,26 @@ export class Cache {
     }
   }
 
-  async obtain<T>(recipe: Recipe<T>, scope: Scope): Promise<Entry<T>> {
-    const find = () => this.find<T>(recipe.name, scope);
-    return (
-      find() ?? this.#turns.during(recipe.name, scope.signal, async () => find() ?? this.#make(recipe, scope))
-    );
-  }
-
-  async close(): Promise<void> {
-    if (this.#addedBytes > 0) this.#evict();
-    await this.#eviction;
-    await this.#claims.close();
-  }
-
-  async #make<T>({ name, make, keep }: Recipe<T>, scope: Scope): Promise<Entry<T>> {
+  async #make<T>({ name, make, keep, isValid }: Wanted<T>, scope: Scope): Promise<Entry<T>> {
     const aside = this.scratch(scope);
     const folder = join(aside, "files");
     mkdirSync(folder);
     const value = await make(folder);
     if (keep && !keep(value)) return { folder, value };
 
-    await writeFile(join(aside, RECORD), JSON.stringify(value));
-    const bytes = await sizeOf(aside);
-    await writeFile(join(aside, SIZE), String(bytes));
-    const rival = this.find<T>(name, scope);
+    const record = JSON.stringify(value);
+    const bytes = ENTRY_BYTES + record.length + (await sizeOf(folder));
+    await Promise.all([writeFile(join(aside, RECORD), record), writeFile(join(aside, SIZE), String(bytes))]);
+    const rival = this.find(name, scope, isValid);
     if (rival) return rival;
     const place = join(this.#root, name);
     try {
-      // What lies there without a readable record is the remains of a crash.
-      if (existsSync(place)) renameSync(place, this.scratch(scope));
+      // What lies there is no longer valid, or is the remains of a crash.
+      if (existsSync(place)) await removeUnclaimed(this.#root, name, this.#claims);
+      scope.defer(this.#claims.claim(name));
       renameSync(aside, place);
     } catch {
-      // Another process got there first. Ours is as good, for this once.
+      // Another process got there first, or still uses the old entry. Ours serves for this once.
       return { folder, value };
     }
     this.#addedBytes += bytes;

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { removeFolder } from "../disk.ts";
+import { entriesOf, removeFolder } from "../disk.ts";
 
 const HEARTBEAT_MS = 30_000;
 const DEAD_AFTER_MS = 10 * 60_000;
@@ -42,11 +42,11 @@ export class Claims {
   claimed(): Set<string> {
     const names = this.#processes()
       .filter(({ alive }) => alive)
-      .flatMap(({ folder }) => list(folder));
-    return new Set(names.map((name) => name.replace(/@\d+$/, "")));
+      .flatMap(({ folder }) => entriesOf(folder));
+    return new Set(names.map(({ name }) => name.replace(/@\d+$/, "")));
   }
 
-  async clearUpAfterTheDead(): Promise<void> {
+  async removeStaleFolders(): Promise<void> {
     for (const { folder, alive } of this.#processes()) if (!alive) await removeFolder(folder);
   }
 
@@ -56,19 +56,10 @@ export class Claims {
   }
 
   #processes(): { folder: string; alive: boolean }[] {
-    return list(this.#everyone).map((name) => {
+    return entriesOf(this.#everyone).map(({ name }) => {
       const folder = join(this.#everyone, name);
       const beat = statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       return { folder, alive: folder === this.folder || Date.now() - beat < DEAD_AFTER_MS };
     });
-  }
-}
-
-/** Another process may remove a folder at any moment. */
-function list(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
   }
 }

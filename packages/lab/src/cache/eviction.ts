@@ -13,7 +13,7 @@ export async function evict(root: string, limitBytes: number, claims: Claims): P
   let total = entries.reduce((sum, { bytes }) => sum + bytes, 0);
   for (const { name, bytes } of entries.sort((a, b) => a.used - b.used)) {
     if (total <= limitBytes) return;
-    if (!claims.claimed().has(name) && (await remove(root, name, claims))) total -= bytes;
+    if (await removeUnclaimed(root, name, claims)) total -= bytes;
   }
 }
 
@@ -25,7 +25,8 @@ async function survey(root: string, name: string): Promise<{ name: string; bytes
 
 // A user claims an entry and then reads its record; we hide the record and then read the claims. In any
 // order of the four, one side sees the other.
-async function remove(root: string, name: string, claims: Claims): Promise<boolean> {
+export async function removeUnclaimed(root: string, name: string, claims: Claims): Promise<boolean> {
+  if (claims.claimed().has(name)) return false;
   const record = join(root, name, RECORD);
   await rename(record, `${record}.hidden`).catch(() => undefined);
   if (claims.claimed().has(name)) {

@@ -1,6 +1,6 @@
 import { languageOfFile } from "@cubisect/model";
-import type { LanguageDriver } from "./language.ts";
-import { buildCFamily } from "./native/c-family.ts";
+import type { Language } from "./language.ts";
+import { cFamilyBuild } from "./native/c-family.ts";
 import { readNativeErrors } from "./native/errors.ts";
 import { folderFlags, PROGRAM_PATH, runProgram } from "./native/program.ts";
 
@@ -9,10 +9,12 @@ const CUDA_HEADER =
 const CUDA_RUNTIME = ["-lcudart_static", "-ldl", "-lrt", "-lpthread"];
 
 /** Host code, built with g++. With a toolkit it can use that toolkit's headers and runtime. */
-export const cpp: LanguageDriver = {
-  toolkit: ({ files }) => (Object.values(files).some((text) => CUDA_HEADER.test(text)) ? "required" : "none"),
+export const cpp: Language = {
+  toolkit: ({ files }) =>
+    Object.values(files).some((text) => CUDA_HEADER.test(text)) ? "required" : undefined,
+  usesHeaders: true,
 
-  build(site, layer, output) {
+  build(spec, layer, executor) {
     const { CUDA_INC_PATH: toolkitHeaders } = layer.env;
     const command = (sources: string[], ending: string[]) => [
       "g++",
@@ -20,13 +22,13 @@ export const cpp: LanguageDriver = {
       ...(toolkitHeaders ? ["-isystem", toolkitHeaders, "-isystem", `${toolkitHeaders}/cccl`] : []),
       ...(sources.every((name) => languageOfFile(name)) ? sources : ["-x", "c++", ...sources, "-x", "none"]),
       // After the sources, since the linker looks in a library only for what it already misses.
-      ...site.flags,
+      ...spec.flags,
       ...ending,
       ...(toolkitHeaders && ending.includes(PROGRAM_PATH) ? CUDA_RUNTIME : []),
     ];
-    return buildCFamily({ languages: ["cpp"], command }, site, layer, output);
+    return cFamilyBuild({ languages: ["cpp"], command }, spec, layer, executor);
   },
 
-  command: runProgram,
+  run: runProgram,
   readErrors: readNativeErrors,
 };

@@ -1,21 +1,19 @@
 import { type Kernel, languageOfFile, succeeded } from "@cubisect/model";
-import type { Executed } from "@cubisect/runner";
-import { digestOf } from "../digest.ts";
-import type { Layer } from "../layer.ts";
-import type { Site } from "../site.ts";
-import type { Build, LanguageDriver } from "./language.ts";
-import { buildCFamily, plain } from "./native/c-family.ts";
+import { INSIDE, type Layer, stack, stepIn } from "../layer.ts";
+import type { TrialSpec } from "../spec.ts";
+import type { Executor, Step } from "../steps/step.ts";
+import type { Language } from "./language.ts";
+import { cFamilyBuild } from "./native/c-family.ts";
 import { readNativeErrors } from "./native/errors.ts";
 import { lastStep, readResources, scriptUpTo, withoutOurAdditions } from "./native/nvcc-log.ts";
 import { folderFlags, runProgram } from "./native/program.ts";
 
-type Start = (argv: string[]) => Promise<Executed>;
-
-export const cuda: LanguageDriver = {
+export const cuda: Language = {
   toolkit: () => "required",
+  usesHeaders: true,
 
-  build(site, layer, output) {
-    const { flags, arch, order } = site;
+  async build(spec, layer, executor) {
+    const { flags, arch, sanitize, stopAfter } = spec;
     const namesArch = flags.some((flag) =>
       /^(-arch|--gpu-architecture|-gencode|--generate-code)\b/.test(flag),
     );
@@ -23,19 +21,40 @@ export const cuda: LanguageDriver = {
       "nvcc",
       ...(namesArch ? [] : [`-arch=${arch}`]),
       ...(layer.env.CXX ? [`-ccbin=${layer.env.CXX}`] : []),
-      ...(order.sanitize && !flags.includes("-G") ? ["-lineinfo"] : []),
+      ...(sanitize && !flags.includes("-G") ? ["-lineinfo"] : []),
       ...(sources.some((name) => languageOfFile(name) === "cuda") ? [] : ["-x", "cu"]),
       ...folderFlags(layer),
       ...withoutNativeArch(flags, arch),
       ...sources,
       ...ending,
     ];
-    const run = (argv: string[], start: Start) =>
-      runNvcc([...argv, ...shortcuts(argv, site, layer)], start, site, order.stopAfter);
-    return buildCFamily({ languages: ["cuda", "cpp"], command, run }, site, layer, output);
+    const plain = cFamilyBuild({ languages: ["cuda", "cpp"], command }, spec, layer, executor);
+    const nvcc = [...plain.step.command, ...shortcuts(plain.step.command, spec, layer)];
+    const script =
+      stopAfter && scriptUpTo(stopAfter, await dryRun({ ...plain.step, command: nvcc }, executor));
+
+    return {
+      ...plain,
+      step: {
+        ...plain.step,
+        command: script ? ["bash", "-c", script] : [...nvcc, "--verbose", "-Xptxas=-v"],
+      },
+      async read(executed, output) {
+        const { ending, stderr: log } = executed;
+        const passed = succeeded(ending);
+        return {
+          ...(await plain.read({ ...executed, stderr: withoutOurAdditions(log, flags) }, output)),
+          step: passed ? undefined : lastStep(log),
+          stoppedEarly: script && passed ? true : undefined,
+          // nvcc reports a tool's crash in words of its own, which our script does not have.
+          needsWholeBuild: Boolean(script) && ending.kind === "exited" && ending.code > 128,
+          kernels: await demangle(readResources(log), executor),
+        };
+      },
+    };
   },
 
-  command: runProgram,
+  run: runProgram,
   readErrors: readNativeErrors,
 };
 
@@ -47,11 +66,10 @@ const MAY_LINK_DEVICE_CODE =
  * nvcc spends a fifth of a small build on linking device code, even where there is none to link. Between commits
  * that step cannot differ. Between toolkits it can, and then it is left in.
  */
-function shortcuts(command: string[], { selection, job }: Site, { versions }: Layer): string[] {
+function shortcuts(command: string[], { selection, timed }: TrialSpec, { versions }: Layer): string[] {
   const isNeedless = command.includes("-o") && !command.some((word) => MAY_LINK_DEVICE_CODE.test(word));
-  const isKnownToWork = Number.parseInt(versions.toolkit ?? "", 10) >= 12;
-  const mayDrop = selection.commit && job.request.metric !== "compile-time";
-  return mayDrop && isNeedless && isKnownToWork ? ["--no-device-link"] : [];
+  const isKnownToWork = Number(versions.toolkit?.split(".")[0]) >= 12;
+  return selection.commit && timed !== "build" && isNeedless && isKnownToWork ? ["--no-device-link"] : [];
 }
 
 /** A build holds no GPU that nvcc could ask. */
@@ -62,28 +80,20 @@ function withoutNativeArch(flags: string[], arch: string): string[] {
   });
 }
 
-async function runNvcc(command: string[], start: Start, site: Site, stopAfter?: string): Promise<Build> {
-  const script = stopAfter && scriptUpTo(stopAfter, (await start([...command, "--dryrun"])).stderr);
-  const executed = await start(script ? ["bash", "-c", script] : [...command, "--verbose", "-Xptxas=-v"]);
-  const passed = succeeded(executed.ending);
-  // A tool that crashes is reported by nvcc, in words of its own, which our script does not have.
-  if (script && executed.ending.kind === "exited" && executed.ending.code > 128) {
-    return runNvcc(command, start, site);
-  }
-  return {
-    ...plain(executed),
-    stderr: withoutOurAdditions(executed.stderr, site.flags),
-    step: passed ? undefined : lastStep(executed.stderr),
-    stoppedEarly: script && passed ? true : undefined,
-    kernels: await demangle(readResources(executed.stderr), start, site),
+/** The commands that nvcc would run. Their temporary files go where a later step can write them too. */
+async function dryRun(build: Step, executor: Executor): Promise<string> {
+  const step = {
+    ...build,
+    command: [...build.command, "--dryrun"],
+    env: { ...build.env, TMPDIR: INSIDE.work },
   };
+  return (await executor.make({ step, read: ({ stderr }) => stderr })).value;
 }
 
-async function demangle(kernels: Kernel[], start: Start, { job }: Site): Promise<Kernel[]> {
+async function demangle(kernels: Kernel[], executor: Executor): Promise<Kernel[]> {
   if (!kernels.some(({ name }) => name.startsWith("_Z"))) return kernels;
-  const argv = ["c++filt", "--no-verbose", ...kernels.map(({ name }) => name)];
-  const ask = () => start(argv);
-  // Most builds of a job have the same kernels. The trial that asked first may have been dropped.
-  const names = (await job.once(digestOf(argv), ask).catch(ask)).stdout.split("\n");
+  const command = ["c++filt", "--no-verbose", ...kernels.map(({ name }) => name)];
+  const step = stepIn(stack(), { kind: "build", command });
+  const { value: names } = await executor.make({ step, read: ({ stdout }) => stdout.split("\n") });
   return kernels.map((kernel, index) => ({ ...kernel, name: names[index] || kernel.name }));
 }

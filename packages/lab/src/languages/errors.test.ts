@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { driverOf } from "./registry.ts";
+import { LANGUAGES } from "./registry.ts";
 
 it.each([
   [
@@ -37,7 +37,7 @@ it.each([
   ],
   ["fortran", "NVFORTRAN-F-0000-Internal compiler error. bad ili 12 (a.cuf: 7)", { kind: "compiler-crash" }],
 ])("%s reads %j", (language, output, error) => {
-  expect(driverOf(language).readErrors(output)[0]).toMatchObject(error);
+  expect(LANGUAGES[language].readErrors(output)[0]).toMatchObject(error);
 });
 
 it.each([
@@ -45,6 +45,6 @@ it.each([
   ["python", "RuntimeError: Found no NVIDIA driver on your system."],
 ])("%s takes a refusal of the machine for no evidence", (language, output) => {
   const ending = { kind: "exited", code: 1 };
-  expect(driverOf(language).obstacle(ending, output)).toContain("cannot use this machine");
-  expect(driverOf(language).obstacle(ending, "ERROR: an illegal memory access")).toBeUndefined();
+  expect(LANGUAGES[language].obstacle(ending, output)).toContain("cannot use this machine");
+  expect(LANGUAGES[language].obstacle(ending, "ERROR: an illegal memory access")).toBeUndefined();
 });

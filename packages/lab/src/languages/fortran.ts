@@ -1,68 +1,73 @@
-import { existsSync } from "node:fs";
-import { type Files, InputError, type JobRequest, type ReadError } from "@cubisect/model";
-import { writeFiles } from "../disk.ts";
+import { type Files, InputError } from "@cubisect/model";
+import type { TrialSpec } from "../spec.ts";
 import { sourcesOf } from "./entry.ts";
-import type { LanguageDriver } from "./language.ts";
-import { plain } from "./native/c-family.ts";
+import { buildOf, type Language } from "./language.ts";
 import { compilerObstacle, readNativeErrors } from "./native/errors.ts";
-import { compile, folderFlags, NO_MAIN, PROGRAM_PATH, runProgram } from "./native/program.ts";
+import {
+  compileStep,
+  folderFlags,
+  isMissingProgram,
+  NO_MAIN,
+  PROGRAM_PATH,
+  runProgram,
+  versionOf,
+} from "./native/program.ts";
+import { type ErrorRule, errorsMatching } from "./rules.ts";
 
 const HOW_TO_GET_NVFORTRAN =
   "CUDA Fortran needs nvfortran. Pass the folders of installed HPC SDKs, such as " +
   "--toolkit /opt/nvidia/hpc_sdk/Linux_x86_64/24.7.";
 
 /** nvfortran where the toolkit is an HPC SDK or the code is CUDA Fortran; else gfortran. */
-export const fortran: LanguageDriver = {
-  toolkit: () => "none",
+export const fortran: Language = {
+  tools: (spec) => (spec.selection.toolkit || isCudaFortran(spec) ? [] : ["gfortran"]),
 
-  tools({ job, selection }) {
-    const isInstalled = job.runner.systemPath.split(":").some((folder) => existsSync(`${folder}/gfortran`));
-    return isInstalled || selection.toolkit || isCudaFortran(job.request) ? [] : ["gfortran"];
-  },
-
-  async build(site, layer) {
-    const { request } = site.job;
-    const isCuda = isCudaFortran(request);
+  build(spec, layer, executor) {
+    const { files, flags } = spec;
+    const isCuda = isCudaFortran(spec);
     const isNvidia = isCuda || layer.programs.some((folder) => folder.endsWith("/compilers/bin"));
-    const gpu = [`cc${site.arch.replace(/\D/g, "")}`, ...(site.order.sanitize ? ["lineinfo"] : [])];
-    const sources = inOrderOfUse(request.files);
-    const links = Object.values(request.files).some(
+    const gpu = [`cc${spec.arch.replace(/\D/g, "")}`, ...(spec.sanitize ? ["lineinfo"] : [])];
+    const sources = inOrderOfUse(files);
+    const links = Object.values(files).some(
       (text) => /^\s*program\s+\w/im.test(text) || /^\s*end\s*$/im.test(text),
     );
     const command = [
       isNvidia ? "nvfortran" : "gfortran",
-      ...(isCuda && !site.flags.includes("-cuda") ? ["-cuda"] : []),
-      ...(isCuda && !site.flags.some((flag) => /^-gpu=.*\bcc/.test(flag)) ? [`-gpu=${gpu.join(",")}`] : []),
+      ...(isCuda && !flags.includes("-cuda") ? ["-cuda"] : []),
+      ...(isCuda && !flags.some((flag) => /^-gpu=.*\bcc/.test(flag)) ? [`-gpu=${gpu.join(",")}`] : []),
       ...folderFlags(layer),
       ...sources,
-      ...site.flags,
+      ...flags,
       ...(links ? ["-o", PROGRAM_PATH] : ["-c"]),
     ];
-    const work = site.scratch();
-    writeFiles(work, request.files);
-    const build = plain(await compile(site, command, layer, work));
-    if (build.ending.kind === "exited" && build.ending.code === 127) {
-      throw new InputError(
-        isNvidia ? HOW_TO_GET_NVFORTRAN : "There is no gfortran. Pass --package conda:gfortran.",
-      );
-    }
     return {
-      ...build,
-      command,
-      obstacle: compilerObstacle(build.stderr),
-      nothingToRun: links ? undefined : NO_MAIN,
+      step: compileStep(layer, files, { command, host: { tools: "all", words: flags } }),
+      async read(executed) {
+        if (isMissingProgram(executed)) {
+          throw new InputError(
+            isNvidia ? HOW_TO_GET_NVFORTRAN : "There is no gfortran. Pass --package conda:gfortran.",
+          );
+        }
+        return {
+          ...buildOf(executed),
+          command,
+          versions: isNvidia ? {} : await versionOf("gfortran", layer, executor),
+          obstacle: compilerObstacle(executed.stderr),
+          nothingToRun: links ? undefined : NO_MAIN,
+        };
+      },
     };
   },
 
-  command: runProgram,
-  readErrors: (output) => [...readFortranErrors(output), ...readNativeErrors(output)],
+  run: runProgram,
+  readErrors: (output) => [...errorsMatching(RULES, output), ...readNativeErrors(output)],
 };
 
-function isCudaFortran({ files, flags }: JobRequest): boolean {
+function isCudaFortran({ files, flags }: TrialSpec): boolean {
   const marks = /^[^!\n]*(attributes\s*\(\s*(global|device)|use\s+cudafor|<<<)|^\s*!\$cuf/im;
   return (
     Object.entries(files).some(([name, text]) => /\.cuf$/i.test(name) || marks.test(text)) ||
-    flags.some((given) => /(^|\s)-(cuda|Mcuda)\b/.test(given))
+    flags.some((flag) => /^-(cuda|Mcuda)\b/.test(flag))
   );
 }
 
@@ -85,7 +90,7 @@ function inOrderOfUse(files: Files): string[] {
   return [...ordered];
 }
 
-const RULES: [ReadError["kind"], RegExp][] = [
+const RULES: ErrorRule[] = [
   // gfortran prints the place, then the source line, then the error.
   [
     "compile-error",
@@ -100,13 +105,3 @@ const RULES: [ReadError["kind"], RegExp][] = [
   ["assertion", /^(?<message>(?:ERROR )?STOP .+)/gm],
   ["exception", /^0: (?<message>.+)/gm],
 ];
-
-export function readFortranErrors(output: string): ReadError[] {
-  return RULES.flatMap(([kind, pattern]) =>
-    [...output.matchAll(pattern)].slice(0, 20).map(({ groups: { message = "", file, line } = {} }) => ({
-      kind,
-      message: message.trim(),
-      ...(file && { file, line: Number(line) }),
-    })),
-  );
-}

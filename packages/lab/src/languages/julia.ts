@@ -1,11 +1,11 @@
 import type { ReadError } from "@cubisect/model";
-import { INSIDE, stack } from "../layer.ts";
+import { INSIDE, stepIn } from "../layer.ts";
 import { holdRuntime } from "../sources/julia/cuda-runtime.ts";
 import { depotPath } from "../sources/julia/julia.ts";
 import { importsOf } from "../sources/julia/project.ts";
 import { entryOf } from "./entry.ts";
-import type { LanguageDriver } from "./language.ts";
-import { plain } from "./native/c-family.ts";
+import { buildOf, type Language, runStep } from "./language.ts";
+import { type ErrorRule, errorsMatching } from "./rules.ts";
 
 const STARTED = "Precompiling for cubisect\n";
 
@@ -21,31 +21,35 @@ end`;
 const REFUSAL =
   /This version of CUDA\.jl (?:only supports|requires).*|CUDA driver (?:not found|not functional|unsupported|too old)|CUDA runtime not found|No CUDA-capable device found|CUDA\.jl could not find an appropriate CUDA runtime|Could not find the CUDA (?:driver|runtime) library/;
 
-export const julia: LanguageDriver = {
-  toolkit: () => "none",
+export const julia: Language = {
+  ecosystem: "julia",
   ownRuntime: holdRuntime,
   checkout: "lasting",
 
   /** Precompiling with the job's flags is the build. */
-  async build(site, layer) {
-    const names = importsOf(site.job.request.files);
-    const argv = ["julia", "--startup-file=no", ...site.flags, "-e", PRECOMPILE, ...names];
-    const env = { JULIA_DEPOT_PATH: depotPath(`${INSIDE.build}/depot`) };
-    const build = plain(await site.execute("build", { argv, layer: stack({ env }, layer) }));
-    const complaint = build.stderr.trim().split("\n")[0]?.slice(0, 200);
-    const hasStarted = build.stdout.includes(STARTED) || build.ending.kind === "over-limit";
-    return {
-      ...build,
-      stdout: build.stdout.replace(STARTED, ""),
-      obstacle: hasStarted ? undefined : `Julia does not start: ${complaint}`,
-    };
-  },
-
-  command: ({ job, flags }, layer) => ({
-    argv: ["julia", "--startup-file=no", ...flags, "--", entryOf(job.request.files, "julia")],
-    cwd: INSIDE.work,
-    layer,
+  build: ({ files, flags }, layer) => ({
+    step: stepIn(layer, {
+      kind: "build",
+      command: ["julia", "--startup-file=no", ...flags, "-e", PRECOMPILE, ...importsOf(files)],
+      env: { JULIA_DEPOT_PATH: depotPath(`${INSIDE.build}/depot`) },
+      output: INSIDE.build,
+    }),
+    read(executed) {
+      const { ending, stdout, stderr } = executed;
+      const complaint = stderr.trim().split("\n")[0]?.slice(0, 200);
+      const hasStarted = stdout.includes(STARTED) || ending.kind === "over-limit";
+      return {
+        ...buildOf(executed),
+        stdout: stdout.replace(STARTED, ""),
+        obstacle: hasStarted ? undefined : `Julia does not start: ${complaint}`,
+      };
+    },
   }),
+
+  run: ({ files, flags }, layer) =>
+    runStep(layer, files, {
+      command: ["julia", "--startup-file=no", ...flags, "--", entryOf(files, "julia")],
+    }),
 
   readErrors: readJuliaErrors,
 
@@ -55,7 +59,7 @@ export const julia: LanguageDriver = {
   },
 };
 
-const RULES: [ReadError["kind"], RegExp][] = [
+const RULES: ErrorRule[] = [
   ["assertion", /^(?:.*: )?Test Failed at (?<file>\S+):(?<line>\d+)\n +(?<message>Expression: .*)/gm],
   [
     "exception",
@@ -71,14 +75,10 @@ const RULES: [ReadError["kind"], RegExp][] = [
 ];
 
 function readJuliaErrors(output: string): ReadError[] {
-  const [, where, at] = /^in expression starting at (\S+):(\d+)/m.exec(output) ?? [];
-  return RULES.flatMap(([kind, pattern]) =>
-    [...output.matchAll(pattern)]
-      .slice(0, 20)
-      .map(({ groups: { message = "", file = where, line = at } = {} }) => ({
-        kind: message.startsWith("AssertionError") ? "assertion" : kind,
-        message: message.trim().slice(0, 2000),
-        ...(file && { file, line: Number(line) }),
-      })),
-  );
+  const [, file, line] = /^in expression starting at (\S+):(\d+)/m.exec(output) ?? [];
+  return errorsMatching(RULES, output).map((error) => ({
+    ...(file && { file, line: Number(line) }),
+    ...error,
+    kind: error.message.startsWith("AssertionError") ? "assertion" : error.kind,
+  }));
 }

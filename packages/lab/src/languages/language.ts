@@ -1,56 +1,76 @@
-import type { Ending, Footprint, JobRequest, Kernel, Plan, ReadError } from "@cubisect/model";
-import type { Layer } from "../layer.ts";
-import type { Command, JobContext, Site } from "../site.ts";
-import type { CheckoutKind } from "../sources/git/checkout.ts";
+import type { Ending, Files, Footprint, Gpu, JobRequest, Kernel, Plan, ReadError } from "@cubisect/model";
+import type { Executed } from "@cubisect/runner";
+import type { MirrorOf } from "../git/mirror.ts";
+import { INSIDE, type Layer, stepIn } from "../layer.ts";
+import type { CheckoutKind } from "../sources/checkout.ts";
+import type { ToolkitNeed } from "../sources/toolkit/choice.ts";
+import type { TrialSpec } from "../spec.ts";
+import type { Executor, Recipe, Step } from "../steps/step.ts";
+
+/** How to build a language's reproducer, run it, and read its errors. */
+export interface Language {
+  /** The source that its reproducers take their packages from. */
+  ecosystem?: string;
+
+  /** Whether a toolkit is looked for where `--toolkit` is not given. Absent: the language has no use for one. */
+  toolkit?(request: Pick<JobRequest, "files" | "setup">): ToolkitNeed;
+
+  /** For a language whose packages bring their own CUDA: the version to hold them to, with no `--toolkit`. */
+  ownRuntime?(
+    request: Pick<JobRequest, "files" | "package">,
+    plan: Plan,
+    gpu: Gpu | undefined,
+    mirrorOf: MirrorOf,
+  ): Promise<{ version: string; note: string } | undefined>;
+
+  /** The programs that it needs. Those that the machine lacks come from conda-forge's package of that name. */
+  tools?(spec: TrialSpec): string[];
+
+  checkout?: CheckoutKind;
+
+  /** Whether a library's headers are enough for it, so that a checkout can be used without being built. */
+  usesHeaders?: boolean;
+
+  /** The step that builds into `INSIDE.build`. Absent where there is nothing to build. */
+  build?(spec: TrialSpec, layer: Layer, executor: Executor): Recipe<Build> | Promise<Recipe<Build>>;
+
+  /** The step that runs the reproducer. The layer now holds the build. */
+  run(spec: TrialSpec, layer: Layer): Step;
+
+  readErrors(output: string): ReadError[];
+
+  /** Why a failed run says nothing about the candidate, where only the language can tell. */
+  obstacle?(ending: Ending, output: string): string | undefined;
+}
 
 /** How a build went. It is cached beside the files that the build wrote. */
-export interface Build {
-  ending: Ending;
-  stdout: string;
-  stderr: string;
-  seconds: number;
+export interface Build extends Pick<Executed, "ending" | "stdout" | "stderr" | "seconds" | "notes"> {
   command?: string[];
+  /** Of the host's compilers that it used. */
+  versions?: Record<string, string>;
   /** The tool that failed, if a build can stop after it. */
   step?: string;
   stoppedEarly?: boolean;
+  /** It was to stop early, and failed in a way that only a whole build reports properly. */
+  needsWholeBuild?: boolean;
   /** Why the build says nothing about the candidate. */
   obstacle?: string;
   kernels?: Kernel[];
   footprint?: Footprint;
+  /** The host's files that it read, if they are all known. */
+  hostFiles?: string[];
   /** Set where the program runs with no part of its environment: the digest of its file. */
   standalone?: string;
   /** There is no program to run, and why. */
   nothingToRun?: string;
 }
 
-/** How to build a language's reproducer, run it, and read its errors. */
-export interface LanguageDriver {
-  /** With no `--toolkit`: whether one must be found, is taken only if on the PATH, or is of no use. */
-  toolkit(request: JobRequest): "required" | "if-installed" | "none";
+export function buildOf({ ending, stdout, stderr, seconds, notes }: Executed): Build {
+  return { ending, stdout, stderr, seconds, notes };
+}
 
-  /** The conda packages that it needs and the machine lacks. One that the user names is left out. */
-  tools?(site: Site): string[];
-
-  /** For a language whose packages bring their own CUDA: the version to hold them to, with no `--toolkit`. */
-  ownRuntime?(job: JobContext, plan: Plan): Promise<string | undefined>;
-
-  /** Default: a read-only one, which serves another commit next. */
-  checkout?: CheckoutKind;
-
-  /**
-   * Builds into `output`, which `layer` mounts at `INSIDE.build`; the reproducer is at `INSIDE.reproducer`.
-   * Absent where there is nothing to build.
-   */
-  build?(site: Site, layer: Layer, output: string): Promise<Build>;
-
-  /** What to run. `INSIDE.build` is read-only by now, and `INSIDE.work` is a writable folder. */
-  command(site: Site, layer: Layer): Omit<Command, "cuda">;
-
-  /** Whether the working folder starts empty. Otherwise it holds a copy of the reproducer. */
-  startsEmpty?: boolean;
-
-  readErrors(output: string): ReadError[];
-
-  /** Why a failed run says nothing about the candidate, where only the language can tell. */
-  obstacle?(ending: Ending, output: string): string | undefined;
+/** A run in `INSIDE.work`, which starts with these files. */
+export function runStep(layer: Layer, files: Files, step: Pick<Step, "command"> & Partial<Step>): Step {
+  const inputs: Step["inputs"] = { [INSIDE.work]: { kind: "files", files } };
+  return stepIn(layer, { kind: "run", cwd: INSIDE.work, inputs, output: INSIDE.work, ...step });
 }

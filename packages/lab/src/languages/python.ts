@@ -1,23 +1,23 @@
 import type { ReadError } from "@cubisect/model";
-import { INSIDE, searchPaths, stack } from "../layer.ts";
+import { searchPaths } from "../layer.ts";
 import { entryOf } from "./entry.ts";
-import type { LanguageDriver } from "./language.ts";
+import { type Language, runStep } from "./language.ts";
 import { readNativeErrors } from "./native/errors.ts";
 
 /** What PyTorch, CuPy, Numba and Triton say when they reject the machine. */
 const REFUSAL =
   /Found no NVIDIA driver|The NVIDIA driver on your system is too old|No CUDA GPUs are available|Torch not compiled with CUDA enabled|cudaErrorInsufficientDriver|cudaErrorNoDevice|CudaSupportError|libcuda\.so(?:\.1)?(?:: cannot open| cannot found)|0 active drivers/;
 
-export const python: LanguageDriver = {
-  toolkit: () => "none",
+export const python: Language = {
+  ecosystem: "pypi",
   checkout: "writable",
 
-  command: ({ job, flags }, layer) => ({
-    argv: ["python3", ...flags, "--", entryOf(job.request.files, "python")],
-    cwd: INSIDE.work,
-    // A crash in native code then names its line, and sets are printed in one order.
-    layer: stack({ env: { ...searchPaths(layer), PYTHONFAULTHANDLER: "1", PYTHONHASHSEED: "0" } }, layer),
-  }),
+  run: ({ files, flags }, layer) =>
+    runStep(layer, files, {
+      command: ["python3", ...flags, "--", entryOf(files, "python")],
+      // A crash in native code then names its line, and sets are printed in one order.
+      env: { ...searchPaths(layer), PYTHONFAULTHANDLER: "1", PYTHONHASHSEED: "0" },
+    }),
 
   readErrors: (output) => [...readPythonErrors(output), ...readNativeErrors(output)],
 

@@ -1,5 +1,5 @@
 import { succeeded } from "@cubisect/model";
-import type { Run } from "../run.ts";
+import type { GpuRun } from "../steps/gpus.ts";
 
 /** CUDA errors that are about this machine and its driver, not about the program. */
 const REFUSALS: Record<number, string> = {
@@ -20,7 +20,7 @@ const UNSTARTABLE =
   /error while loading shared libraries: .*|version `GLIBC(?:XX)?_[\d.]+' not found|CUDA driver version is insufficient.*/;
 
 /** Why a run says nothing about its candidate, whatever the language. */
-export function runObstacle(run: Run, sanitized: boolean): string | undefined {
+export function runObstacle(run: GpuRun, sanitized: boolean): string | undefined {
   const { cudaError, usedCuda, gpu, gpuLost, ending, stdout, stderr } = run;
   if (gpuLost) return "The GPU failed its health check after this run.";
   if (usedCuda && !gpu)

@@ -1,5 +1,5 @@
 import type { Finding } from "@cubisect/model";
-import { userPath } from "../observe.ts";
+import { userPath } from "../layer.ts";
 
 const MARK = "========= ";
 const MAX_FINDINGS = 1024;

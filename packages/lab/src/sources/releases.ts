@@ -1,5 +1,16 @@
-import { InputError, type Range } from "@cubisect/model";
-import type { Release } from "./source.ts";
+import { InputError, type PackageName, type Range, required } from "@cubisect/model";
+import type { Lookups } from "../cache/lookups.ts";
+import type { RegisteredSource, Release } from "./source.ts";
+
+export async function releasesOf(
+  { id, ecosystem, name }: PackageName,
+  sources: Record<string, RegisteredSource>,
+  lookups: Lookups,
+  registry: string | undefined,
+): Promise<Releases> {
+  const { source } = required(sources[ecosystem], `The source ${ecosystem}`);
+  return new Releases(id, await source.releases(name, lookups, registry), source.compare);
+}
 
 /** The releases of one thing, and what a user's words for them mean. */
 export class Releases {
@@ -10,6 +21,8 @@ export class Releases {
     private readonly name: string,
     releases: Release[],
     private readonly compare: (a: string, b: string) => number,
+    /** What to do about a version that is older than all of these. */
+    private readonly ifTooOld?: string,
   ) {
     if (releases.length === 0) throw new InputError(`There is no package ${name}. Check its spelling.`);
     this.#all = releases.toSorted((a, b) => compare(a.version, b.version));
@@ -67,9 +80,8 @@ export class Releases {
     const hint = /^\d/.test(bare(word))
       ? `The nearest ${nearest.length > 1 ? "are" : "is"} ${nearest.join(" and ")}.`
       : `Its versions run from ${this.versions[0]} to ${this.versions.at(-1)}.`;
-    const isTooOld = this.name === "toolkit" && /^\d/.test(bare(word)) && !older;
-    const advice = isTooOld ? " conda-forge has none older: list the folders of installed ones." : "";
-    throw new InputError(`No ${this.name} ${word} exists. ${hint}${advice}`);
+    const advice = /^\d/.test(bare(word)) && !older && this.ifTooOld;
+    throw new InputError([`No ${this.name} ${word} exists.`, hint, advice].filter(Boolean).join(" "));
   }
 }
 

@@ -1,10 +1,33 @@
-import type { Selection } from "@cubisect/model";
-import { remember } from "../cache/memory.ts";
-import { digestOf } from "../digest.ts";
+import type { Lookups } from "../cache/lookups.ts";
 import type { Layer } from "../layer.ts";
-import type { JobContext, Site } from "../site.ts";
-import { folderOf } from "./git/mirror.ts";
-import { stampOf } from "./manifest.ts";
+import type { TrialSpec } from "../spec.ts";
+import type { Executor } from "../steps/step.ts";
+
+/** A place that packages come from. It describes steps, and knows nothing of searching or caching. */
+export interface Source {
+  /** In any order. None means that there is no such package. `registry` is the user's `--registry`. */
+  releases(name: string, lookups: Lookups, registry: string | undefined): Promise<Release[]>;
+
+  /** The ecosystem's own order of versions. */
+  compare(a: string, b: string): number;
+
+  /** The program that its packages need. */
+  interpreter?: Interpreter;
+
+  /** Installs the packages together, on top of the layers below. Gives nothing where the trial needs none. */
+  install(
+    wanted: Wanted,
+    below: Layer,
+    executor: Executor,
+    lookups: Lookups,
+  ): Promise<Partial<Layer> | undefined>;
+}
+
+export interface RegisteredSource {
+  source: Source;
+  /** After the toolkit, its packages serve the checkout's `--setup`. After the checkout, they can come from it. */
+  after: "toolkit" | "checkout";
+}
 
 export interface Release {
   version: string;
@@ -12,43 +35,30 @@ export interface Release {
   withheld?: boolean;
 }
 
-/** What listing needs to know. It is less than a job, so that a form can offer versions before there is one. */
-export interface Listing {
-  home: string;
-  offline: boolean;
-  registry?: string;
+/** What one trial asks of one source. */
+export interface Wanted {
+  /** Name → version. */
+  packages: Record<string, string>;
+  /** Those of them that are taken whatever the others ask for. */
+  forced: string[];
+  /** The package whose place the checkout takes. */
+  checkedOut?: string;
+  /** Whether the reproducer's language takes its packages from this source. */
+  isLanguageOwn: boolean;
+  spec: TrialSpec;
 }
 
-export function listingOf({ settings, request }: JobContext): Listing {
-  return { home: settings.home, offline: request.offline, registry: request.registry };
+export function isInUse({ packages, checkedOut, isLanguageOwn }: Wanted): boolean {
+  return isLanguageOwn || checkedOut !== undefined || Object.keys(packages).length > 0;
 }
 
-/** Tells a job's registry from any other. A local one is often rewritten in place, versions and all. */
-export function registryStamp({
-  settings,
-  request: { registry = "", offline },
-  once,
-}: JobContext): Promise<string> {
-  const folder = folderOf(registry);
-  const ask = async () => digestOf([registry, folder && (await stampOf(folder))]);
-  const about = `the state of ${registry}`;
-  return once(about, () => (registry ? remember(settings.home, offline, { about, freshMs: 0, ask }) : ask()));
-}
-
-/** A place that packages come from. It knows nothing of searching. */
-export interface Source {
-  /** In any order. None means that there is no such package. */
-  releases(name: string, listing: Listing): Promise<Release[]>;
-
-  /** The ecosystem's own order of versions. */
-  compare(a: string, b: string): number;
-
-  /** Where the source code of the release in a selection is kept, if its registry says. */
-  repository(name: string, side: Selection, job: JobContext): Promise<string | undefined>;
-
-  /**
-   * Installs packages (name → version) together, on top of the layers below, and reports every version that
-   * it resolved. A source adds nothing where the trial has no use for it. Throws a `Halt` if it fails.
-   */
-  install(packages: Record<string, string>, site: Site, below: Layer): Promise<Layer | undefined>;
+/** It is taken from the PATH, or else from conda-forge. */
+export interface Interpreter {
+  /** Its package on conda-forge. */
+  name: string;
+  title: string;
+  /** Prints its version, the folder of its programs, and any other folder that it needs, each on a line. */
+  probe: [program: string, ...words: string[]];
+  /** Where conda-forge lacks the version that the user pins, the nearest newer one is taken. */
+  nearestWillDo?: boolean;
 }

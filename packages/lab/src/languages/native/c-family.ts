@@ -1,83 +1,83 @@
 import { type Files, InputError, type Language } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
-import { writeFiles } from "../../disk.ts";
-import { type Layer, stack } from "../../layer.ts";
-import type { Site } from "../../site.ts";
+import type { Layer } from "../../layer.ts";
 import { librariesToLink } from "../../sources/toolkit/libraries.ts";
+import type { TrialSpec } from "../../spec.ts";
+import type { Executor, Recipe, Step } from "../../steps/step.ts";
 import { sourcesOf } from "../entry.ts";
-import type { Build } from "../language.ts";
-import { compilerObstacle } from "./errors.ts";
-import { LIST_READS, surveyReads, unusedCandidate } from "./footprint.ts";
+import { type Build, buildOf } from "../language.ts";
+import { compilerObstacle, readNativeErrors } from "./errors.ts";
+import { footprintOf, unusedCandidate } from "./footprint.ts";
 import {
-  compile,
+  compileStep,
+  isMissingProgram,
   mayHaveMain,
   NO_MAIN,
   PROGRAM_PATH,
   standaloneDigest,
   stopsBeforeLinking,
+  versionOf,
 } from "./program.ts";
+import { LIST_READS, readsOf } from "./reads.ts";
 
 export interface Compiler {
   languages: Language[];
   /** The command, given the sources and what says to link them or not. */
   command(sources: string[], ending: string[]): string[];
-  /** Runs the command by way of `start`, if it has more to do than that. */
-  run?(command: string[], start: (argv: string[]) => Promise<Executed>): Promise<Build>;
 }
 
-/** A build of C++ or CUDA sources, and what it read. */
-export async function buildCFamily(
+/** The build of C++ or CUDA sources, which also finds out what it read. */
+export function cFamilyBuild(
   compiler: Compiler,
-  site: Site,
+  spec: TrialSpec,
   layer: Layer,
-  output: string,
-): Promise<Build> {
-  const { files } = site.job.request;
-  const work = site.scratch();
-  writeFiles(work, files);
-  const sources = translationUnits(files, compiler.languages).map((name) =>
-    lowerExtension(name, files, work),
-  );
-  const links = mayHaveMain(files, site.flags) && !stopsBeforeLinking(site.flags);
-  const stop = stopsBeforeLinking(site.flags) ? [] : ["-c"];
+  executor: Executor,
+): Recipe<Build> {
+  const { flags } = spec;
+  const { files, sources } = translationUnits(spec.files, compiler.languages);
+  const links = mayHaveMain(files, flags) && !stopsBeforeLinking(flags);
+  const stop = stopsBeforeLinking(flags) ? [] : ["-c"];
   const command = compiler.command(sources, links ? [...librariesToLink(files), "-o", PROGRAM_PATH] : stop);
-
-  const start = (argv: string[]) => compile(site, argv, stack({ env: LIST_READS }, layer), work);
-  const { ending, stdout, stderr, seconds, ...rest } = await (compiler.run?.(command, start) ??
-    start(command).then(plain));
-  if (/^(gcc|g\+\+): No such file/m.test(stderr) || (ending.kind === "exited" && ending.code === 127)) {
-    throw new InputError("There is no C++ compiler. Install g++, or pass --package conda:gxx@12.");
-  }
-  const hasCandidateHeaders = site.selection.commit || site.selection.packages?.["conda:cccl"];
-  const reads = hasCandidateHeaders ? await surveyReads(site, layer, work, stderr) : undefined;
-  return {
-    ...rest,
-    ending,
-    stdout,
-    stderr,
-    seconds,
+  const step: Step = compileStep(layer, files, {
     command,
-    obstacle: compilerObstacle(stderr) ?? (reads && unusedCandidate(site, layer, reads.files)),
-    footprint: site.selection.commit ? reads?.footprint : undefined,
-    standalone: await standaloneDigest(site, { ending }, output),
-    nothingToRun: links ? undefined : NO_MAIN,
-  };
+    env: LIST_READS,
+    host: { tools: "compiler", words: flags },
+  });
+
+  async function read(executed: Executed, output: string): Promise<Build> {
+    const { stderr } = executed;
+    if (/^(gcc|g\+\+): No such file/m.test(stderr) || isMissingProgram(executed)) {
+      throw new InputError("There is no C++ compiler. Install g++, or pass --package conda:gxx@12.");
+    }
+    const reads = await readsOf(step, stderr, output, executor);
+    // The linker lists nothing, so it is not known which libraries it looked for in vain.
+    const failedToLink = readNativeErrors(stderr).some(({ kind }) => kind === "link-error");
+    return {
+      ...buildOf(executed),
+      command,
+      versions: layer.versions["conda:gxx"] ? {} : await versionOf("g++", layer, executor),
+      obstacle: compilerObstacle(stderr) ?? (reads && unusedCandidate(spec, layer, reads.files)),
+      footprint: reads && footprintOf(spec, reads),
+      hostFiles: failedToLink ? undefined : reads?.files.filter((file) => /^\/(?!cubisect\/)/.test(file)),
+      standalone: await standaloneDigest(spec, layer, executed, output),
+      nothingToRun: links ? undefined : NO_MAIN,
+    };
+  }
+  return { step, read, hostFiles: ({ hostFiles }) => hostFiles };
 }
 
-export function plain({ ending, stdout, stderr, seconds }: Executed): Build {
-  return { ending, stdout, stderr, seconds };
-}
-
-/** A source that another includes is not compiled by itself. */
-function translationUnits(files: Files, languages: Language[]): string[] {
-  const text = Object.values(files).join("\n");
+/**
+ * The sources to compile: those that no other includes. Compilers know `.cu` and `.cpp`, but not `.CU` and
+ * `.CPP`, so such a file gets a copy.
+ */
+function translationUnits(given: Files, languages: Language[]): { files: Files; sources: string[] } {
+  const text = Object.values(given).join("\n");
   const included = new Set(text.match(/(?<=#[ \t]*include[ \t]*")[^"\n]+/g));
-  return sourcesOf(files, ...languages).filter((name) => !included.has(name));
-}
-
-/** Compilers know `.cu` and `.cpp`, but not `.CU` and `.CPP`. */
-function lowerExtension(name: string, files: Files, work: string): string {
-  const lower = name.replace(/\.\w\w+$/, (extension) => extension.toLowerCase());
-  if (!(lower in files)) writeFiles(work, { [lower]: files[name] ?? "" });
-  return lower;
+  const lower = (name: string) => name.replace(/\.\w\w+$/, (extension) => extension.toLowerCase());
+  const sources = sourcesOf(given, ...languages).filter((name) => !included.has(name));
+  const copies = Object.entries(given).filter(([name]) => sources.includes(name) && !(lower(name) in given));
+  return {
+    files: { ...given, ...Object.fromEntries(copies.map(([name, text]) => [lower(name), text])) },
+    sources: sources.map(lower),
+  };
 }

@@ -1,9 +1,8 @@
 import type { ReadError } from "@cubisect/model";
+import { type ErrorRule, errorOf } from "../rules.ts";
 
-type Rule = [kind: ReadError["kind"], pattern: RegExp];
-
-/** Tried in order on each line. Named groups give the `message`, and its `file` and `line`. */
-const RULES: Rule[] = [
+/** Tried in order on each line. */
+const RULES: ErrorRule[] = [
   [
     "compiler-crash",
     /^(?:(?<file>\S+?)[(:](?<line>\d+)\S*: )?.*?(?<message>internal (?:compiler )?error\b.*)/i,
@@ -43,8 +42,8 @@ export function readNativeErrors(output: string): ReadError[] {
 
 function readLine(text: string): ReadError | undefined {
   for (const [kind, pattern] of RULES) {
-    const { message, file, line } = pattern.exec(text)?.groups ?? {};
-    if (message) return { kind, message: message.trim(), ...(file && { file, line: Number(line) }) };
+    const error = errorOf(kind, pattern.exec(text));
+    if (error) return error;
   }
   return undefined;
 }

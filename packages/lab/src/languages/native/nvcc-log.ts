@@ -5,7 +5,7 @@ import { quote } from "shlex";
 const STEPS = ["cudafe++", "cicc", "ptxas"];
 
 function stepOf(command: string | undefined): string | undefined {
-  const tool = /^"?(?:\S*\/)?([\w+]+)"? /.exec(command ?? "")?.[1];
+  const tool = command?.match(/^"?(?:\S*\/)?([\w+]+)"? /)?.[1];
   return STEPS.find((step) => step === tool);
 }
 
@@ -24,8 +24,7 @@ export function scriptUpTo(step: string, dryRun: string): string | undefined {
   const last = commands.findLastIndex((command) => stepOf(command) === step);
   if (last < 0) return undefined;
   const lines = commands.slice(0, last + 1).map((command) => {
-    const [, name, value = ""] = /^(\w+)=(.*)/.exec(command) ?? [];
-    if (name) return `export ${name}=${quote(value)}`;
+    if (/^\w+=/.test(command)) return `export ${quote(command)}`;
     return `printf '%s\\n' ${quote(`#$ ${command}`)} >&2\n${command.replace(/^rm /, "rm -f ")}`;
   });
   return ["set -e", ...lines].join("\n");

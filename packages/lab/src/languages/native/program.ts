@@ -2,9 +2,10 @@ import { type Files, succeeded } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
 import { digestOfBytes } from "../../digest.ts";
 import { readLeftFile } from "../../disk.ts";
-import { INSIDE, type Layer, searchPaths, stack } from "../../layer.ts";
-import type { Command, Site } from "../../site.ts";
-import type { Build } from "../language.ts";
+import { INSIDE, type Layer, searchPaths, stepIn, toolsOf } from "../../layer.ts";
+import type { TrialSpec } from "../../spec.ts";
+import type { Executor, Step } from "../../steps/step.ts";
+import { runStep } from "../language.ts";
 
 const PROGRAM = "program";
 export const PROGRAM_PATH = `${INSIDE.build}/${PROGRAM}`;
@@ -31,9 +32,29 @@ export function folderFlags({ headers, libraries }: Layer): string[] {
 }
 
 /** A compiler starts in a copy of the reproducer, so that it has somewhere to put objects and modules. */
-export function compile(site: Site, argv: string[], layer: Layer, work: string): Promise<Executed> {
-  const mounts = [{ from: work, to: INSIDE.work, writable: true }];
-  return site.execute("build", { argv, cwd: INSIDE.work, layer: stack({ mounts }, layer) });
+export function compileStep(
+  layer: Layer,
+  files: Files,
+  step: Pick<Step, "command" | "host"> & Partial<Step>,
+): Step {
+  const inputs: Step["inputs"] = { [INSIDE.work]: { kind: "files", files, writable: true } };
+  return stepIn(layer, { kind: "build", cwd: INSIDE.work, inputs, output: INSIDE.build, ...step });
+}
+
+export function isMissingProgram({ ending }: Executed): boolean {
+  return ending.kind === "exited" && ending.code === 127;
+}
+
+/** The version of a GNU compiler as a build in this layer finds it, under the compiler's name. */
+export async function versionOf(
+  compiler: string,
+  layer: Layer,
+  executor: Executor,
+): Promise<Record<string, string>> {
+  const command = [compiler, "-dumpfullversion"];
+  const step = stepIn(toolsOf(layer), { kind: "build", command, host: { tools: "compiler", words: [] } });
+  const { value } = await executor.make({ step, read: ({ stdout }) => stdout.trim() });
+  return value ? { [compiler]: value } : {};
 }
 
 /** Such a reproducer may open any file of the checkout while it runs. */
@@ -45,26 +66,27 @@ export function namesCheckout(files: Files): boolean {
 
 /** The digest of a program that can run where its environment is not: it names no library of it. */
 export async function standaloneDigest(
-  site: Site,
-  build: Pick<Build, "ending">,
+  { selection, setup, flags, files }: TrialSpec,
+  { replacesHeaders }: Layer,
+  { ending }: Executed,
   output: string,
 ): Promise<string | undefined> {
-  const { packages = {} } = site.selection;
-  if (!succeeded(build.ending) || site.job.request.setup) return undefined;
+  const { packages = {} } = selection;
+  if (!succeeded(ending) || setup) return undefined;
   const program = await readLeftFile(output, PROGRAM, 2 ** 28);
   const named = program?.toString("latin1").match(/\blib[\w+-]+\.so\b/g) ?? [];
   const isSystem = (library: string) =>
     /^lib(c|m|dl|rt|pthread|cuda|nvidia-[\w-]+|nvcuvid)\.so/.test(library) ||
-    // A conda package may bring another C++ runtime.
+    // A package that is more than headers may bring another C++ runtime.
     (/^lib(stdc\+\+|gcc_s|gomp)\.so/.test(library) &&
-      Object.keys(packages).every((id) => id === "conda:cccl"));
+      Object.keys(packages).every((id) => id in replacesHeaders));
   const usesCheckout =
     program?.includes(`${INSIDE.checkout}/lib`) ||
-    site.flags.join().includes(INSIDE.checkout) ||
-    namesCheckout(site.job.request.files);
+    flags.join().includes(INSIDE.checkout) ||
+    namesCheckout(files);
   return program && named.every(isSystem) && !usesCheckout ? digestOfBytes(program) : undefined;
 }
 
-export function runProgram(_: Site, layer: Layer): Omit<Command, "cuda"> {
-  return { argv: [PROGRAM_PATH], cwd: INSIDE.work, layer: stack({ env: searchPaths(layer) }, layer) };
+export function runProgram({ files }: TrialSpec, layer: Layer): Step {
+  return runStep(layer, files, { command: [PROGRAM_PATH], env: searchPaths(layer) });
 }

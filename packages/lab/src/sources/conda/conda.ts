@@ -1,63 +1,57 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { rememberList } from "../../cache/memory.ts";
-import { driverOf } from "../../languages/registry.ts";
-import { type Layer, stack } from "../../layer.ts";
-import { Site } from "../../site.ts";
-import { interpretersFor } from "../interpreters.ts";
 import type { Source } from "../source.ts";
-import { missingLibraries } from "../toolkit/libraries.ts";
 import { searchVersions } from "./micromamba.ts";
-import { installPrefix, type Prefix } from "./prefix.ts";
+import { installPrefix } from "./prefix.ts";
 import { CUDA_TARGET } from "./target.ts";
 import { compareVersions, isPreRelease } from "./versions.ts";
 
+/** Packages of headers that the toolkit has a copy of too. */
+const REPLACE_TOOLKIT_HEADERS = ["cccl"];
+
+// From 3.1, CCCL's headers are one folder further down.
+const HEADERS = ["include/cccl", "include", `${CUDA_TARGET}/include/cccl`, `${CUDA_TARGET}/include`];
+const LIBRARIES = ["lib", `${CUDA_TARGET}/lib`];
+
 export const conda: Source = {
-  async releases(name, { home, offline }) {
+  async releases(name, lookups) {
     const lower = name.toLowerCase();
-    const versions = await rememberList(home, offline, `the versions of conda:${lower}`, () =>
-      searchVersions(home, lower),
-    );
+    const list = () => searchVersions(lookups.home, lower);
+    const versions = await lookups.download(`the versions of conda:${lower}`, list);
     return versions.map((version) => ({ version, withheld: isPreRelease(version) }));
   },
 
   compare: compareVersions,
 
-  async repository(name, { packages = {} }, job) {
-    const version = packages[`conda:${name}`];
-    const site = new Site(job, { selection: {} }, job.scope.signal);
-    job.scope.defer(() => site.scope.close());
-    const prefix = await install([`${name}==${version}`], site);
-    return prefix.packages[name.toLowerCase()]?.repository;
-  },
-
-  async install(packages, site) {
+  async install({ packages }, { needs }, executor, { home }) {
     const named = Object.entries(packages).map(([name, version]) => `${name}==${version}`);
-    const lacking = (await interpretersFor(site.job, site.selection)).filter(({ found }) => !found);
-    const tools = [...lacking.map(({ name }) => name), ...(driverOf(site.job.language).tools?.(site) ?? [])];
-    const needed = [...tools, ...(await missingLibraries(site))].filter((name) => !(name in packages));
-    const specs = [...named.sort(), ...needed];
-    return specs.length > 0 ? layerOf(await install(specs, site)) : undefined;
+    const specs = [...named.sort(), ...needs.filter((name) => !(name in packages))];
+    if (specs.length === 0) return undefined;
+
+    const title = specs.join(", ").replaceAll("==", " ");
+    const look = (prefix: string) =>
+      ["bin", "bin/g++", ...HEADERS, ...LIBRARIES].filter((part) => existsSync(join(prefix, part)));
+    const prefix = await installPrefix({ title, name: "packages", specs }, look, executor, home);
+    const { path } = prefix;
+    const present = (parts: string[]) =>
+      parts.filter((part) => prefix.facts.includes(part)).map((part) => `${path}/${part}`);
+    const [hostCompiler] = present(["bin/g++"]);
+    const byId = (names: string[], pick: (name: string) => string | undefined) =>
+      Object.fromEntries(
+        names.flatMap((name): [string, string][] => {
+          const value = pick(name);
+          return value ? [[`conda:${name}`, value]] : [];
+        }),
+      );
+    return {
+      inputs: { [path]: prefix.input },
+      programs: present(["bin"]),
+      headers: present(HEADERS),
+      libraries: present(LIBRARIES),
+      env: { CONDA_PREFIX: path, CMAKE_PREFIX_PATH: path, ...(hostCompiler && { CXX: hostCompiler }) },
+      versions: byId(Object.keys(prefix.packages), (name) => prefix.packages[name]?.version),
+      repositories: byId(Object.keys(packages), (name) => prefix.packages[name.toLowerCase()]?.repository),
+      replacesHeaders: byId(REPLACE_TOOLKIT_HEADERS, (name) => (name in packages ? path : undefined)),
+    };
   },
 };
-
-function install(specs: string[], site: Site): Promise<Prefix> {
-  return installPrefix({ what: specs.join(", ").replaceAll("==", " "), specs, name: "packages" }, site);
-}
-
-function layerOf({ folder, path, packages }: Prefix): Layer {
-  const present = (...names: string[]) =>
-    names.filter((name) => existsSync(join(folder, name))).map((name) => `${path}/${name}`);
-  const [hostCompiler] = present("bin/g++");
-  return stack({
-    mounts: [{ from: folder, to: path }],
-    programs: present("bin"),
-    // From 3.1, CCCL's headers are one folder further down.
-    headers: present("include/cccl", "include", `${CUDA_TARGET}/include/cccl`, `${CUDA_TARGET}/include`),
-    libraries: present("lib", `${CUDA_TARGET}/lib`),
-    env: { CONDA_PREFIX: path, CMAKE_PREFIX_PATH: path, ...(hostCompiler && { CXX: hostCompiler }) },
-    versions: Object.fromEntries(
-      Object.entries(packages).map(([name, { version }]) => [`conda:${name}`, version]),
-    ),
-  });
-}

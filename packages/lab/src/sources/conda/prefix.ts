@@ -1,62 +1,62 @@
-import { mkdir, readdir, readFile } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { succeeded } from "@cubisect/model";
 import * as z from "zod";
-import { notHeld } from "../../cache/memory.ts";
-import { digestOf } from "../../digest.ts";
 import { removeFolder } from "../../disk.ts";
-import { Halt, installFailed } from "../../halt.ts";
-import { stack } from "../../layer.ts";
-import type { Site } from "../../site.ts";
+import { type Executor, type Input, partOf } from "../../steps/step.ts";
 import { CREATE, indexFolder, micromamba } from "./micromamba.ts";
 
+const MICROMAMBA = "/cubisect/micromamba";
+
+type Packages = Record<string, { version: string; repository?: string }>;
+
 /** An installed conda environment. */
-export interface Prefix {
-  /** Its path on this machine. */
-  folder: string;
-  /** Its path in the sandbox. */
+export interface Prefix<Facts> {
+  input: Input;
+  /** Where it must be mounted. */
   path: string;
-  packages: Record<string, { version: string; repository?: string }>;
+  packages: Packages;
+  facts: Facts;
 }
 
-export interface Wanted {
+export interface WantedPrefix {
   /** For messages: "Toolkit 12.4.131". */
-  what: string;
+  title: string;
   specs: string[];
   /** Prefixes that are used together need different names. */
   name: string;
+  /** Whether to keep it for good, though newer builds of its dependencies may come out. */
+  exact?: boolean;
 }
 
-/** Installs packages in the sandbox, at the path where they will always be mounted. */
-export async function installPrefix({ what, specs, name }: Wanted, site: Site): Promise<Prefix> {
-  const { cache, request, settings } = site.job;
+/** Installs packages at the path where they will always be mounted. `look` reads facts from the new prefix. */
+export async function installPrefix<Facts>(
+  { title, specs, name, exact }: WantedPrefix,
+  look: (prefix: string) => Facts,
+  executor: Executor,
+  home: string,
+): Promise<Prefix<Facts>> {
   const root = `/cubisect/${name}`;
-
-  const make = async (folder: string) => {
-    if (request.offline) throw new Halt("install", notHeld(what));
-    // Downloads lie beside the prefix, so that they are linked into it rather than copied.
-    await mkdir(join(folder, "pkgs/cache"), { recursive: true });
-    const executed = await site.execute("install", {
-      argv: ["/cubisect/micromamba", ...CREATE, "--no-rc", "--prefix", `${root}/prefix`, ...specs],
-      layer: stack({
-        mounts: [
-          { from: await micromamba(settings.home), to: "/cubisect/micromamba" },
-          { from: folder, to: root, writable: true },
-          { from: await indexFolder(settings.home), to: `${root}/pkgs/cache`, writable: true },
-        ],
-        env: { MAMBA_ROOT_PREFIX: root, ...channelMirror() },
-      }),
-    });
-    if (!succeeded(executed.ending)) throw installFailed(what, executed);
-    const packages = await readPackages(folder, root);
-    await removeFolder(join(folder, "pkgs"));
-    return packages;
-  };
-  const { folder, value } = await cache.obtain(
-    { name: `conda-${digestOf([name, specs])}`, make },
-    site.scope,
-  );
-  return { folder: join(folder, "prefix"), path: `${root}/prefix`, packages: value };
+  const { value, input } = await executor.make({
+    title,
+    step: {
+      kind: "fetch",
+      exact,
+      command: [MICROMAMBA, ...CREATE, "--no-rc", "--prefix", `${root}/prefix`, ...specs],
+      // Downloads lie beside the prefix, so that they are linked into it rather than copied.
+      env: { MAMBA_ROOT_PREFIX: root, ...channelMirror() },
+      inputs: {
+        [MICROMAMBA]: { kind: "installer", locate: () => micromamba(home) },
+        [`${root}/pkgs/cache`]: { kind: "installer", locate: () => indexFolder(home), writable: true },
+      },
+      output: root,
+    },
+    async read(_, folder) {
+      const packages = await readPackages(folder, root);
+      await removeFolder(join(folder, "pkgs"));
+      return { packages, facts: look(join(folder, "prefix")) };
+    },
+  });
+  return { ...value, input: partOf(input, "prefix"), path: `${root}/prefix` };
 }
 
 function channelMirror(): Record<string, string> {
@@ -67,7 +67,7 @@ function channelMirror(): Record<string, string> {
 const Installed = z.object({
   name: z.string(),
   version: z.string(),
-  extracted_package_dir: z.string().optional(),
+  extracted_package_dir: z.string().default(""),
 });
 const About = z.object({
   dev_url: z.string().optional(),
@@ -75,17 +75,17 @@ const About = z.object({
   home: z.string().optional(),
 });
 
-async function readPackages(folder: string, root: string): Promise<Prefix["packages"]> {
+async function readPackages(folder: string, root: string): Promise<Packages> {
   const json = async (path: string): Promise<unknown> => JSON.parse(await readFile(path, "utf8"));
   const records = join(folder, "prefix/conda-meta");
-  const packages: Prefix["packages"] = {};
+  const packages: Packages = {};
   for (const record of (await readdir(records)).filter((file) => file.endsWith(".json"))) {
-    const { name, version, extracted_package_dir = "" } = Installed.parse(await json(join(records, record)));
+    const { name, version, extracted_package_dir } = Installed.parse(await json(join(records, record)));
     const about = await json(join(folder, extracted_package_dir.slice(root.length), "info/about.json"))
       .then((read) => About.parse(read))
       .catch(() => ({}));
     const repository = Object.values(about)
-      .map((url) => /^https:\/\/git(hub|lab)\.com\/[\w.-]+\/[\w.-]+/.exec(url ?? "")?.[0])
+      .map((url) => url?.match(/^https:\/\/git(hub|lab)\.com\/[\w.-]+\/[\w.-]+/)?.[0])
       .find(Boolean);
     packages[name] = { version, repository };
   }

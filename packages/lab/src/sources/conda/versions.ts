@@ -2,11 +2,14 @@ type Part = number | string;
 
 /** `1!2.0rc1` → the epoch, then each component as its runs of digits and of letters. */
 function componentsOf(version: string): Part[][] {
-  const [, epoch = "0", rest = ""] = /^(?:(\d+)!)?(.*)$/s.exec(version.toLowerCase()) ?? [];
-  return [epoch, ...rest.split(/[._+-]/)].map((component) => {
-    const parts = (component.match(/\d+|\D+/g) ?? []).map((run) => (/^\d/.test(run) ? Number(run) : run));
-    return typeof parts[0] === "string" ? [0, ...parts] : parts;
-  });
+  const withEpoch = /^\d+!/.test(version) ? version : `0!${version}`;
+  return withEpoch
+    .toLowerCase()
+    .split(/[!._+-]/)
+    .map((component) => {
+      const parts = (component.match(/\d+|\D+/g) ?? []).map((run) => (/^\d/.test(run) ? Number(run) : run));
+      return typeof parts[0] === "string" ? [0, ...parts] : parts;
+    });
 }
 
 /** `dev` comes before other words, words before numbers, and `post` after all. */

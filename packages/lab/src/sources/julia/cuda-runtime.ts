@@ -1,7 +1,7 @@
-import { type Plan, parsePackage } from "@cubisect/model";
-import type { JobContext } from "../../site.ts";
+import { type Gpu, type JobRequest, type Plan, parsePackage } from "@cubisect/model";
+import type { MirrorOf } from "../../git/mirror.ts";
+import { git } from "../../git/plumbing.ts";
 import { compareVersions, minorOf } from "../conda/versions.ts";
-import { git } from "../git/plumbing.ts";
 import { importsOf } from "./project.ts";
 
 /** CUDA.jl reads its choice of runtime from the preferences of these packages. */
@@ -48,26 +48,27 @@ export function runtimeFor(release: string | undefined, driverCuda: string | und
 }
 
 /** Left to itself, CUDA.jl changes its runtime in the middle of a range, or with no driver in sight takes none. */
-export async function holdRuntime(job: JobContext, plan: Plan): Promise<string | undefined> {
-  const { request, gpus } = job;
+export async function holdRuntime(
+  request: Pick<JobRequest, "files" | "package">,
+  plan: Plan,
+  gpu: Gpu | undefined,
+  mirrorOf: MirrorOf,
+): Promise<{ version: string; note: string } | undefined> {
   const names = [...importsOf(request.files), ...request.package.map((spec) => parsePackage(spec).name)];
   const project = Object.entries(request.files).filter(([name]) => /project\.toml$/i.test(name));
   const isWanted = names.some((name) => /^(CUDA|cu[A-Z])/.test(name)) || /^CUDA\b/m.test(project.join("\n"));
-  const runtime = runtimeFor(await oldestRelease(job, plan), gpus.first(request.gpu)?.cuda);
-  if (isWanted) plan.notes.push(`CUDA.jl was held to the CUDA ${runtime} runtime. --toolkit picks another.`);
-  return isWanted ? runtime : undefined;
+  if (!isWanted) return undefined;
+  const version = runtimeFor(await oldestRelease(plan, mirrorOf), gpu?.cuda);
+  return { version, note: `CUDA.jl was held to the CUDA ${version} runtime. --toolkit picks another.` };
 }
 
-async function oldestRelease(
-  { repositories }: JobContext,
-  { axes, pins }: Plan,
-): Promise<string | undefined> {
+async function oldestRelease({ axes, pins }: Plan, mirrorOf: MirrorOf): Promise<string | undefined> {
   const releases = axes.find(({ name }) => name === "julia:CUDA");
   if (releases) return releases.oldEnd === undefined ? OLDEST_IN_USE : releases.candidates[0]?.id;
   const commits = axes.find(({ kind }) => kind === "commit");
   const commit = commits?.candidates[commits.oldEnd ?? commits.candidates.length - 1]?.id ?? pins.commit;
   if (!pins.repo || !commit) return pins.packages?.["julia:CUDA"];
-  const { gitDir } = await repositories.mirror(pins.repo);
+  const { gitDir } = await mirrorOf(pins.repo);
   const project = await git(gitDir, ["cat-file", "blob", `${commit}:Project.toml`]).catch(() => "");
   const version = /^name = "CUDA"/m.test(project) && /^version = "(.+)"/m.exec(project)?.[1];
   return version || pins.packages?.["julia:CUDA"];

@@ -1,21 +1,18 @@
-import { join } from "node:path";
-import { InputError, parsePackage, succeeded } from "@cubisect/model";
+import { InputError } from "@cubisect/model";
 import compareBuild from "semver/functions/compare-build.js";
 import { stringify } from "smol-toml";
 import * as z from "zod";
-import { notHeld } from "../../cache/memory.ts";
-import { digestOf } from "../../digest.ts";
-import { readLeftFile, removeFolder, writeFiles } from "../../disk.ts";
-import { Halt, installFailed } from "../../halt.ts";
-import { INSIDE, type Layer, stack } from "../../layer.ts";
-import type { JobContext, Site } from "../../site.ts";
+import { readLeftFile, removeFolder } from "../../disk.ts";
+import { INSIDE, type Layer, stepIn, toolsOf } from "../../layer.ts";
+import { installFailure } from "../../steps/failure.ts";
+import type { Recipe, Step } from "../../steps/step.ts";
 import { compareVersions } from "../conda/versions.ts";
-import { readToml } from "../manifest.ts";
-import { listingOf, registryStamp, type Source } from "../source.ts";
+import { manifestsIn, readToml } from "../manifest.ts";
+import { isInUse, type Source } from "../source.ts";
 import { exceptionsIn } from "./exceptions.ts";
 import { Registry } from "./registry.ts";
+import { type Resolution, resolutionFor } from "./resolution.ts";
 import { RESOLVE_SCRIPT } from "./resolve-script.ts";
-import { type Wanted, wantedBy } from "./wanted.ts";
 
 const ROOT = "/cubisect/julia";
 const REGISTRY_DEPOT = "/cubisect/registry";
@@ -27,8 +24,8 @@ export function depotPath(writable = "/tmp/depot"): string {
 }
 
 export const julia: Source = {
-  async releases(name, listing) {
-    const registry = await Registry.open(listing);
+  async releases(name, lookups, where) {
+    const registry = await Registry.open(where, lookups);
     const spelling = registry.spelling(name);
     if (spelling && spelling !== name) throw new InputError(`Write julia:${spelling}, not julia:${name}.`);
     return registry.releases(name);
@@ -40,84 +37,84 @@ export const julia: Source = {
     return isWhole(a) && isWhole(b) ? compareBuild(a, b, true) : compareVersions(a, b);
   },
 
-  repository: async (name, _, job) => (await registryOf(job)).repository(name),
+  interpreter: {
+    name: "julia",
+    title: "Julia",
+    probe: ["julia", "--startup-file=no", "-e", 'print(VERSION, "\\n", Sys.BINDIR)'],
+    // A reporter's version of Julia is seldom the suspect, and conda-forge lacks some.
+    nearestWillDo: true,
+  },
 
-  async install(packages, site, below) {
-    const { job, selection } = site;
-    const standsIn = selection.commitOf && parsePackage(selection.commitOf).ecosystem === "julia";
-    if (job.language !== "julia" && !standsIn && Object.keys(packages).length === 0) return undefined;
+  async install(wanted, below, executor, lookups) {
+    if (!isInUse(wanted)) return undefined;
     const env = { JULIA_DEPOT_PATH: depotPath(), JULIA_PKG_OFFLINE: "true" };
-    const wanted = await wantedBy(packages, site, below);
-    if (!wanted) return stack({ env });
+    const manifests = await manifestsIn(below, ["*Project.toml", "Artifacts.toml"], executor);
+    const resolution = resolutionFor(wanted, manifests, below.versions.toolkit);
+    if (!resolution) return { env };
 
-    const key = [wanted, below.versions["conda:julia"], below.versions.julia, await registryStamp(job)];
-    const make = (folder: string) => resolve(wanted, folder, site, below);
-    const { folder, value } = await job.cache.obtain({ name: `julia-${digestOf(key)}`, make }, site.scope);
-    return stack({
-      mounts: [{ from: folder, to: ROOT }],
+    const registry = await Registry.open(wanted.spec.registry, lookups);
+    const server = wanted.spec.registry ? "" : process.env.JULIA_PKG_SERVER;
+    const { value, input } = await executor.make(await resolving(resolution, registry, server, below));
+    const repositories: Record<string, string> = {};
+    for (const name of Object.keys(wanted.packages)) {
+      const repo = await registry.repository(name);
+      if (repo) repositories[`julia:${name}`] = repo;
+    }
+    return {
+      inputs: { [ROOT]: input },
       env: { ...env, JULIA_PROJECT: `${ROOT}/project` },
       versions: Object.fromEntries(
         Object.entries(value).map(([name, version]) => [`julia:${name}`, version]),
       ),
-    });
+      repositories,
+    };
   },
 };
 
-function registryOf(job: JobContext): Promise<Registry> {
-  return job.once("julia registry", () => Registry.open(listingOf(job)));
-}
-
-/** Has Pkg fill `folder` with a project and a depot. Gives the version of every package that it took. */
-async function resolve(
-  wanted: Wanted,
-  folder: string,
-  site: Site,
+/** Has Pkg make a project and a depot, and list the version of every package that it took. */
+async function resolving(
+  { develop, exact, forced, any, local, project, preferences, flags, sources }: Resolution,
+  registry: Registry,
+  server: string | undefined,
   below: Layer,
-): Promise<Record<string, string>> {
-  const { job } = site;
-  const named = Object.entries(wanted.exact).map((pair) => pair.join(" "));
-  const what = named.join(", ") || "The reproducer's Julia project";
-  if (job.request.offline) throw new Halt("install", notHeld(what));
-  const registry = await registryOf(job);
-  const { develop, exact, local, project, preferences, flags } = wanted;
+): Promise<Recipe<Record<string, string>>> {
+  const named = Object.entries(exact).map((pair) => pair.join(" "));
+  const title = named.join(", ") || "The reproducer's Julia project";
   // What the registry lacks is left for the run to miss: it may be a module of the reproducer's own.
-  const any = wanted.any.filter((name) => registry.pathOf(name));
-  writeFiles(folder, {
+  const registered = any.filter((name) => registry.pathOf(name));
+  const files = {
     "resolve.jl": RESOLVE_SCRIPT,
-    "wanted.toml": stringify({ develop, exact, any, local }),
+    "wanted.toml": stringify({ develop, exact, any: registered, local }),
     "project/Project.toml": stringify(project),
     "project/LocalPreferences.toml": stringify(preferences),
-  });
-  const repositories = await job.once("julia repositories", () => registry.localRepositories());
-  const [exceptions, changed] = [await exceptionsIn(registry, wanted), site.scratch()];
-  writeFiles(changed, exceptions);
-  const server = job.request.registry ? "" : process.env.JULIA_PKG_SERVER;
-  const executed = await site.execute("install", {
-    argv: ["julia", "--startup-file=no", ...flags, "resolve.jl", "wanted.toml", "resolved.toml"],
-    cwd: ROOT,
-    layer: stack(
-      {
-        mounts: [
-          ...repositories.map((path) => ({ from: path, to: path })),
-          { from: folder, to: ROOT, writable: true },
-          { from: registry.folder, to: REGISTRY },
-          ...Object.keys(exceptions).map((file) => ({
-            from: join(changed, file),
-            to: `${REGISTRY}/${file}`,
-          })),
-        ],
-        env: {
-          JULIA_DEPOT_PATH: `${ROOT}/depot:${REGISTRY_DEPOT}:`,
-          JULIA_PROJECT: `${ROOT}/project`,
-          JULIA_PKG_PRECOMPILE_AUTO: "0",
-          ...(server !== undefined && { JULIA_PKG_SERVER: server }),
-        },
+  };
+  const inputs: Step["inputs"] = { ...sources, [ROOT]: { kind: "files", files }, [REGISTRY]: registry.input };
+  for (const path of registry.localRepositories)
+    inputs[path] = { kind: "installer", locate: async () => path };
+  const exceptions = await exceptionsIn(registry, Object.keys(exact), forced);
+  for (const part of Object.keys(exceptions))
+    inputs[`${REGISTRY}/${part}`] = { kind: "files", files: exceptions, part };
+
+  return {
+    title,
+    step: stepIn(toolsOf(below), {
+      kind: "fetch",
+      command: ["julia", "--startup-file=no", ...flags, "resolve.jl", "wanted.toml", "resolved.toml"],
+      cwd: ROOT,
+      env: {
+        JULIA_DEPOT_PATH: `${ROOT}/depot:${REGISTRY_DEPOT}:`,
+        JULIA_PROJECT: `${ROOT}/project`,
+        JULIA_PKG_PRECOMPILE_AUTO: "0",
+        ...(server !== undefined && { JULIA_PKG_SERVER: server }),
       },
-      below,
-    ),
-  });
-  const resolved = succeeded(executed.ending) && (await readLeftFile(folder, "resolved.toml", 2 ** 20));
-  if (!resolved) throw installFailed(what, executed);
-  await removeFolder(join(folder, "depot/clones"));
-  return readToml(resolved.toString(), "Pkg's answer", z.record(z.string(), z.string()));
+      inputs,
+      output: ROOT,
+    }),
+    async read(executed, folder) {
+      const resolved = await readLeftFile(folder, "resolved.toml", 2 ** 20);
+      if (!resolved) throw installFailure(title, executed);
+      await removeFolder(`${folder}/depot/clones`);
+      return readToml(resolved.toString(), "Pkg's answer", z.record(z.string(), z.string()));
+    },
+  };
 }

@@ -35,19 +35,17 @@ export function importsOf(files: Files): string[] {
     .map(([, text]) => text.replace(/#=[\s\S]*?(=#|$)|"""[\s\S]*?("""|$)|#.*/g, ""))
     .join("\n");
   const lists = code.matchAll(/(?:^|;)[ \t\uFEFF]*(?:@\w+ +)?(?:using|import)[ \t]+((?:,\s*|[^:;\n])+)/gm);
-  const names = [...lists].flatMap(([, list = ""]) =>
-    list.split(",").flatMap((one) => /^\w+/.exec(one.trim()) ?? []),
-  );
+  const names = [...lists].flatMap(([, list]) => list?.match(/(?<=^|,\s*)\w+/g) ?? []);
   return [...new Set(names)].filter((name) => !STANDARD.has(name)).sort();
 }
 
 /** The reproducer's own project. A Manifest is not read: one cannot cover a range. */
 export function ownProject(files: Files): Project {
-  return readToml(ownFile(files, "project.toml", "juliaproject.toml") ?? "", "Project.toml", Project);
+  return readToml(ownFile(files, "project.toml", "juliaproject.toml"), "Project.toml", Project);
 }
 
 export function ownPreferences(files: Files): Record<string, unknown> {
-  const text = ownFile(files, "localpreferences.toml") ?? "";
+  const text = ownFile(files, "localpreferences.toml");
   return readToml(text, "LocalPreferences.toml", z.record(z.string(), z.unknown()));
 }
 

@@ -4,12 +4,13 @@ import { mkdir, readdir, readFile, rename, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "@cubisect/model";
 import * as z from "zod";
-import { notHeld, remember } from "../../cache/memory.ts";
+import type { Lookups } from "../../cache/lookups.ts";
 import { digestOf } from "../../digest.ts";
 import { removeFolder } from "../../disk.ts";
-import { cloneTip, folderOf } from "../git/mirror.ts";
-import { readToml } from "../manifest.ts";
-import type { Listing, Release } from "../source.ts";
+import { cloneTip, folderOf } from "../../git/mirror.ts";
+import type { Input } from "../../steps/step.ts";
+import { readToml, stampOfIndex } from "../manifest.ts";
+import type { Release } from "../source.ts";
 
 const GENERAL = "https://github.com/JuliaRegistries/General.git";
 const FRESH_MS = 60 * 60_000;
@@ -21,24 +22,42 @@ const Package = z.object({ repo: z.string().optional() });
 
 /** A Julia registry, as a folder on this machine. */
 export class Registry {
+  /** The folders of repositories that Pkg must be shown. Only a registry in a folder may name any. */
+  readonly localRepositories = new Set<string>();
+
   private constructor(
     readonly folder: string,
-    /** Only a registry that is a local folder may name local folders. */
+    readonly input: Input,
     private readonly isLocal: boolean,
     private readonly paths: Map<string, string>,
   ) {}
 
-  static async open(listing: Listing): Promise<Registry> {
-    const where = listing.registry ?? GENERAL;
-    const local = folderOf(where);
-    const isPlain = local && !existsSync(join(local, "objects"));
-    const folder = isPlain ? local : await snapshot(where, listing);
-    const index = await readFile(join(folder, "Registry.toml"), "utf8").catch(() => {
-      throw new InputError(`${where} is not a Julia registry: it has no Registry.toml.`);
+  static open(where = GENERAL, lookups: Lookups): Promise<Registry> {
+    return lookups.once(`the packages of ${where}`, async () => {
+      const local = folderOf(where);
+      const isPlain = local && !existsSync(join(local, "objects"));
+      const folder = isPlain ? local : await snapshot(where, lookups);
+      const index = await readFile(join(folder, "Registry.toml"), "utf8").catch(() => {
+        throw new InputError(`${where} is not a Julia registry: it has no Registry.toml.`);
+      });
+      const packages = Object.values(readToml(index, `${where}/Registry.toml`, Index).packages);
+      const paths = new Map(
+        packages.filter(({ path }) => !path.includes("..")).map(({ name, path }) => [name, path]),
+      );
+      const stamp = local ? await stampOfIndex(local, lookups) : where;
+      const registry = new Registry(
+        folder,
+        { kind: "host", path: folder, stamp },
+        local !== undefined,
+        paths,
+      );
+      for (const name of local ? paths.keys() : []) {
+        const repo = await registry.repository(name);
+        const path = repo && folderOf(repo);
+        if (path) registry.localRepositories.add(path);
+      }
+      return registry;
     });
-    const packages = Object.values(readToml(index, `${where}/Registry.toml`, Index).packages);
-    const paths = packages.filter(({ path }) => !path.includes(".."));
-    return new Registry(folder, local !== undefined, new Map(paths.map(({ name, path }) => [name, path])));
   }
 
   /** A package's folder within the registry. */
@@ -67,15 +86,6 @@ export class Registry {
     return repo && (this.isLocal || !folderOf(repo)) ? repo : undefined;
   }
 
-  /** The repositories that Pkg must be shown. */
-  async localRepositories(): Promise<string[]> {
-    const folders = new Set<string | undefined>();
-    for (const name of this.isLocal ? this.paths.keys() : []) {
-      folders.add(folderOf((await this.repository(name)) ?? ""));
-    }
-    return [...folders].filter((folder) => folder !== undefined);
-  }
-
   async #read<T>(name: string, file: string, schema: z.ZodType<T>): Promise<T | undefined> {
     const path = join(this.folder, this.paths.get(name) ?? "\0", file);
     return existsSync(path) ? readToml(await readFile(path, "utf8"), path, schema) : undefined;
@@ -83,11 +93,10 @@ export class Registry {
 }
 
 /** A clone that never changes, since an install may be reading it. */
-async function snapshot(where: string, { home, offline }: Listing): Promise<string> {
-  const root = join(home, "registries", digestOf(where));
+async function snapshot(where: string, lookups: Lookups): Promise<string> {
+  const root = join(lookups.home, "registries", digestOf(where));
   const about = `the Julia registry ${where}`;
   const ask = async () => {
-    if (offline) throw new InputError(notHeld(about));
     await mkdir(root, { recursive: true });
     for (const old of await readdir(root)) {
       if (Date.now() - (await stat(join(root, old))).mtimeMs > KEPT_MS) await removeFolder(join(root, old));
@@ -97,5 +106,5 @@ async function snapshot(where: string, { home, offline }: Listing): Promise<stri
     await rename(join(root, `${name}.part`), join(root, name));
     return name;
   };
-  return join(root, await remember(home, offline, { about, freshMs: folderOf(where) ? 0 : FRESH_MS, ask }));
+  return join(root, await lookups.download(about, ask, folderOf(where) ? 0 : FRESH_MS));
 }

@@ -36,8 +36,8 @@ end
 
 # What a broken candidate does here is for its build and its run to show.
 for (uuid, info) in packages
-    shared = !isempty(wanted["local"]) && !info.is_tracking_path && !startswith(info.source, Sys.STDLIB)
-    (shared || info.name == "CUDA") || continue
+    (info.is_tracking_path || startswith(info.source, Sys.STDLIB)) && continue
+    (!isempty(wanted["local"]) || info.name == "CUDA") || continue
     try
         loaded = Base.require(Base.PkgId(uuid, info.name))
         info.name == "CUDA" && Base.invokelatest(() -> loaded.precompile_runtime())
@@ -46,13 +46,11 @@ for (uuid, info) in packages
     end
 end
 
-# Other commits share this depot, and up to Julia 1.10 only a file's time tells that it has changed.
+# What was compiled of a local package is an empty module, and must not be taken for the real one.
 compiled = joinpath(DEPOT_PATH[1], "compiled", "v$(VERSION.major).$(VERSION.minor)")
 for info in values(packages)
     info.is_tracking_path && rm(joinpath(compiled, info.name); recursive = true, force = true)
 end
-# So would what a package keeps for itself, such as CUDA.jl's device runtime.
-isempty(wanted["local"]) || rm(joinpath(DEPOT_PATH[1], "scratchspaces"); recursive = true, force = true)
 
 open(ARGS[2], "w") do file
     TOML.print(file, Dict(

@@ -2,10 +2,9 @@ import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "@cubisect/model";
-import type { Mount } from "@cubisect/runner";
 import { explain } from "@renovatebot/pep440";
 import { Parser } from "htmlparser2";
-import { folderOf } from "../git/mirror.ts";
+import { folderOf } from "../../git/mirror.ts";
 import type { Release } from "../source.ts";
 
 interface Download {
@@ -29,10 +28,11 @@ export async function releasesIn(index: string, name: string): Promise<Release[]
   const downloads = await (folder ? inFolder(folder, normalName(name)) : onServer(index, normalName(name)));
   const withheld = new Map<string, boolean>();
   for (const download of downloads) {
-    const [, project = "", version = ""] =
+    const [, project, version] =
       /^([^-]+)-([^-]+)-.*\.whl$/.exec(download.name) ??
       /^(.+)-([^-]+)\.(?:tar\.gz|zip)$/.exec(download.name) ??
       [];
+    if (!project || !version) continue;
     const parsed = normalName(project) === normalName(name) && explain(version);
     if (!parsed) continue;
     // A release is yanked only when all its files are.
@@ -42,20 +42,19 @@ export async function releasesIn(index: string, name: string): Promise<Release[]
   return [...withheld].map(([version, isHeld]) => ({ version, withheld: isHeld }));
 }
 
-/** How uv is told of an index, and what it must be shown for that. */
-export async function accessTo(index: string): Promise<{ argv: string[]; mounts: Mount[] }> {
+/** How uv is told of an index, and the folder that it must be shown for that. */
+export async function accessTo(index: string): Promise<{ options: string[]; folder?: string }> {
   const folder = folderOf(index);
-  if (!folder) return { argv: [`--default-index=${index}`], mounts: [] };
+  if (!folder) return { options: [`--default-index=${index}`] };
   const entries = await readdir(folder, { withFileTypes: true });
   const projects = entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name));
   const hasPages = projects.some((project) => existsSync(join(project, "index.html")));
-  // A mirror keeps its files beside `simple`.
-  const shown = basename(folder) === "simple" ? dirname(folder) : folder;
   return {
-    argv: hasPages
+    options: hasPages
       ? [`--default-index=${folder}`]
       : ["--no-index", ...[folder, ...projects].map((path) => `--find-links=${path}`)],
-    mounts: [{ from: shown, to: shown }],
+    // A mirror keeps its files beside `simple`.
+    folder: basename(folder) === "simple" ? dirname(folder) : folder,
   };
 }
 
@@ -87,9 +86,10 @@ async function onServer(index: string, project: string): Promise<Download[]> {
 function linksIn(html: string): Download[] {
   const downloads: Download[] = [];
   new Parser({
-    onopentag(tag, { href = "", ...attributes }) {
+    onopentag(tag, { href, ...attributes }) {
+      if (tag !== "a" || !href) return;
       const name = basename(href.replace(/[#?].*/, "")).replace(/%2b/gi, "+");
-      if (tag === "a") downloads.push({ name, yanked: "data-yanked" in attributes });
+      downloads.push({ name, yanked: "data-yanked" in attributes });
     },
   }).end(html);
   return downloads;

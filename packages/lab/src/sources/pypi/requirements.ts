@@ -37,13 +37,16 @@ export interface LocalProject {
 }
 
 export function nameIn(requirement: string): string {
-  return normalName(/^[\w.-]*/.exec(requirement)?.[0] ?? "");
+  return normalName(requirement.replace(/[^\w.-].*/s, ""));
 }
 
 /** The lines of the reproducer's own requirements.txt or pyproject.toml. */
 export function ownRequirements(files: Files): string[] {
-  const lines = (ownFile(files, "requirements.txt") ?? "").replace(/\\\r?\n/g, " ").split("\n");
-  const { project } = readToml(ownFile(files, "pyproject.toml") ?? "", "pyproject.toml", Pyproject);
+  const lines =
+    ownFile(files, "requirements.txt")
+      ?.replace(/\\\r?\n/g, " ")
+      .split("\n") ?? [];
+  const { project } = readToml(ownFile(files, "pyproject.toml"), "pyproject.toml", Pyproject);
   return [...lines, ...(project?.dependencies ?? [])]
     .map((line) => line.replace(/(^|\s)#.*/, "").trim())
     .filter(Boolean);
@@ -64,7 +67,7 @@ export function importedRequirements(files: Files, provided: string[]): string[]
 export function localProjects(manifests: Files, root: string): LocalProject[] {
   const folders = [...new Set(Object.keys(manifests).map((file) => dirname(file)))];
   return folders.flatMap((folder) => {
-    const { project } = readable(manifests[join(folder, "pyproject.toml")] ?? "");
+    const { project } = readable(manifests[join(folder, "pyproject.toml")]);
     if (!project && !(join(folder, "setup.py") in manifests) && !("setup.cfg" in manifests)) return [];
     const isStatic = project && !project.dynamic.includes("dependencies");
     const name = project?.name && normalName(project.name);
@@ -73,7 +76,7 @@ export function localProjects(manifests: Files, root: string): LocalProject[] {
 }
 
 /** A broken pyproject.toml is the candidate's fault, and shows when it is installed. */
-function readable(text: string): z.infer<typeof Pyproject> {
+function readable(text: string | undefined): z.infer<typeof Pyproject> {
   try {
     return readToml(text, "pyproject.toml", Pyproject);
   } catch {

@@ -1,43 +1,50 @@
 import { realpath } from "node:fs/promises";
-import { succeeded } from "@cubisect/model";
 import which from "which";
-import { notHeld } from "../../cache/memory.ts";
-import { Halt, installFailed } from "../../halt.ts";
-import { type Layer, stack } from "../../layer.ts";
-import type { Site } from "../../site.ts";
+import type { Lookups } from "../../cache/lookups.ts";
+import { type Layer, searchPaths, stack } from "../../layer.ts";
+import { type Executor, partOf, type Step } from "../../steps/step.ts";
 import { installPrefix } from "../conda/prefix.ts";
+import { stampOfIndex } from "../manifest.ts";
 import { accessTo, indexOf } from "./index-page.ts";
 
-const UV = "/cubisect/uv";
+export const UV = "/cubisect/uv";
+const UV_CACHE = "/cubisect/uv-cache";
 
-/** Runs uv in the sandbox, and gives what it printed. Its `pip install` uses the job's index. */
-export async function uv(what: string, argv: string[], site: Site, below: Layer): Promise<string> {
-  const { offline, registry } = site.job.request;
-  if (offline) throw new Halt("install", notHeld(what));
-  const index = await accessTo(indexOf(registry));
-  const mounts = [
-    { from: await program(site), to: UV },
+export interface Uv {
+  /** What a step needs on top of `below` to run uv. */
+  over(below: Layer): Layer;
+  /** The options of `uv pip install` that name the job's index. */
+  index: string[];
+}
+
+export async function findUv(
+  registry: string | undefined,
+  executor: Executor,
+  lookups: Lookups,
+): Promise<Uv> {
+  const { options, folder } = await accessTo(indexOf(registry));
+  const onPath = await which("uv", { nothrow: true });
+  const locate = async () => {
+    if (onPath) return realpath(onPath);
+    const wanted = { title: "uv", name: "uv", specs: ["uv"] };
+    const { input } = await installPrefix(wanted, () => null, executor, lookups.home);
+    return partOf(input, "bin/uv");
+  };
+  const inputs: Step["inputs"] = {
+    [UV]: { kind: "installer", locate },
     // Wheels of several gigabytes would count as memory in /tmp.
-    { from: site.scratch(), to: "/cubisect/uv-cache", writable: true },
-    ...index.mounts,
-  ];
+    [UV_CACHE]: { kind: "files", files: {}, writable: true },
+    ...(folder && { [folder]: { kind: "host", path: folder, stamp: await stampOfIndex(folder, lookups) } }),
+  };
   const env = {
-    UV_CACHE_DIR: "/cubisect/uv-cache",
+    UV_CACHE_DIR: UV_CACHE,
     UV_LINK_MODE: "copy",
     UV_NO_CONFIG: "1",
     UV_PYTHON_DOWNLOADS: "never",
     UV_COMPILE_BYTECODE: "1",
   };
-  const executed = await site.execute("install", {
-    argv: [UV, ...argv, ...(argv[1] === "install" ? index.argv : [])],
-    layer: stack({ mounts, env }, below),
-  });
-  if (!succeeded(executed.ending)) throw installFailed(what, executed);
-  return executed.stdout;
-}
-
-async function program(site: Site): Promise<string> {
-  const found = await which("uv", { nothrow: true });
-  if (found) return realpath(found);
-  return `${(await installPrefix({ what: "uv", specs: ["uv"], name: "uv" }, site)).folder}/bin/uv`;
+  return {
+    index: options,
+    over: (below) => stack({ inputs, env: { ...env, ...searchPaths(below) } }, below),
+  };
 }

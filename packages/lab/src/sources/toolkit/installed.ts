@@ -1,17 +1,26 @@
-import { existsSync } from "node:fs";
-import { realpath, stat } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { realpath } from "node:fs/promises";
+import { dirname, join, relative, resolve } from "node:path";
 import { InputError } from "@cubisect/model";
-import { remember } from "../../cache/memory.ts";
+import type { Lookups } from "../../cache/lookups.ts";
 import { perProgram } from "../../cache/program-facts.ts";
-import { runOnHost } from "../../disk.ts";
-import type { JobContext } from "../../site.ts";
+import { entriesOf, runOnHost, stampOf } from "../../disk.ts";
 
-/** A toolkit's parts, as paths within its root. */
+/** A toolkit's parts, as paths within its root. Links are followed, since nothing can be mounted on one. */
 export interface Layout {
   bin: string;
   include: string;
   lib: string;
+  ptxas: string;
+  /** The files and folders at the top of `include`. */
+  headers: string[];
+}
+
+export function layoutOf(root: string, bin: string, include: string, lib: string): Layout {
+  const real = (part: string) =>
+    existsSync(join(root, part)) ? relative(realpathSync(root), realpathSync(join(root, part))) : part;
+  const headers = entriesOf(join(root, include)).map(({ name }) => name);
+  return { bin, include: real(include), lib: real(lib), ptxas: real(`${bin}/ptxas`), headers };
 }
 
 /** A toolkit that somebody has installed on this machine. */
@@ -19,7 +28,7 @@ export interface InstalledToolkit extends Layout {
   root: string;
   version: string;
   /** Changes when the folder is overwritten with another toolkit. */
-  stamp: number;
+  stamp: string;
 }
 
 export function isToolkitFolder(value: string): boolean {
@@ -27,11 +36,8 @@ export function isToolkitFolder(value: string): boolean {
 }
 
 /** Offline, the folder need not exist: its builds are found by what was remembered of it. */
-export function installedToolkit(folder: string, job: JobContext): Promise<InstalledToolkit> {
-  const about = `the toolkit in ${folder}`;
-  return job.once(about, () =>
-    remember(job.settings.home, job.request.offline, { about, freshMs: 0, ask: () => examine(folder) }),
-  );
+export function installedToolkit(folder: string, lookups: Lookups): Promise<InstalledToolkit> {
+  return lookups.remember(`the toolkit in ${folder}`, () => examine(folder));
 }
 
 async function examine(folder: string): Promise<InstalledToolkit> {
@@ -48,26 +54,20 @@ export const examineNvcc = perProgram(askNvcc);
 /** Asks nvcc where its parts are, since the one on the PATH is often a link or a wrapper. */
 async function askNvcc(nvcc: string): Promise<InstalledToolkit> {
   const [{ stderr }, { stdout }] = await Promise.all([
-    runOnHost(nvcc, ["--dryrun", "-E", "-x", "cu", "/dev/null"]).catch((error: { stderr?: string }) => error),
+    runOnHost(nvcc, ["--dryrun", "-E", "-x", "cu", "/dev/null"]).catch((error: { stderr: string }) => error),
     runOnHost(nvcc, ["--version"]).catch(() => ({ stdout: "" })),
   ]);
   const version = /\bV(\d+\.\d+\.\d+)/.exec(stdout)?.[1];
   if (!version) throw new InputError(`${nvcc} does not start. Name another toolkit with --toolkit.`);
 
   // With no host compiler, as on many GPU nodes, nvcc gives no dry run.
-  const here = /^#\$ _HERE_=(.+)$/m.exec(stderr ?? "")?.[1] ?? dirname(nvcc);
+  const here = /^#\$ _HERE_=(.+)$/m.exec(stderr)?.[1] ?? dirname(nvcc);
   const program = await realpath(resolve(here, "nvcc"));
   const root = dirname(dirname(program));
-  const target = /^#\$ _TARGET_DIR_=(.+)$/m.exec(stderr ?? "")?.[1] ?? ".";
+  const target = /^#\$ _TARGET_DIR_=(.+)$/m.exec(stderr)?.[1] ?? ".";
   const first = (...paths: string[]) => paths.find((path) => existsSync(join(root, path))) ?? "lib";
-  return {
-    root,
-    version,
-    stamp: (await stat(program)).mtimeMs,
-    bin: "bin",
-    include: join(target, "include"),
-    lib: first(join(target, "lib"), "lib64"),
-  };
+  const layout = layoutOf(root, "bin", join(target, "include"), first(join(target, "lib"), "lib64"));
+  return { root, version, stamp: stampOf(program), ...layout };
 }
 
 async function examineHpcSdk(root: string): Promise<InstalledToolkit> {
@@ -75,6 +75,10 @@ async function examineHpcSdk(root: string): Promise<InstalledToolkit> {
   const { stdout } = await runOnHost(program, ["--version"]).catch(() => ({ stdout: "" }));
   const version = /^nvfortran (\d+\.\d+)/m.exec(stdout)?.[1];
   if (!version) throw new InputError(`${program} does not start. Name another toolkit with --toolkit.`);
-  const stamp = (await stat(program)).mtimeMs;
-  return { root, version, stamp, bin: "compilers/bin", include: "cuda/include", lib: "compilers/lib" };
+  return {
+    root,
+    version,
+    stamp: stampOf(program),
+    ...layoutOf(root, "compilers/bin", "cuda/include", "compilers/lib"),
+  };
 }

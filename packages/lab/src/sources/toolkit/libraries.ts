@@ -1,9 +1,6 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Files } from "@cubisect/model";
-import type { Site } from "../../site.ts";
 import { minorOf } from "../conda/versions.ts";
-import { installToolkit } from "./toolkit.ts";
+import type { Toolkit } from "./toolkit.ts";
 
 /** The parts of a toolkit that conda-forge packs apart from nvcc: their headers, package, and what to link. */
 const LIBRARIES: [header: RegExp, packageName: string, link?: string][] = [
@@ -26,10 +23,11 @@ const LIBRARIES: [header: RegExp, packageName: string, link?: string][] = [
 ];
 
 function includedLibraries(files: Files): { header: string; packageName: string; link?: string }[] {
-  const includes = Object.values(files).flatMap((text) => [
-    ...text.matchAll(/^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)/gm),
-  ]);
-  return includes.flatMap(([, header = ""]) => {
+  const includes = Object.values(files).flatMap(
+    (text) => text.match(/^[ \t]*#[ \t]*include[ \t]*[<"][^>"\n]+/gm) ?? [],
+  );
+  return includes.flatMap((line) => {
+    const header = line.replace(/^[^<"]*./, "");
     const [, packageName, link] = LIBRARIES.find(([pattern]) => pattern.test(header)) ?? [];
     return packageName && !(header in files) ? [{ header, packageName, link }] : [];
   });
@@ -41,14 +39,15 @@ export function librariesToLink(files: Files): string[] {
 }
 
 /** conda specs for the libraries that the reproducer includes and its toolkit lacks, as that toolkit had them. */
-export async function missingLibraries(site: Site): Promise<string[]> {
-  const { toolkit: chosen, packages = {} } = site.selection;
-  const included = includedLibraries(site.job.request.files).filter(
-    ({ packageName }) => !(`conda:${packageName}` in packages),
+export function librariesLacking(
+  { headers, version }: Toolkit,
+  files: Files,
+  packages: Record<string, string>,
+): string[] {
+  const missing = includedLibraries(files).filter(
+    ({ header, packageName }) =>
+      !headers.includes(header.replace(/\/.*/, "")) && !(`conda:${packageName}` in packages),
   );
-  if (!chosen || included.length === 0) return [];
-  const { folder, include, version } = await installToolkit(chosen, site);
-  const missing = included.filter(({ header }) => !existsSync(join(folder, include, header)));
   const names = [...new Set(missing.map(({ packageName }) => packageName))].sort();
   // A release of the library that the user names belongs to a toolkit of its own.
   const isNamed = names.some((name) => `conda:${name.replace(/-dev$/, "")}` in packages);

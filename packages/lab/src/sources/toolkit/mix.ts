@@ -1,10 +1,8 @@
-import { existsSync, realpathSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
-import { Component, type Selection } from "@cubisect/model";
-import type { Mount } from "@cubisect/runner";
+import { join } from "node:path";
+import { Component } from "@cubisect/model";
 import { type Layer, stack } from "../../layer.ts";
-import type { Site } from "../../site.ts";
-import { installToolkit, type Toolkit, toolkitLayer } from "./toolkit.ts";
+import { partOf, type Step } from "../../steps/step.ts";
+import { type Toolkit, toolkitLayer } from "./toolkit.ts";
 
 const DONOR = "/cubisect/donor";
 const DEVICE_RUNTIME = "libcudadevrt.a";
@@ -23,50 +21,34 @@ exec ${ptxas} "$@"
 `;
 
 /**
- * Two toolkits as one. nvcc drives the front end that it came with, so the toolkit that gives `cicc` is
- * the base, and the other's parts are mounted over it.
+ * A toolkit with some components of another. nvcc drives the front end that it came with, so the toolkit that
+ * gives `cicc` is the base, and the parts of the other are mounted over it.
  */
-export async function mixedLayer(
-  toolkit: string,
-  mix: NonNullable<Selection["mix"]>,
-  site: Site,
-): Promise<Layer> {
-  const swapped = mix.components.includes("cicc");
-  const base = await installToolkit(swapped ? mix.toolkit : toolkit, site);
-  const donor = await installToolkit(swapped ? toolkit : mix.toolkit, site);
-  const donated = Component.options.filter((component) => mix.components.includes(component) !== swapped);
+export function mixedLayer(toolkit: Toolkit, other: Toolkit, components: Component[]): Layer {
+  const swapped = components.includes("cicc");
+  const [base, donor] = swapped ? [other, toolkit] : [toolkit, other];
+  const donated = Component.options.filter((component) => components.includes(component) !== swapped);
 
-  const over = (ours: string, theirs: string): Mount => ({
-    from: join(donor.folder, theirs),
-    to: within(base, ours),
-  });
-  const mounts: Mount[] = [{ from: donor.folder, to: DONOR }];
+  const inputs: Step["inputs"] = { [DONOR]: donor.input };
   const headers: string[] = [];
+  const keep = (part: string) => {
+    inputs[join(base.path, part)] = partOf(base.input, part);
+  };
   if (donated.includes("headers")) {
-    mounts.push(over(base.include, donor.include));
+    inputs[join(base.path, base.include)] = partOf(donor.input, donor.include);
     // `crt` is the front end's own support code, which happens to lie among the headers.
-    mounts.push({ from: join(base.folder, base.include, "crt"), to: `${within(base, base.include)}/crt` });
-    if (existsSync(join(donor.folder, donor.include, "cccl")))
-      headers.push(`${within(base, base.include)}/cccl`);
+    keep(`${base.include}/crt`);
+    if (donor.headers.includes("cccl")) headers.push(join(base.path, base.include, "cccl"));
   }
   if (donated.includes("runtime")) {
-    // The device's part of it must be no newer than the tool that links it.
-    const device = {
-      from: join(base.folder, base.lib, DEVICE_RUNTIME),
-      to: `${within(base, base.lib)}/${DEVICE_RUNTIME}`,
-    };
-    mounts.push(over(base.lib, donor.lib), device);
+    inputs[join(base.path, base.lib)] = partOf(donor.input, donor.lib);
+    // The device's part of the runtime must be no newer than the tool that links it.
+    keep(`${base.lib}/${DEVICE_RUNTIME}`);
   }
   if (donated.includes("ptxas")) {
-    const wrapper = join(site.scratch(), "ptxas");
-    writeFileSync(wrapper, ptxasWrapper(`${DONOR}/${donor.bin}/ptxas`), { mode: 0o755 });
-    mounts.push({ from: wrapper, to: within(base, `${base.bin}/ptxas`) });
+    const files = { ptxas: ptxasWrapper(`${DONOR}/${donor.bin}/ptxas`) };
+    inputs[join(base.path, base.ptxas)] = { kind: "files", files, part: "ptxas" };
   }
   const versions = Object.fromEntries(donated.map((component) => [component, donor.version]));
-  return stack(toolkitLayer(base, site), { mounts, headers, versions });
-}
-
-/** A part's path in the sandbox, with links followed: a mount cannot be put on one. */
-function within({ folder, path }: Toolkit, part: string): string {
-  return join(path, relative(realpathSync(folder), realpathSync(join(folder, part))));
+  return stack(toolkitLayer(base), { inputs, headers, versions });
 }

@@ -1,19 +1,18 @@
-import { join } from "node:path";
 import type { Selection } from "@cubisect/model";
-import { Halt } from "../../halt.ts";
-import type { Site } from "../../site.ts";
-import { changesBetween, type FileChange } from "./hunks.ts";
-import type { Mirror } from "./mirror.ts";
+import { StepFailed } from "../steps/failure.ts";
+import type { FileChange } from "./hunks.ts";
 import { git, gitBytes } from "./plumbing.ts";
 
-type Patch = NonNullable<Selection["patch"]>;
+type Patch = NonNullable<Selection["patch"]> & { changes: FileChange[] };
 
-/** The tree of a commit with some hunks applied, or reverted. */
-export async function patchedTree(mirror: Mirror, commit: string, patch: Patch, site: Site): Promise<string> {
-  const { gitDir } = mirror;
-  const { from, to, hunks, revert } = patch;
-  const index = join(site.scratch(), "index");
-  const changes = await site.job.once(`hunks ${from} ${to}`, () => changesBetween(mirror, from, to));
+/** The tree of a commit with some hunks applied, or reverted. `index` is a file that it may use. */
+export async function patchedTree(
+  gitDir: string,
+  commit: string,
+  patch: Patch,
+  index: string,
+): Promise<string> {
+  const { from, to, hunks, revert, changes } = patch;
   const applies = (id: number) => hunks.includes(id) !== revert;
 
   await git(gitDir, ["read-tree", from], { index });
@@ -26,7 +25,7 @@ export async function patchedTree(mirror: Mirror, commit: string, patch: Patch, 
   const input = await gitBytes(gitDir, ["diff-tree", "--patch", "--binary", origin, tree]);
   await git(gitDir, ["read-tree", commit], { index });
   await git(gitDir, ["apply", "--cached", "-C1", "--whitespace=nowarn"], { index, input }).catch(() => {
-    throw new Halt("install", "The lines have changed since, so the hunks no longer apply.");
+    throw new StepFailed("install", "The lines have changed since, so the hunks no longer apply.");
   });
   return git(gitDir, ["write-tree", "--missing-ok"], { index });
 }

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "@cubisect/model";
-import { notHeld } from "../../cache/memory.ts";
-import { digestOf } from "../../digest.ts";
-import type { Scope } from "../../scope.ts";
-import type { Facilities } from "../../site.ts";
-import { Turns } from "../../slots.ts";
+import type { Cache } from "../cache/cache.ts";
+import { notHeld } from "../cache/lookups.ts";
+import { digestOf } from "../digest.ts";
+import type { Scope } from "../scope.ts";
+import { Turns } from "../slots.ts";
 import { git } from "./plumbing.ts";
 
 const fetches = new Turns();
@@ -13,6 +14,8 @@ const fetches = new Turns();
 export function isRemote(repo: string): boolean {
   return /^(https?|ssh|git):\/\/|^[\w.-]+@[\w.-]+:/.test(repo);
 }
+
+export type MirrorOf = (repo: string, trusted?: boolean) => Promise<Mirror>;
 
 /** Our own bare copy of a repository. The original is only ever read. */
 export class Mirror {
@@ -25,7 +28,7 @@ export class Mirror {
     private readonly signal: AbortSignal,
   ) {}
 
-  static async open(repo: string, offline: boolean, { cache }: Facilities, scope: Scope): Promise<Mirror> {
+  static async open(repo: string, offline: boolean, cache: Cache, scope: Scope): Promise<Mirror> {
     let cloned = false;
     const make = async (folder: string) => {
       const local = folderOf(repo);
@@ -44,6 +47,10 @@ export class Mirror {
     const mirror = new Mirror(repo, folder, offline, scope.signal);
     if (cloned) mirror.#refreshed = Promise.resolve();
     return mirror;
+  }
+
+  get objects(): string {
+    return join(this.gitDir, "objects");
   }
 
   /** What a ref means now, as a full hash. */

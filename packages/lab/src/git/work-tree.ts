@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { digestOf } from "../../digest.ts";
-import { removeFolder } from "../../disk.ts";
-import type { Mirror } from "./mirror.ts";
+import { digestOf } from "../digest.ts";
+import { removeFolder } from "../disk.ts";
+import type { Mirror, MirrorOf } from "./mirror.ts";
 import { git, records } from "./plumbing.ts";
-import type { Repositories } from "./repositories.ts";
 import { type Submodule, submoduleMirror, submodulesOf } from "./submodules.ts";
 
 const MAX_NESTING = 8;
@@ -18,12 +17,12 @@ export class WorkTree {
   lacking: string[] = [];
   #at: string | undefined;
   #submodules: Submodule[] = [];
-  #written = false;
+  #isDirty = false;
 
   constructor(
     readonly mirror: Mirror,
     private readonly folder: string,
-    private readonly repositories: Repositories,
+    private readonly mirrorOf: MirrorOf,
     private readonly parent?: { files: string; depth: number },
   ) {
     this.files = parent?.files ?? join(folder, "files");
@@ -31,7 +30,7 @@ export class WorkTree {
   }
 
   async checkOut(tree: string): Promise<void> {
-    if (this.#at === tree && !this.#written) return;
+    if (this.#at === tree && !this.#isDirty) return;
     this.#at = undefined;
     try {
       await this.#update(this.lacking.length > 0 ? await this.#withoutLackingFiles(tree) : tree);
@@ -40,13 +39,18 @@ export class WorkTree {
       await this.#update(await this.#withoutLackingFiles(tree));
     }
     await this.#updateSubmodules(tree);
-    this.#written = false;
+    this.#isDirty = false;
     this.#at = tree;
   }
 
+  /** Undoes what a command has written here. */
+  async restore(): Promise<void> {
+    if (this.#at) await this.checkOut(this.#at);
+  }
+
   /** Says that a command is about to write here, so that the next checkout undoes it. */
-  soil(): void {
-    this.#written = true;
+  markDirty(): void {
+    this.#isDirty = true;
   }
 
   #git(argv: string[]): Promise<string> {
@@ -55,7 +59,7 @@ export class WorkTree {
 
   async #update(tree: string): Promise<void> {
     // A script may have put links on the way to a submodule's folder, so nothing there can be built upon.
-    if (this.#written && this.#submodules.length > 0) await this.#startAfresh();
+    if (this.#isDirty && this.#submodules.length > 0) await this.#startAfresh();
     await mkdir(this.files, { recursive: true });
     const kept = this.#submodules.length > 0 ? await submodulesOf(this.mirror, tree) : [];
     const stays = ({ path, commit }: Submodule) =>
@@ -64,7 +68,7 @@ export class WorkTree {
       await removeFolder(join(this.files, gone.path));
     this.#submodules = this.#submodules.filter(stays);
 
-    if (this.#written) await this.#git(["clean", "-ffdxq"]);
+    if (this.#isDirty) await this.#git(["clean", "-ffdxq"]);
     await this.#git(["read-tree", "--reset", "-u", tree]);
   }
 
@@ -72,7 +76,7 @@ export class WorkTree {
     await Promise.all([removeFolder(this.files), rm(this.index, { force: true })]);
     await mkdir(this.files, { recursive: true });
     this.#submodules = [];
-    this.#written = false;
+    this.#isDirty = false;
   }
 
   /** Copies of big histories often leave out a large file or two. */
@@ -80,7 +84,7 @@ export class WorkTree {
     const objects = await this.#git(["rev-list", "--objects", "--missing=print", `${tree}^{tree}`]);
     const missing = new Set(objects.match(/(?<=^\?)\w+/gm));
     const entries = records(await this.#git(["ls-tree", "-rz", tree]), "\0");
-    const isThere = (entry: string) => !missing.has(entry.split(/\s/)[2] ?? "");
+    const isThere = (entry: string) => !missing.has(entry.replace(/^\S+ \S+ |\t.*/gs, ""));
     this.lacking = entries
       .filter((entry) => !isThere(entry))
       .map((entry) => entry.slice(entry.indexOf("\t") + 1));
@@ -100,12 +104,12 @@ export class WorkTree {
     if (depth > MAX_NESTING || !existsSync(join(this.files, ".gitmodules"))) return;
     for (const submodule of await submodulesOf(this.mirror, tree)) {
       if (this.#submodules.some(({ path }) => path === submodule.path)) continue;
-      const mirror = await submoduleMirror(this.mirror, submodule, this.repositories);
+      const mirror = await submoduleMirror(this.mirror, submodule, this.mirrorOf);
       const folder = join(this.folder, digestOf(submodule.path));
       const files = join(this.files, submodule.path);
       await Promise.all([removeFolder(folder), removeFolder(files)]);
       await mkdir(folder);
-      await new WorkTree(mirror, folder, this.repositories, { files, depth }).checkOut(submodule.commit);
+      await new WorkTree(mirror, folder, this.mirrorOf, { files, depth }).checkOut(submodule.commit);
       this.#submodules.push(submodule);
     }
   }

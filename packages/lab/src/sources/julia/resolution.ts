@@ -1,14 +1,15 @@
-import { parsePackage } from "@cubisect/model";
-import { Halt } from "../../halt.ts";
-import { hostFolder, INSIDE, type Layer } from "../../layer.ts";
-import type { Site } from "../../site.ts";
-import { manifestsIn } from "../manifest.ts";
+import { relative } from "node:path";
+import type { Files } from "@cubisect/model";
+import { INSIDE } from "../../layer.ts";
+import { StepFailed } from "../../steps/failure.ts";
+import type { Step } from "../../steps/step.ts";
+import type { Wanted } from "../source.ts";
 import { isToolkitFolder } from "../toolkit/installed.ts";
 import { RUNTIME_PACKAGES, runtimePreferences } from "./cuda-runtime.ts";
 import { importsOf, localPackages, ownPreferences, ownProject, reachedFrom } from "./project.ts";
 
-/** All that an install depends on. It names no commit, so commits with the same manifests share one. */
-export interface Wanted {
+/** What Pkg is asked to resolve. */
+export interface Resolution {
   /** Name → version. */
   exact: Record<string, string>;
   /** Those of them that are taken whatever the others ask for. */
@@ -17,44 +18,55 @@ export interface Wanted {
   /** Name → path, for each package of the checkout; and the paths of those that are surely needed. */
   local: Record<string, string>;
   develop: string[];
+  /** What Pkg is shown of those packages. */
+  sources: Step["inputs"];
   project: Record<string, unknown>;
   preferences: Record<string, unknown>;
   flags: string[];
-  manifests: Record<string, string>;
 }
 
-/** Nothing, where the reproducer needs only Julia itself. */
-export async function wantedBy(
-  packages: Record<string, string>,
-  site: Site,
-  below: Layer,
-): Promise<Wanted | undefined> {
-  const { selection, job } = site;
-  const { files } = job.request;
-  const checkout = hostFolder(below, INSIDE.checkout);
-  const manifests = checkout ? await manifestsIn(checkout, ["*Project.toml", "Artifacts.toml"]) : {};
+/** Gives nothing where the reproducer needs only Julia itself. `runtime` is the CUDA version to hold CUDA.jl to. */
+export function resolutionFor(
+  { packages, forced, checkedOut, isLanguageOwn, spec }: Wanted,
+  manifests: Files,
+  runtime: string | undefined,
+): Resolution | undefined {
+  const { files, selection } = spec;
   const own = ownProject(files);
   const local = localPackages(manifests, INSIDE.checkout);
+  // Pkg gets the checkout's manifests and empty modules, so that commits with the same manifests share an install.
+  const modules = local.map(({ name, path }) => [
+    relative(INSIDE.checkout, `${path}/src/${name}.jl`),
+    `module ${name} end`,
+  ]);
+  const sources: Step["inputs"] = {
+    [INSIDE.checkout]: { kind: "files", files: { ...manifests, ...Object.fromEntries(modules) } },
+  };
   if (own.name && `src/${own.name}.jl` in files) {
     local.push({ name: own.name, path: INSIDE.reproducer, deps: Object.keys(own.deps) });
+    sources[INSIDE.reproducer] = { kind: "files", files };
   }
-  const standsIn = selection.commitOf ? [parsePackage(selection.commitOf).name] : [];
-  const imports = job.language === "julia" ? importsOf(files) : [];
-  const roots = [...imports, ...Object.keys({ ...own.deps, ...packages }), ...standsIn];
+  const imports = isLanguageOwn ? importsOf(files) : [];
+  const roots = [
+    ...imports,
+    ...Object.keys({ ...own.deps, ...packages }),
+    ...(checkedOut ? [checkedOut] : []),
+  ];
   if (roots.length === 0) return undefined;
 
   const isLocal = (name: string) => local.some((one) => one.name === name);
-  const [lacking] = selection.commitOf?.startsWith("julia:") ? standsIn.filter((name) => !isLocal(name)) : [];
-  if (lacking) throw new Halt("install", `This commit holds no package ${lacking}.`);
+  if (checkedOut && !isLocal(checkedOut))
+    throw new StepFailed("install", `This commit holds no package ${checkedOut}.`);
   const keeping = (table: Record<string, string>, keep: (name: string) => boolean) =>
     Object.fromEntries(Object.entries(table).filter(([name]) => keep(name)));
-  const runtime = below.versions.toolkit;
+  const isLocalToolkit = selection.toolkit !== undefined && isToolkitFolder(selection.toolkit);
   return {
     exact: keeping(packages, (name) => !isLocal(name)),
-    forced: Object.keys(packages).filter((name) => selection.overrides?.[`julia:${name}`]),
+    forced,
     any: imports.filter((name) => !(isLocal(name) || name in packages || name in own.deps)),
     local: Object.fromEntries(local.map(({ name, path }) => [name, path])),
     develop: reachedFrom(roots, local).map(({ path }) => path),
+    sources,
     project: {
       deps: own.deps,
       // The candidate wins over the reproducer's own bounds.
@@ -64,10 +76,9 @@ export async function wantedBy(
     preferences: {
       ...own.preferences,
       ...ownPreferences(files),
-      ...(runtime && runtimePreferences(runtime, isToolkitFolder(selection.toolkit ?? ""))),
+      ...(runtime && runtimePreferences(runtime, isLocalToolkit)),
     },
     // A checkout's dependencies are precompiled once, for all its commits.
-    flags: checkout && job.language === "julia" ? site.flags : [],
-    manifests: own.name ? { ...manifests, ...files } : manifests,
+    flags: selection.commit && isLanguageOwn ? spec.flags : [],
   };
 }

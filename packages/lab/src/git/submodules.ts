@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { InputError } from "@cubisect/model";
-import { Halt } from "../../halt.ts";
-import { isRemote, type Mirror } from "./mirror.ts";
+import { StepFailed } from "../steps/failure.ts";
+import { isRemote, type Mirror, type MirrorOf } from "./mirror.ts";
 import { git, records } from "./plumbing.ts";
-import type { Repositories } from "./repositories.ts";
 
 export interface Submodule {
   name: string;
@@ -34,12 +33,12 @@ export async function submodulesOf({ gitDir }: Mirror, tree: string): Promise<Su
 export async function submoduleMirror(
   parent: Mirror,
   submodule: Submodule,
-  repositories: Repositories,
+  mirrorOf: MirrorOf,
 ): Promise<Mirror> {
   const { name, path, commit } = submodule;
   const url = absoluteUrl(submodule.url, parent.repo);
   const refuse = (why: string) =>
-    new Halt("install", `The submodule ${path} could not be checked out. ${why}`);
+    new StepFailed("install", `The submodule ${path} could not be checked out. ${why}`);
   if (isRemote(parent.repo) && !isRemote(url))
     throw refuse("A remote repository may not name a folder of this machine.");
 
@@ -48,7 +47,7 @@ export async function submoduleMirror(
   const isCloned = !isRemote(parent.repo) && !name.split("/").includes("..") && existsSync(cloned);
   try {
     for (const place of isCloned ? [cloned, url] : [url]) {
-      const mirror = await repositories.mirror(place, place === cloned);
+      const mirror = await mirrorOf(place, place === cloned);
       if (await mirror.ensure(commit)) return mirror;
     }
   } catch (error) {
@@ -60,11 +59,11 @@ export async function submoduleMirror(
 /** `../other.git` is relative to the repository itself, not to the folder that holds it. */
 function absoluteUrl(url: string, parent: string): string {
   if (!/^\.\.?\//.test(url)) return url;
-  const [, host = "", path = ""] = /^(\w+:\/\/[^/]*|[\w.-]+@[\w.-]+:)?(.*)$/s.exec(parent) ?? [];
-  return host + posix.join(path, url);
+  const path = parent.replace(/^(\w+:\/\/[^/]*|[\w.-]+@[\w.-]+:)/, "");
+  return parent.slice(0, parent.length - path.length) + posix.join(path, url);
 }
 
 function splitOnce(text: string, separator: string): [string, string] {
-  const [first = "", ...rest] = text.split(separator);
-  return [first, rest.join(separator)];
+  const at = (text + separator).indexOf(separator);
+  return [text.slice(0, at), text.slice(at + 1)];
 }

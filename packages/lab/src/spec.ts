@@ -1,0 +1,31 @@
+import { type JobRequest, metricNamed, type Order, type Selection, splitFlags } from "@cubisect/model";
+
+/** What one trial tests. It is plain data, and all that sources and languages know of the job. */
+export interface TrialSpec extends Order, Pick<JobRequest, "files" | "include" | "setup" | "registry"> {
+  flags: string[];
+  arch: string;
+  /** The stage that must have the machine to itself. */
+  timed?: "build" | "run";
+}
+
+/** nvcc's own default changes between toolkits, which would pass for a change in the toolkit. */
+const ARCH_WITHOUT_GPU = "sm_90";
+
+export function specOf(request: JobRequest, order: Order, gpuArch: string | undefined): TrialSpec {
+  const { files, include, setup, registry } = request;
+  const metric = request.metric ? metricNamed(request.metric) : undefined;
+  return {
+    ...order,
+    files,
+    include,
+    setup,
+    registry,
+    flags: flagsOf(order.selection),
+    arch: request.arch ?? gpuArch ?? ARCH_WITHOUT_GPU,
+    timed: metric?.exclusive === "machine" ? metric.stage : undefined,
+  };
+}
+
+function flagsOf({ flags }: Selection): string[] {
+  return flags ? splitFlags(flags) : [];
+}

@@ -1,0 +1,40 @@
+import type { Stage } from "@cubisect/model";
+import type { Executed } from "@cubisect/runner";
+import { notHeld } from "../cache/lookups.ts";
+
+/** The exit code by which a script for `git bisect run` says that it cannot test a commit. */
+export const SKIP_CODE = 125;
+
+/** Ends a trial early. With an obstacle the candidate is untestable; without one, the stage has failed. */
+export class StepFailed extends Error {
+  override name = "StepFailed";
+
+  constructor(
+    readonly stage: Stage,
+    readonly obstacle: string | undefined,
+    readonly executed?: Executed,
+  ) {
+    super(obstacle ?? `The ${stage} failed.`);
+  }
+}
+
+const UNTITLED = "The environment";
+
+/** Quotes the installer's own reason. */
+export function installFailure(title = UNTITLED, executed: Executed): StepFailed {
+  const { ending, stdout, stderr } = executed;
+  const lines = (stderr.trim() || stdout).split("\n").filter((line) => line.trim());
+  const complaint = lines.find((line) => /\b(error|critical)\b/i.test(line)) ?? lines.at(-1) ?? "no message";
+  const why = ending.kind === "over-limit" ? `it went over the limit on ${ending.limit}` : complaint.trim();
+  return new StepFailed("install", `${title} could not be installed: ${why.slice(0, 300)}`, executed);
+}
+
+export function setupFailure(executed: Executed): StepFailed {
+  const skips = executed.ending.kind === "exited" && executed.ending.code === SKIP_CODE;
+  const obstacle = skips ? `The set-up exited with ${SKIP_CODE}, which means untestable.` : undefined;
+  return new StepFailed("setup", obstacle, executed);
+}
+
+export function notHeldFailure(title = UNTITLED): StepFailed {
+  return new StepFailed("install", notHeld(title));
+}

@@ -1,0 +1,40 @@
+import type { Files } from "@cubisect/model";
+import { digestOf } from "../digest.ts";
+import type { Input, Step } from "./step.ts";
+
+/** Raise it when a change to cubisect makes what it cached before wrong, as a changed `read` does. */
+const CACHE_FORMAT = 2;
+
+/** The name of a step's cache entry. Users copy the entries that start with `build-` to offline machines. */
+export function entryName({ inputs, ...step }: Step, hostStamp: string | undefined): string {
+  const key = digestOf([CACHE_FORMAT, step, keyOfInputs(inputs), hostStamp]);
+  return [step.kind, step.label, key].filter(Boolean).join("-");
+}
+
+export function answerName(input: Input, question: string): string {
+  return `build-${digestOf([CACHE_FORMAT, keyOfInput(input), question])}`;
+}
+
+/** The labels of the builds among these entries. */
+export function labelsIn(entryNames: string[]): Set<string> {
+  return new Set(entryNames.flatMap((name) => /(?<=^build-)\w+(?=-)/.exec(name) ?? []));
+}
+
+export function keyOfInputs(inputs: Step["inputs"]): string {
+  return digestOf(Object.fromEntries(Object.entries(inputs).map(([at, input]) => [at, keyOfInput(input)])));
+}
+
+function keyOfInput(input: Input): unknown {
+  // The same files may lie elsewhere once the home has moved.
+  if (input.kind === "host") return { ...input, path: undefined };
+  return input.kind === "files" ? { ...input, files: digestOfFiles(input.files) } : input;
+}
+
+const digests = new WeakMap<Files, string>();
+
+/** A reproducer may hold megabytes, and is an input of most steps of its job. */
+export function digestOfFiles(files: Files): string {
+  const digest = digests.get(files) ?? digestOf(files);
+  digests.set(files, digest);
+  return digest;
+}

@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { type Files, required } from "@cubisect/model";
+import type { Mount } from "@cubisect/runner";
+import type { Cache } from "../cache/cache.ts";
+import { digestOf } from "../digest.ts";
+import { copyFolder, writeFiles } from "../disk.ts";
+import { writeGitFolder } from "../git/git-folder.ts";
+import type { Repositories } from "../git/repositories.ts";
+import type { WorkTree } from "../git/work-tree.ts";
+import type { Scope } from "../scope.ts";
+import { notHeldFailure } from "./failure.ts";
+import type { Commit, Input, Step } from "./step.ts";
+
+/** Where a `.git` folder in the sandbox finds the mirror's objects. */
+const OBJECTS = "/cubisect/objects";
+
+export interface Places {
+  cache: Cache;
+  repositories: Repositories;
+  /** A read-only folder with these files, which lasts as long as the job. */
+  folderWith(files: Files): Promise<string>;
+  /** Whether the sandbox shows a path of the host anyway. */
+  sees(path: string): boolean;
+  hasSandbox: boolean;
+}
+
+interface MadeOutput {
+  folder?: string;
+  title?: string;
+}
+
+/** Turns the inputs of one trial's steps into folders on this machine. */
+export class Mounts {
+  /** What the user should know of those folders. */
+  readonly notes = new Set<string>();
+  readonly #outputs = new Map<string, MadeOutput>();
+  readonly #trees = new Map<string, WorkTree>();
+
+  constructor(
+    private readonly places: Places,
+    private readonly scope: Scope,
+  ) {}
+
+  addOutput(id: string, output: MadeOutput): void {
+    this.#outputs.set(id, output);
+  }
+
+  /** The mounts of a step whose output goes to the empty folder `output`, outer before inner. */
+  async for(step: Step, output: string): Promise<Mount[]> {
+    const mounts: Mount[] = step.output ? [{ from: output, to: step.output, writable: true }] : [];
+    for (const [to, input] of Object.entries(step.inputs)) {
+      if (to === step.output) await this.#copy(input, output);
+      else mounts.push(...(await this.#mount(input, to)));
+    }
+    for (const tree of this.#trees.values()) {
+      if (mounts.some(({ from, writable }) => writable && from === tree.files)) tree.markDirty();
+    }
+    return mounts.sort((a, b) => a.to.length - b.to.length);
+  }
+
+  /** Where an input lies, to be read only. */
+  async folderOf(input: Input): Promise<string> {
+    return join(await this.#rootOf(input), input.part ?? ".");
+  }
+
+  async #mount(input: Input, to: string): Promise<Mount[]> {
+    const { kind, writable } = input;
+    if (kind === "host" && !input.part && input.path === to && this.places.sees(to) && existsSync(to))
+      return [];
+    if (writable && (kind === "files" || kind === "output")) {
+      return [{ from: await this.#copy(input, this.#scratch()), to, writable }];
+    }
+    const mount = { from: await this.folderOf(input), to, writable };
+    if (kind !== "git-folder") return [mount];
+    return [mount, { from: (await this.#treeOf(input.commit)).mirror.objects, to: OBJECTS }];
+  }
+
+  async #rootOf(input: Input): Promise<string> {
+    switch (input.kind) {
+      case "output": {
+        const { folder, title } = required(this.#outputs.get(input.id), "An earlier step's output");
+        if (folder) return folder;
+        throw notHeldFailure(title && `${title}, or this build`);
+      }
+      case "files":
+        return this.places.folderWith(input.files);
+      case "commit":
+        return (await this.#treeOf(input.commit)).files;
+      case "git-folder": {
+        const [tree, folder] = [await this.#treeOf(input.commit), this.#scratch()];
+        const objects = this.places.hasSandbox ? OBJECTS : tree.mirror.objects;
+        await writeGitFolder(folder, tree, input.commit.hash, objects);
+        return folder;
+      }
+      case "host":
+        if (existsSync(input.path)) return input.path;
+        throw notHeldFailure(`a build that was made with ${input.path}`);
+      case "installer": {
+        const found = await input.locate();
+        return typeof found === "string" ? found : this.folderOf(found);
+      }
+    }
+  }
+
+  async #copy(input: Input, folder: string): Promise<string> {
+    if (input.kind === "files") writeFiles(folder, input.files);
+    else await copyFolder(await this.folderOf(input), folder);
+    return folder;
+  }
+
+  /** The trial's checkout of a commit, without what an earlier step wrote there. */
+  async #treeOf(commit: Commit): Promise<WorkTree> {
+    const key = digestOf(commit);
+    const tree = this.#trees.get(key) ?? (await this.places.repositories.checkOut(commit, this.scope));
+    this.#trees.set(key, tree);
+    await tree.restore();
+    for (const file of tree.lacking.slice(0, 3)) {
+      this.notes.add(`The repository's copy lacks ${file}, so checkouts do too.`);
+    }
+    return tree;
+  }
+
+  #scratch(): string {
+    return this.places.cache.scratch(this.scope);
+  }
+}

@@ -1,0 +1,122 @@
+import { randomUUID } from "node:crypto";
+import { succeeded } from "@cubisect/model";
+import type { Executed } from "@cubisect/runner";
+import type { Cache } from "../cache/cache.ts";
+import type { Lookups } from "../cache/lookups.ts";
+import { digestOf } from "../digest.ts";
+import type { Scope } from "../scope.ts";
+import { notHeldFailure } from "./failure.ts";
+import type { Host } from "./host.ts";
+import { entryName } from "./key.ts";
+import type { Recipe } from "./step.ts";
+
+/** How long a fetch that names no exact content is reused. */
+const FETCH_LIFETIME_MS = 7 * 24 * 3600_000;
+
+/** For as long as what a step's result may be reused. */
+type Validity =
+  | { kind: "always" }
+  | { kind: "until"; time: number }
+  | { kind: "while-host-files"; stamp: string }
+  | { kind: "within-job"; job: string }
+  | { kind: "never" };
+
+interface Stored<T> {
+  value: T;
+  validity: Validity;
+}
+
+export interface Result<T> {
+  /** Names this very output, so that what was built on an earlier one is not reused. */
+  id: string;
+  value: T;
+  /** Absent offline, where a home holds the builds that were made with a fetch, but not the fetch's files. */
+  folder?: string;
+}
+
+/** One job's view of the cached results of steps. */
+export class Results {
+  readonly #job = randomUUID();
+  readonly #startedAt = Date.now();
+
+  constructor(
+    private readonly cache: Cache,
+    private readonly host: Host,
+    private readonly lookups: Lookups,
+  ) {}
+
+  has<T>(recipe: Recipe<T>, scope: Scope): boolean {
+    const isValid = (stored: Stored<T>) => this.#isValid(recipe, stored);
+    return this.cache.find(this.#nameOf(recipe), scope, isValid) !== undefined;
+  }
+
+  /** Gives the cached result, or else has `execute` carry the step out into an empty folder. */
+  async obtain<T>(
+    recipe: Recipe<T>,
+    scope: Scope,
+    execute: (folder: string) => Promise<Executed>,
+  ): Promise<Result<T>> {
+    const { step } = recipe;
+    const name = this.#nameOf(recipe);
+    const isInstall = step.kind === "fetch" && !step.isSetup;
+    const resultOf = ({ value, validity }: Stored<T>) => ({ id: digestOf([name, validity]), value });
+
+    if (isInstall && this.lookups.offline && !this.has(recipe, scope)) {
+      const stored = this.lookups.recall<Stored<T>>(name);
+      if (!stored) throw notHeldFailure(recipe.title);
+      return resultOf(stored);
+    }
+    const make = async (folder: string) => {
+      const executed = await execute(folder);
+      const value = await recipe.read(executed, folder);
+      const stored = { value, validity: this.#validityOf(recipe, executed, value) };
+      return isInstall ? this.lookups.save(name, stored) : stored;
+    };
+    const { folder, value } = await this.cache.obtain<Stored<T>>(
+      {
+        name,
+        make,
+        keep: ({ validity }) => validity.kind !== "never",
+        isValid: (stored) => this.#isValid(recipe, stored),
+      },
+      scope,
+    );
+    return { ...resultOf(value), folder };
+  }
+
+  #nameOf({ step }: Pick<Recipe<unknown>, "step">): string {
+    return entryName(step, step.host && this.host.stamp(step.host));
+  }
+
+  #validityOf<T>({ step, hostFiles }: Recipe<T>, executed: Executed, value: T): Validity {
+    if (step.timed || !isRepeatable(executed)) return { kind: "never" };
+    if (step.kind === "fetch" && !step.exact) return { kind: "until", time: Date.now() + FETCH_LIFETIME_MS };
+    const listed = hostFiles?.(value);
+    if (listed) return { kind: "while-host-files", stamp: this.host.stampFiles(listed) };
+    // A failure may come from a file that the host lacks, which nobody can list.
+    return hostFiles || !succeeded(executed.ending)
+      ? { kind: "within-job", job: this.#job }
+      : { kind: "always" };
+  }
+
+  #isValid<T>({ hostFiles }: Recipe<T>, { value, validity }: Stored<T>): boolean {
+    switch (validity.kind) {
+      case "until":
+        return this.lookups.offline || this.#startedAt < validity.time;
+      case "while-host-files":
+        return this.host.isForeign || validity.stamp === this.host.stampFiles(hostFiles?.(value) ?? []);
+      case "within-job":
+        return this.host.isForeign || validity.job === this.#job;
+      default:
+        return true;
+    }
+  }
+}
+
+/** A step that hit a limit or was killed may go through with other settings, or on a less busy machine. */
+function isRepeatable({ ending, stderr }: Executed): boolean {
+  return (
+    ending.kind === "exited" &&
+    !/No space left on device|Killed signal|signal 9\b|out of memory/i.test(stderr)
+  );
+}

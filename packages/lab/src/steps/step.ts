@@ -1,0 +1,92 @@
+import type { Files, Selection } from "@cubisect/model";
+import type { Executed } from "@cubisect/runner";
+
+/** One command in the sandbox. Its cache key is derived from these fields, so no input can be left out. */
+export interface Step {
+  /** Only a fetch has a network. Only a run has a GPU, and it is never cached. */
+  kind: "fetch" | "build" | "run";
+  command: string[];
+  /** Default: /tmp. */
+  cwd?: string;
+  /** The host's PATH is added after the one given here. */
+  env: Record<string, string>;
+  /** By the path where each is mounted. Besides these, a step sees only the host's system folders. */
+  inputs: Record<string, Input>;
+  /** The folder that it writes its result to. This starts empty, or as a copy of the input at that path. */
+  output?: string;
+  /** What it uses of the host's system folders. */
+  host?: HostUse;
+  /** A fetch that names exact content is kept for good. Any other expires. */
+  exact?: boolean;
+  /** A fetch that runs the user's `--setup`, whose failure is the candidate's. Any other is an install. */
+  isSetup?: boolean;
+  /** A timed step takes every core, so that other steps cannot skew it, and is never cached. */
+  timed?: boolean;
+  /** A run that subscribes to the CUDA driver itself cannot have the probe too. */
+  withoutProbe?: boolean;
+  /** Starts the cache entry's name, so that a lab can list its builds without describing each one. */
+  label?: string;
+}
+
+export interface HostUse {
+  /** `compiler`: the C++ compiler and linker. `all`: any program, header or library. */
+  tools: "compiler" | "all";
+  /** The user's flags or command, in which more of the host's files may be named. */
+  words: string[];
+}
+
+export interface Commit {
+  repo: string;
+  hash: string;
+  patch?: Selection["patch"];
+}
+
+export type Input = (
+  | { kind: "output"; id: string }
+  | { kind: "files"; files: Files }
+  | { kind: "commit"; commit: Commit }
+  /** A throwaway `.git` folder for a checkout of the commit. */
+  | { kind: "git-folder"; commit: Commit }
+  /** A file or folder of this machine. The stamp stands for its content in the key. */
+  | { kind: "host"; path: string; stamp: string }
+  /** An installer, or an index that it reads. It is looked for only if the fetch is not in the cache. */
+  | { kind: "installer"; locate(): Promise<string | Input> }
+) & {
+  /** Mounts only this path within it. */
+  part?: string;
+  /** What the step writes there is thrown away. Only an installer's index keeps it. */
+  writable?: boolean;
+};
+
+/** A step, and how to read its result. What `read` gives is cached with the output, and must be JSON. */
+export interface Recipe<T> {
+  step: Step;
+  /** What a fetch brings, for messages: "Toolkit 12.4.131". */
+  title?: string;
+  /** `folder` is the step's output. */
+  read(executed: Executed, folder: string): T | Promise<T>;
+  /** For a step that lists the host's files which it read: that list, unless it is incomplete. */
+  hostFiles?(value: T): string[] | undefined;
+}
+
+export interface Output<T> {
+  value: T;
+  /** The step's output folder, for later steps. */
+  input: Input;
+}
+
+/** What sources and languages hand their steps to. */
+export interface Executor {
+  /** Carries out a fetch or a build, unless its result is cached. A fetch that fails throws `StepFailed`. */
+  make<T>(recipe: Recipe<T>): Promise<Output<T>>;
+
+  /** Carries out a step, and caches nothing. */
+  execute(step: Step): Promise<Executed>;
+
+  /** Reads something from an input's files. The answer is cached under the input's key and `question`. */
+  inspect<T>(input: Input, question: string, read: (folder: string) => T | Promise<T>): Promise<T>;
+}
+
+export function partOf(input: Input, path: string): Input {
+  return { ...input, part: input.part ? `${input.part}/${path}` : path };
+}

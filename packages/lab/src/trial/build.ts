@@ -1,0 +1,43 @@
+import { digestOf } from "../digest.ts";
+import type { Build, Language } from "../languages/language.ts";
+import type { Layer } from "../layer.ts";
+import type { TrialSpec } from "../spec.ts";
+import type { TrialExecutor } from "../steps/executor.ts";
+import { StepFailed } from "../steps/failure.ts";
+import { digestOfFiles } from "../steps/key.ts";
+import type { Output, Recipe } from "../steps/step.ts";
+
+/** Builds the reproducer, if its language has anything to build. */
+export async function build(
+  language: Language,
+  spec: TrialSpec,
+  layer: Layer,
+  executor: TrialExecutor,
+): Promise<Output<Build> | undefined> {
+  const { build: describe } = language;
+  if (!describe) return undefined;
+  const recipeFor = async (variant: TrialSpec): Promise<Recipe<Build>> => {
+    const recipe = await describe(variant, layer, executor);
+    return { ...recipe, step: { ...recipe.step, label: buildLabel(spec), timed: spec.timed === "build" } };
+  };
+
+  const whole = await recipeFor({ ...spec, stopAfter: undefined });
+  if (spec.stopAfter && !executor.isCached(whole)) {
+    const partial = await executor.make(await recipeFor(spec));
+    if (!partial.value.needsWholeBuild) return partial;
+  }
+  try {
+    return await executor.make(whole);
+  } catch (error) {
+    if (!(error instanceof StepFailed && spec.sanitize)) throw error;
+    // Offline, a build without line information still lets the sanitizer name the kernel and the threads.
+    const plain = await recipeFor({ ...spec, stopAfter: undefined, sanitize: undefined });
+    if (executor.isCached(plain)) return executor.make(plain);
+    throw error;
+  }
+}
+
+/** Tells the search which candidates are cheap to test. Whether a build is reused is up to its key alone. */
+export function buildLabel({ files, include, setup, arch, selection }: TrialSpec): string {
+  return digestOf([digestOfFiles(files), include, setup, arch, { ...selection, gpu: undefined }]);
+}

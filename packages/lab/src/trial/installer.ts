@@ -1,0 +1,104 @@
+import { type Gpu, parsePackage, type SanitizerTool } from "@cubisect/model";
+import type { Lookups } from "../cache/lookups.ts";
+import type { Language } from "../languages/language.ts";
+import { INSIDE, type Layer, stack } from "../layer.ts";
+import { checkoutLayer } from "../sources/checkout.ts";
+import { interpreterLayer } from "../sources/interpreter.ts";
+import { isInUse, type RegisteredSource, type Wanted } from "../sources/source.ts";
+import { isToolkitFolder } from "../sources/toolkit/installed.ts";
+import { librariesLacking } from "../sources/toolkit/libraries.ts";
+import { mixedLayer } from "../sources/toolkit/mix.ts";
+import { installToolkit, toolkitLayer } from "../sources/toolkit/toolkit.ts";
+import type { TrialSpec } from "../spec.ts";
+import type { Host } from "../steps/host.ts";
+import type { Executor, Step } from "../steps/step.ts";
+import { underSanitizer } from "./sanitizer.ts";
+
+/** Puts together the environments of one job. */
+export class Installer {
+  constructor(
+    private readonly language: Language,
+    private readonly sources: Record<string, RegisteredSource>,
+    private readonly host: Pick<Host, "which">,
+    private readonly lookups: Lookups,
+  ) {}
+
+  /** Installs all that a trial's selection names. Each layer may use those before it. */
+  async install(spec: TrialSpec, executor: Executor): Promise<Layer> {
+    const { language, lookups } = this;
+    const { repo, commit, patch } = spec.selection;
+    let layer = stack(
+      ...(await this.#interpreters(spec)),
+      { needs: language.tools?.(spec).filter((program) => !this.host.which(program)) },
+      { inputs: { [INSIDE.reproducer]: { kind: "files", files: spec.files } } },
+    );
+    const addPackages = async (after: RegisteredSource["after"]) => {
+      for (const [ecosystem, registered] of Object.entries(this.sources)) {
+        if (registered.after !== after) continue;
+        const wanted = this.#wantedOf(ecosystem, spec);
+        layer = stack(await registered.source.install(wanted, layer, executor, lookups), layer);
+      }
+    };
+
+    layer = stack(await this.#toolkit(spec, executor), layer);
+    await addPackages("toolkit");
+    if (repo && commit) {
+      const wanted = { ...spec, commit: { repo, hash: commit, patch }, kind: language.checkout };
+      layer = stack(await checkoutLayer(wanted, layer, executor), layer);
+    }
+    await addPackages("checkout");
+    return layer;
+  }
+
+  /** A run under compute-sanitizer. Without a GPU it stays as it is, and shows that it needs one. */
+  async sanitized(run: Step, tool: SanitizerTool, gpu: Gpu | undefined, executor: Executor): Promise<Step> {
+    if (!gpu) return run;
+    return underSanitizer(
+      run,
+      { tool, gpu, onPath: this.host.which("compute-sanitizer") },
+      executor,
+      this.lookups,
+    );
+  }
+
+  async #toolkit({ selection, files }: TrialSpec, executor: Executor): Promise<Partial<Layer>> {
+    const { toolkit, mix, packages = {} } = selection;
+    if (!toolkit) return {};
+    if (this.language.ownRuntime && !isToolkitFolder(toolkit)) return { versions: { toolkit } };
+    const own = await installToolkit(toolkit, executor, this.lookups);
+    const layer = mix
+      ? mixedLayer(own, await installToolkit(mix.toolkit, executor, this.lookups), mix.components)
+      : toolkitLayer(own);
+    return stack(layer, { needs: librariesLacking(own, files, packages) });
+  }
+
+  /** Those that the sources in use need, unless the user has named them as packages. */
+  #interpreters(spec: TrialSpec): Promise<Partial<Layer>[]> {
+    const needed = Object.entries(this.sources).flatMap(([ecosystem, { source }]) =>
+      source.interpreter && isInUse(this.#wantedOf(ecosystem, spec)) ? [source.interpreter] : [],
+    );
+    const { packages = {}, commitOf } = spec.selection;
+    const unnamed = needed.filter(
+      ({ name }) => !(`conda:${name}` in packages) && commitOf !== `conda:${name}`,
+    );
+    return Promise.all(unnamed.map((one) => this.lookups.once(one.name, () => interpreterLayer(one))));
+  }
+
+  #wantedOf(ecosystem: string, spec: TrialSpec): Wanted {
+    const { packages, overrides = {}, commitOf } = spec.selection;
+    const nameOf = (id: string) => {
+      const parsed = parsePackage(id);
+      return parsed.ecosystem === ecosystem ? [parsed.name] : [];
+    };
+    const named = Object.entries({ ...packages, ...overrides }).flatMap(([id, version]) =>
+      nameOf(id).map((name) => [name, version]),
+    );
+    return {
+      spec,
+      packages: Object.fromEntries(named),
+      forced: Object.keys(overrides).flatMap(nameOf),
+      checkedOut: commitOf && nameOf(commitOf)[0],
+      isLanguageOwn: this.language.ecosystem === ecosystem,
+    };
+  }
+}

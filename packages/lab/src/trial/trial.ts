@@ -1,0 +1,80 @@
+import {
+  type Environment,
+  type Gpu,
+  InputError,
+  type JobRequest,
+  type Observation,
+  runsProgram,
+  succeeded,
+  type TrialResult,
+} from "@cubisect/model";
+import { digestOf } from "../digest.ts";
+import type { Language } from "../languages/language.ts";
+import { INSIDE, type Layer, stack } from "../layer.ts";
+import { readMetricFiles } from "../readers/printed-metrics.ts";
+import type { TrialSpec } from "../spec.ts";
+import type { TrialExecutor } from "../steps/executor.ts";
+import { StepFailed } from "../steps/failure.ts";
+import type { GpuTurn } from "../steps/gpus.ts";
+import { keyOfInputs } from "../steps/key.ts";
+import { build } from "./build.ts";
+import type { Installer } from "./installer.ts";
+import { Observer } from "./observer.ts";
+
+export interface TrialPlan {
+  spec: TrialSpec;
+  language: Language;
+  /** What to look for in the output, and whether to run at all. */
+  criterion: Pick<JobRequest, "match" | "kernel" | "metric" | "buildOnly">;
+  /** The model and driver that it would run on. */
+  gpu: Gpu | undefined;
+}
+
+/** Takes one trial as far as it goes: install, build, run. */
+export async function runTrial(
+  { spec, language, criterion, gpu }: TrialPlan,
+  installer: Installer,
+  executor: TrialExecutor,
+  onGpu: GpuTurn,
+): Promise<TrialResult> {
+  const observer = new Observer(language, criterion, executor.seconds);
+  try {
+    const installed = await installer.install(spec, executor);
+    const output = await build(language, spec, installed, executor);
+    const built = output?.value;
+    const environment: Environment = {
+      id: idOf(installed, spec),
+      versions: { ...installed.versions, ...built?.versions },
+      arch: spec.selection.toolkit && spec.arch,
+      command: built?.command,
+      program: built?.standalone,
+    };
+    const resultOf = ({ notes = [], ...observation }: Observation): TrialResult => ({
+      observation: {
+        ...observation,
+        environment,
+        notes: [...new Set([...installed.notes, ...(built?.notes ?? []), ...notes])],
+      },
+      footprint: built?.footprint,
+    });
+
+    const cannotGoOn = built && (!succeeded(built.ending) || built.obstacle || built.stoppedEarly);
+    if (cannotGoOn || !runsProgram(criterion)) return resultOf(observer.build(built));
+    if (built?.nothingToRun) throw new InputError(built.nothingToRun);
+
+    const program = output && { inputs: { [INSIDE.build]: output.input } };
+    const layer = stack(built?.standalone ? undefined : installed, program);
+    const plain = { ...language.run(spec, layer), timed: spec.timed === "run" };
+    const step = spec.sanitize ? await installer.sanitized(plain, spec.sanitize, gpu, executor) : plain;
+    const run = await executor.run(step, onGpu);
+    const fileMetrics = criterion.metric ? await readMetricFiles(run.folder, spec.files) : {};
+    return resultOf(observer.run({ ...run, fileMetrics, isSanitized: spec.sanitize !== undefined }, built));
+  } catch (error) {
+    if (error instanceof StepFailed) return { observation: observer.failure(error) };
+    throw error;
+  }
+}
+
+function idOf({ inputs, env }: Layer, { flags, arch }: TrialSpec): string {
+  return digestOf([keyOfInputs(inputs), env, flags, arch]);
+}
