@@ -34,7 +34,7 @@ const claims = {
     }),
     read: buildOf,
   }),
-  run: (_, layer) => runStep(layer, {}, { command: ["sh", `${INSIDE.build}/program`] }),
+  run: (_, layer) => runStep(layer, { files: {} }, { command: ["sh", `${INSIDE.build}/program`] }),
   readErrors: (output) =>
     (output.match(/^untrue: .*/gm) ?? []).map((message) => ({ kind: "assertion", message })),
 };

@@ -1,16 +1,20 @@
-import { DiskFullError, InputError, InternalError, MachineError } from "@cubisect/model";
+import { DiskFullError, FULL_DISK_TEXT, InputError, InternalError, MachineError } from "@cubisect/model";
 import { messageOf, type TaskReply } from "@cubisect/store";
-
-/** Other programs report a full disk only as text: git, the installers, and workers of an earlier release. */
-const FULL_DISK_TEXT = /no space left|quota exceeded|out of diskspace|^The disk .* is full/i;
 
 export function isDiskFull(error: unknown): boolean {
   if (error instanceof DiskFullError) return true;
   const code = error instanceof Error && "code" in error && error.code;
-  return code === "ENOSPC" || code === "EDQUOT" || FULL_DISK_TEXT.test(messageOf(error));
+  const message = messageOf(error);
+  // Workers of an earlier release send only the message.
+  return (
+    code === "ENOSPC" ||
+    code === "EDQUOT" ||
+    FULL_DISK_TEXT.test(message) ||
+    /^The disk .* is full/.test(message)
+  );
 }
 
-/** FairScheduler a task's error into a reply, from which `errorOf` restores its type on the job's leader. */
+/** Turns a task's error into a reply, from which `errorOf` restores its type on the job's leader. */
 export function failureReply(error: unknown, host: string): TaskReply {
   const diskFull = isDiskFull(error);
   if (error instanceof InputError && !diskFull) return { kind: "refused", message: error.message };

@@ -35,10 +35,16 @@ export async function readLeftFile(
   }
 }
 
-export function writeFiles(folder: string, files: Files): string {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), text, { mode: 0o755 });
+/** `binaryFiles` are in Base64. */
+export function writeFiles(folder: string, files: Files, binaryFiles: Files = {}): string {
+  for (const [some, encoding] of [
+    [files, "utf8"],
+    [binaryFiles, "base64"],
+  ] as const) {
+    for (const [name, text] of Object.entries(some)) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), text, { encoding, mode: 0o755 });
+    }
   }
   return folder;
 }

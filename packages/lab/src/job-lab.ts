@@ -1,5 +1,4 @@
 import {
-  type Files,
   type Gpu,
   type JobRequest,
   type Lab,
@@ -26,6 +25,7 @@ import { Host } from "./steps/host.ts";
 import { digestOfFiles, labelsIn } from "./steps/key.ts";
 import { Mounts } from "./steps/mounts.ts";
 import { Results } from "./steps/results.ts";
+import type { FileSet } from "./steps/step.ts";
 import { buildLabel } from "./trial/build.ts";
 import { Installer } from "./trial/installer.ts";
 import { runTrial } from "./trial/trial.ts";
@@ -54,8 +54,10 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
     jobScope,
   );
   const installer = new Installer(language, sources, host, lookups);
-  const folderWith = (files: Files) =>
-    lookups.once(digestOfFiles(files), async () => writeFiles(cache.scratch(jobScope), files));
+  const folderWith = (set: FileSet) =>
+    lookups.once(digestOfFiles(set), async () =>
+      writeFiles(cache.scratch(jobScope), set.files, set.binaryFiles),
+    );
   const places = {
     cache,
     repositories,

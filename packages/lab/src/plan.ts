@@ -9,6 +9,7 @@ import {
   parseRange,
   type Range,
   select,
+  shortName,
 } from "@cubisect/model";
 import type { Lookups } from "./cache/lookups.ts";
 import { commitAxis, resolveCommit } from "./git/history.ts";
@@ -57,6 +58,8 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
     const axis = await dimension.resolve(dimension.range);
     const [first] = axis.candidates;
     if (!first) throw new InputError(`${axis.name} has no release in that range, other than pre-releases.`);
+    if (axis.cutOff)
+      notes.push(`Nothing before ${shortName(first.id)} could be searched, because ${axis.cutOff}.`);
     if (isPin(dimension)) result.pins = select(result.pins, axis, first.id);
     else result.axes.push(axis);
   }

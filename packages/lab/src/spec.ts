@@ -1,7 +1,9 @@
 import { type JobRequest, metricNamed, type Order, type Selection, splitFlags } from "@cubisect/model";
 
 /** What one trial tests. It is plain data, and all that sources and languages know of the job. */
-export interface TrialSpec extends Order, Pick<JobRequest, "files" | "include" | "setup" | "registry"> {
+export interface TrialSpec
+  extends Order,
+    Pick<JobRequest, "files" | "binaryFiles" | "include" | "setup" | "registry"> {
   flags: string[];
   arch: string;
   /** The stage that must have the machine to itself. */
@@ -12,11 +14,12 @@ export interface TrialSpec extends Order, Pick<JobRequest, "files" | "include" |
 const ARCH_WITHOUT_GPU = "sm_90";
 
 export function specOf(request: JobRequest, order: Order, gpuArch: string | undefined): TrialSpec {
-  const { files, include, setup, registry } = request;
+  const { files, binaryFiles, include, setup, registry } = request;
   const metric = request.metric ? metricNamed(request.metric) : undefined;
   return {
     ...order,
     files,
+    binaryFiles,
     include,
     setup,
     registry,

@@ -45,6 +45,8 @@ export interface Axis {
    * and the older commits that side branches left from.
    */
   oldEnd?: number;
+  /** Why an open range starts where it does, if older candidates exist: "the clone is shallow". */
+  cutOff?: string;
 }
 
 export function select(pins: Selection, axis: Pick<Axis, "kind" | "name">, candidate: string): Selection {

@@ -13,6 +13,9 @@ export class DiskFullError extends MachineError {
   override name = "DiskFullError";
 }
 
+/** Other programs, such as git, compilers and installers, report a full disk only in words. */
+export const FULL_DISK_TEXT = /no space left|disk quota exceeded|out of disk ?space/i;
+
 /** A state that the code should have made impossible: a bug in cubisect. */
 export class InternalError extends Error {
   override name = "InternalError";

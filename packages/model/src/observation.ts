@@ -107,7 +107,7 @@ export const Environment = z.object({
   arch: z.string().optional(),
   /** The build's command line. */
   command: z.array(z.string()).optional(),
-  /** A digest of the built program and the libraries it may load. Equal digests cannot behave differently. */
+  /** A digest of the built program and the libraries it may load. Equal ones differ only by files that they open. */
   program: z.string().optional(),
 });
 export type Environment = z.infer<typeof Environment>;
@@ -126,7 +126,7 @@ export const Observation = z.object({
   /** Long output keeps its start and its end. */
   stdout: z.string(),
   stderr: z.string(),
-  /** Of all standard output. */
+  /** Of all the bytes of standard output. */
   stdoutDigest: z.string().optional(),
   /** The text that `--match` found in the whole output. */
   matched: z.string().optional(),

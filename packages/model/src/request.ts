@@ -12,6 +12,12 @@ export type JobKind = z.infer<typeof JobKind>;
 export const JobRequest = JobOptions.extend({
   kind: JobKind.default("bisect"),
   files: Files,
+  binaryFiles: z
+    .record(z.string(), z.base64())
+    .optional()
+    .describe(
+      "The reproducer's other files, which are not text: each one's relative path and its bytes in Base64",
+    ),
   reportedError: z.string().max(2000).optional().describe("The error that the bug report quotes"),
 });
 export type JobRequest = z.output<typeof JobRequest>;

@@ -24,6 +24,8 @@ export interface Execution {
   env: Record<string, string>;
   mounts: Mount[];
   limits: Limits;
+  /** Files that the command should have no need of. `Executed.openedTrap` says if it opened one. */
+  traps?: string[];
   /** For installs and `--setup` only. Also brings DNS, CA certificates and the host's proxy settings. */
   network?: boolean;
   /** Present for a run of the user's program, which sees this GPU alone. No `gpu`: the machine has none. */
@@ -34,6 +36,9 @@ export interface Executed {
   ending: Ending;
   stdout: string;
   stderr: string;
+  /** Standard output as it was written. Decoding makes different bytes look the same. */
+  stdoutBytes: Buffer;
+  openedTrap?: string;
   /** The command's own wall time. */
   seconds: number;
   peakMemoryBytes: number;

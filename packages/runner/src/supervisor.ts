@@ -6,7 +6,7 @@ import { type Ending, MachineError } from "@cubisect/model";
 import type { Executed, Execution } from "./execution.ts";
 
 /** A command, and the command line that starts a supervisor for it. */
-export interface Launch extends Pick<Execution, "argv" | "cwd" | "env" | "limits"> {
+export interface Launch extends Pick<Execution, "argv" | "cwd" | "env" | "limits" | "traps"> {
   supervisor: [string, ...string[]];
   diskPaths: string[];
   memoryPaths: string[];
@@ -18,17 +18,19 @@ export interface Launch extends Pick<Execution, "argv" | "cwd" | "env" | "limits
 export const FIRST_INPUT = 4;
 
 export interface Supervised
-  extends Pick<Executed, "ending" | "stdout" | "stderr" | "seconds" | "peakMemoryBytes"> {
+  extends Pick<
+    Executed,
+    "ending" | "stdout" | "stdoutBytes" | "stderr" | "openedTrap" | "seconds" | "peakMemoryBytes"
+  > {
   /** A process had the GPU's device mapped. */
   sawDriver: boolean;
   cudaLog: string;
 }
 
-type Report = Pick<Supervised, "peakMemoryBytes" | "sawDriver" | "cudaLog"> & { nanoseconds: number } & (
-    | { code: number }
-    | { signal: number }
-    | { limit: Extract<Ending, { kind: "over-limit" }>["limit"] }
-  );
+type Report = Pick<Supervised, "peakMemoryBytes" | "sawDriver" | "cudaLog"> & {
+  nanoseconds: number;
+  trap: string;
+} & ({ code: number } | { signal: number } | { limit: Extract<Ending, { kind: "over-limit" }>["limit"] });
 
 /** A supervisor that overstays its own deadline by this much is stuck, as on a GPU that hangs. */
 const GRACE_MS = 60_000;
@@ -68,23 +70,31 @@ export async function supervise(launch: Launch, signal?: AbortSignal): Promise<S
   }
   signal?.throwIfAborted();
 
-  const [stdout, stderr, line] = [output.stdout(), output.stderr(), output.report()];
+  const [stdoutBytes, stderr, line] = [output.stdout(), String(output.stderr()), String(output.report())];
   if (!line.endsWith("\n")) {
     const how = child.signalCode ?? `exit code ${child.exitCode}`;
     throw new MachineError(`The supervisor ended without a report (${how}). ${stderr.slice(-2000)}`.trim());
   }
   const report: Report = JSON.parse(line);
-  const { nanoseconds, peakMemoryBytes, sawDriver, cudaLog } = report;
-  const seconds = nanoseconds / 1e9;
-  return { ending: endingOf(report), stdout, stderr, seconds, peakMemoryBytes, sawDriver, cudaLog };
+  const { nanoseconds, peakMemoryBytes, sawDriver, cudaLog, trap } = report;
+  const printed = { stdout: String(stdoutBytes), stdoutBytes, stderr };
+  const facts = { seconds: nanoseconds / 1e9, peakMemoryBytes, sawDriver, cudaLog };
+  return { ending: endingOf(report), ...printed, ...facts, ...(trap && { openedTrap: trap }) };
 }
 
 export function notStarted(message: string): Supervised {
-  const nothing = { stdout: "", seconds: 0, peakMemoryBytes: 0, sawDriver: false, cudaLog: "" };
+  const nothing = {
+    stdout: "",
+    stdoutBytes: Buffer.alloc(0),
+    seconds: 0,
+    peakMemoryBytes: 0,
+    sawDriver: false,
+    cudaLog: "",
+  };
   return { ...nothing, ending: { kind: "exited", code: 127 }, stderr: `${message}\n` };
 }
 
-function planOf({ argv, cwd, env, limits, diskPaths, memoryPaths, cudaLog }: Launch): string[] {
+function planOf({ argv, cwd, env, limits, diskPaths, memoryPaths, traps = [], cudaLog }: Launch): string[] {
   const { seconds, ...amounts } = limits;
   const numbers = Object.entries({ ...amounts, milliseconds: Math.min(seconds * 1000, LONGEST_TIMER_MS) });
   return [
@@ -92,17 +102,18 @@ function planOf({ argv, cwd, env, limits, diskPaths, memoryPaths, cudaLog }: Lau
     ...Object.entries(env).map(([name, value]) => `env=${name}=${value}`),
     ...diskPaths.map((path) => `diskPath=${path}`),
     ...memoryPaths.map((path) => `memoryPath=${path}`),
+    ...traps.map((path) => `trap=${path}`),
     ...numbers.map(([name, value]) => `${name}=${Math.min(Math.ceil(value), Number.MAX_SAFE_INTEGER)}`),
     `cwd=${cwd}`,
     `cudaLog=${cudaLog ?? ""}`,
   ];
 }
 
-/** Starts reading a stream, and returns a function that gives the text so far. */
-function collect(stream: unknown): () => string {
+/** Starts reading a stream, and returns a function that gives the bytes so far. */
+function collect(stream: unknown): () => Buffer {
   const chunks: Buffer[] = [];
   if (stream instanceof Readable) stream.on("data", (chunk) => chunks.push(chunk));
-  return () => Buffer.concat(chunks).toString();
+  return () => Buffer.concat(chunks);
 }
 
 function endingOf(report: Report): Ending {

@@ -46,13 +46,21 @@ export class Unconfined implements Backend {
           cwd: command.cwd === "/tmp" ? scratch : toHost(command.cwd),
           env: { ...Object.fromEntries(env), ...(cudaLog && { CUBISECT_CUDA_LOG: cudaLog }) },
           limits: command.limits,
+          traps: command.traps?.map(toHost),
           diskPaths: [scratch, ...mounts.filter(({ writable }) => writable).map(({ from }) => from)],
           memoryPaths: [],
           cudaLog,
         },
         signal,
       );
-      return { ...ran, stdout: fromHost(ran.stdout), stderr: fromHost(ran.stderr) };
+      return {
+        ...ran,
+        stdout: fromHost(ran.stdout),
+        // Latin-1 maps every byte to itself.
+        stdoutBytes: Buffer.from(fromHost(ran.stdoutBytes.toString("latin1")), "latin1"),
+        stderr: fromHost(ran.stderr),
+        openedTrap: ran.openedTrap && fromHost(ran.openedTrap),
+      };
     } finally {
       await Promise.all([scratch, ...links].map((path) => rm(path, { recursive: true, force: true })));
     }

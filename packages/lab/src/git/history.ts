@@ -7,9 +7,11 @@ import {
   shortName,
 } from "@cubisect/model";
 import type { Mirror } from "./mirror.ts";
-import { git, records } from "./plumbing.ts";
+import { git, orElse, records } from "./plumbing.ts";
 
 export const MAX_COMMITS = 200_000;
+
+const SHALLOW = "the clone is shallow (git fetch --unshallow gets the rest)";
 
 export async function resolveCommit(mirror: Mirror, ref: string): Promise<string> {
   const commit = await mirror.resolve(ref);
@@ -34,14 +36,20 @@ export async function commitAxis(
     range.old ? resolveCommit(mirror, range.old) : undefined,
     resolveCommit(mirror, range.new ?? "HEAD"),
   ]);
-  if (!old) return { ...axis, candidates: graphOf(await list(mirror, firstParent, [newer])) };
+  const isCut = (commits: string[][]) => commits.some(([id]) => id && mirror.shallow.includes(id));
+  if (!old) {
+    const commits = await list(mirror, firstParent, [newer]);
+    return { ...axis, candidates: graphOf(commits), ...(isCut(commits) && { cutOff: SHALLOW }) };
+  }
 
-  const bases = records(await git(mirror.gitDir, ["merge-base", "--all", old, newer]).catch(() => ""));
+  const bases = records(await git(mirror.gitDir, ["merge-base", "--all", old, newer]).catch(orElse("")));
   const given = `${range.old}..${range.new ?? ""}`;
   if (old === newer)
     throw new InputError(`Both ends of ${given} are the commit ${shortName(old)}. Widen the range.`);
   if (bases.length === 0)
-    throw new InputError(`The ends of ${given} have no history in common. Is the clone shallow?`);
+    throw new InputError(
+      `The ends of ${given} have no history in common. ${mirror.shallow.length > 0 ? `That may be because ${SHALLOW}.` : "Check them."}`,
+    );
   if (bases.includes(newer)) {
     throw new InputError(
       `The range ${given} runs backwards. Write it old to new: ${range.new ?? "HEAD"}..${range.old}.`,
@@ -56,6 +64,8 @@ export async function commitAxis(
     throw new InputError(`${given} has more than ${MAX_COMMITS} commits. Narrow it, or pass --first-parent.`);
   }
   const commits = [...oldBranch, ...newBranch];
+  // A commit whose parents are missing would be blamed for all that they did.
+  if (isCut(commits)) throw new InputError(`Part of ${given} is missing, because ${SHALLOW}.`);
   const forks = kind === "sweep" ? [] : forksOf(commits, bases);
   const candidates = graphOf([
     ...forks.map((fork) => [fork]),

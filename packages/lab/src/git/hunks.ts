@@ -31,14 +31,20 @@ export async function changesBetween({ gitDir }: Mirror, from: string, to: strin
     git(gitDir, [...DIFF, "-z", from, to]),
     git(gitDir, [...PATCH, from, to]),
   ]);
-  const sections = patch.split(/^(?=diff --git )/m);
+  const sections = patch.split(/(?<=\n)(?=diff --git )/);
   const fields = records(raw, "\0");
   const changes: FileChange[] = [];
   let id = 0;
   for (let index = 0; index < fields.length; index += 2) {
     const [entry = "", path = ""] = fields.slice(index, index + 2);
     const [oldMode = "", newMode = "", oldObject = "", newObject = "", status] = entry.slice(1).split(" ");
-    const diffs = status === "T" ? [] : (sections.shift() ?? "").split(/(?<=\n)(?=@@ )/).slice(1);
+    const diffs =
+      status === "T"
+        ? []
+        : (sections
+            .shift()
+            ?.split(/(?<=\n)(?=@@ )/)
+            .slice(1) ?? []);
     const divisible = status === "M" && oldMode === newMode && newMode.startsWith("100");
     const hunks = (diffs.length > 0 ? diffs : ["@@ the file as a whole @@"]).map((diff) => {
       const spans = spansOf(diff);

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "@cubisect/model";
@@ -7,12 +7,26 @@ import { notHeld } from "../cache/lookups.ts";
 import { digestOf } from "../digest.ts";
 import type { Scope } from "../scope.ts";
 import { Turns } from "../slots.ts";
-import { git } from "./plumbing.ts";
+import { git, machineErrorIn, orElse, records } from "./plumbing.ts";
 
 const fetches = new Turns();
 
 export function isRemote(repo: string): boolean {
   return /^(https?|ssh|git):\/\/|^[\w.-]+@[\w.-]+:/.test(repo);
+}
+
+export interface ClonePolicy {
+  offline: boolean;
+  /** Whether a repository or submodule may be cloned. Absent: any may. */
+  allows?: (repo: string) => boolean;
+}
+
+/** What a mirror is copied from. */
+interface Origin {
+  /** The git folder of a repository on this machine. */
+  gitDir?: string;
+  /** For a partial clone: the remote that has the files which it left out. */
+  promisor?: string;
 }
 
 export type MirrorOf = (repo: string, trusted?: boolean) => Promise<Mirror>;
@@ -21,31 +35,58 @@ export type MirrorOf = (repo: string, trusted?: boolean) => Promise<Mirror>;
 export class Mirror {
   #refreshed: Promise<void> | undefined;
 
+  /** The commits whose parents the repository lacks. */
+  readonly shallow: string[];
+
   private constructor(
     readonly repo: string,
     readonly gitDir: string,
+    readonly origin: Origin,
     private readonly offline: boolean,
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.shallow = shallowIn(gitDir);
+  }
 
-  static async open(repo: string, offline: boolean, cache: Cache, scope: Scope): Promise<Mirror> {
-    let cloned = false;
+  static async open(
+    repo: string,
+    { offline, allows }: ClonePolicy,
+    cache: Cache,
+    scope: Scope,
+  ): Promise<Mirror> {
+    const { signal } = scope;
+    const local = folderOf(repo);
+    const origin = local ? await originAt(local, signal) : {};
+    const { gitDir, promisor } = origin;
+    let isCurrent = false;
     const make = async (folder: string) => {
-      const local = folderOf(repo);
       if (offline && !local) throw new InputError(notHeld(`the repository ${repo}`));
       if (!local && !isRemote(repo))
         throw new InputError(`There is no repository at ${repo}. Give its folder or URL.`);
-      const source = local ? await gitDirOf(local, scope.signal) : repo;
-      const cloner = await porcelain(undefined, scope.signal);
-      await cloner.mirror(source, folder).catch(refuse(`${repo} could not be cloned`, scope.signal));
+      const lacking = `${repo} is a partial clone, and the files that it lacks could not be had from ${promisor}`;
+      if (promisor && (allows?.(promisor) === false || (offline && isRemote(promisor)))) {
+        throw new InputError(`${lacking}. Use a full clone.`);
+      }
+      const cloner = await porcelain(undefined, signal);
+      await cloner
+        .mirror(promisor ?? gitDir ?? repo, folder)
+        .catch(refuse(promisor ? lacking : `${repo} could not be cloned`, signal));
       // Patched trees have no ref, and other processes may be reading.
       await git(folder, ["config", "gc.auto", "0"]);
-      cloned = true;
+      if (gitDir && promisor) await git(folder, ["config", "remote.origin.url", gitDir]);
+      isCurrent = !promisor;
       return { repo };
     };
-    const { folder } = await cache.obtain({ name: `repo-${digestOf(repo)}`, make }, scope);
-    const mirror = new Mirror(repo, folder, offline, scope.signal);
-    if (cloned) mirror.#refreshed = Promise.resolve();
+    // Fetching would not deepen a mirror, so a clone that has been deepened gets a new one.
+    const name = `repo-${digestOf([repo, gitDir && shallowIn(gitDir), promisor])}`;
+    const mirror = new Mirror(
+      repo,
+      (await cache.obtain({ name, make }, scope)).folder,
+      origin,
+      offline,
+      signal,
+    );
+    if (isCurrent) mirror.#refreshed = Promise.resolve();
     return mirror;
   }
 
@@ -64,17 +105,14 @@ export class Mirror {
     }
     await this.#refresh();
     const find = (name: string) =>
-      git(this.gitDir, [...argv.slice(0, -1), `${name}^{commit}`]).catch(() => undefined);
+      git(this.gitDir, [...argv.slice(0, -1), `${name}^{commit}`]).catch(orElse(undefined));
     return (await find(ref)) ?? find(ref.replace(/^origin\//, ""));
   }
 
   /** Fetches a commit if the mirror lacks it. Says whether it is there now. */
   async ensure(commit: string): Promise<boolean> {
     const has = () =>
-      git(this.gitDir, ["cat-file", "-e", "--", `${commit}^{commit}`]).then(
-        () => true,
-        () => false,
-      );
+      git(this.gitDir, ["cat-file", "-e", "--", `${commit}^{commit}`]).then(() => true, orElse(false));
     if (await has()) return true;
     await this.#refresh();
     if (await has()) return true;
@@ -89,7 +127,14 @@ export class Mirror {
   }
 
   #refresh(): Promise<void> {
-    this.#refreshed ??= this.#fetch(["--prune", "--force", "origin"]).catch(
+    const { promisor } = this.origin;
+    const fetch = async () => {
+      // A partial clone can hand over only the commits that were made in it.
+      if (promisor && !this.offline)
+        await this.#fetch(["--force", "--end-of-options", promisor, "refs/heads/*:refs/promisor/*"]);
+      await this.#fetch(["--prune", "--force", "origin"]);
+    };
+    this.#refreshed ??= fetch().catch(
       refuse(`${this.repo} could not be fetched (--offline would use the copy at hand)`, this.signal),
     );
     return this.#refreshed;
@@ -122,10 +167,23 @@ export function folderOf(repo: string): string | undefined {
 }
 
 /** Also for a folder within a checkout, or a linked work tree. */
-async function gitDirOf(folder: string, signal: AbortSignal): Promise<string> {
+async function originAt(folder: string, signal: AbortSignal): Promise<Origin> {
   const find = async () =>
     (await porcelain(folder, signal)).revparse(["--path-format=absolute", "--git-common-dir"]);
-  return find().catch(refuse(`${folder} cannot be read as a git repository`, signal));
+  const gitDir = await find().catch(refuse(`${folder} cannot be read as a git repository`, signal));
+  const config = readFileSync(join(gitDir, "config"), "utf8");
+  if (!/promisor|partialclone/i.test(config)) return { gitDir };
+  const settings = await git(gitDir, ["config", "--local", "--list"]);
+  const remote = /^(?:remote\.(.+)\.promisor=true|extensions\.partialclone=(.+))$/m
+    .exec(settings)
+    ?.slice(1)
+    .find(Boolean);
+  return { gitDir, promisor: remote && (await git(gitDir, ["config", "--local", `remote.${remote}.url`])) };
+}
+
+function shallowIn(gitDir: string): string[] {
+  const file = join(gitDir, "shallow");
+  return existsSync(file) ? records(readFileSync(file, "utf8")) : [];
 }
 
 /** git as the user has set it up, with their credentials and proxies. */
@@ -139,6 +197,6 @@ function refuse(what: string, signal: AbortSignal): (error: Error) => never {
     signal.throwIfAborted();
     const lines = error.message.trim().split("\n");
     const reason = lines.find((line) => line.startsWith("fatal: "))?.slice(7) ?? lines[0];
-    throw new InputError(`${what}: ${reason}`);
+    throw machineErrorIn(error.message) ?? new InputError(`${what}: ${reason}`);
   };
 }

@@ -1,7 +1,7 @@
 import type { Selection } from "@cubisect/model";
 import { StepFailed } from "../steps/failure.ts";
 import type { FileChange } from "./hunks.ts";
-import { git, gitBytes } from "./plumbing.ts";
+import { GitError, git, gitBytes } from "./plumbing.ts";
 
 type Patch = NonNullable<Selection["patch"]> & { changes: FileChange[] };
 
@@ -24,7 +24,8 @@ export async function patchedTree(
 
   const input = await gitBytes(gitDir, ["diff-tree", "--patch", "--binary", origin, tree]);
   await git(gitDir, ["read-tree", commit], { index });
-  await git(gitDir, ["apply", "--cached", "-C1", "--whitespace=nowarn"], { index, input }).catch(() => {
+  await git(gitDir, ["apply", "--cached", "-C1", "--whitespace=nowarn"], { index, input }).catch((error) => {
+    if (!(error instanceof GitError)) throw error;
     throw new StepFailed("install", "The lines have changed since, so the hunks no longer apply.");
   });
   return git(gitDir, ["write-tree", "--missing-ok"], { index });

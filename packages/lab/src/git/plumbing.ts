@@ -1,6 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { buffer, text } from "node:stream/consumers";
+import { DiskFullError, FULL_DISK_TEXT, MachineError } from "@cubisect/model";
 
 export interface Invocation {
   input?: string | Buffer;
@@ -9,6 +10,7 @@ export interface Invocation {
   tree?: string;
 }
 
+/** git found fault with the repository or the command, and not with the machine. */
 export class GitError extends Error {}
 
 /**
@@ -32,13 +34,30 @@ export function startGit(gitDir: string, argv: string[], { input, index, tree }:
   return { stdout: child.stdout, finished: finish(child, argv) };
 }
 
-async function finish(child: ChildProcessWithoutNullStreams, argv: string[]): Promise<GitError | undefined> {
+async function finish(child: ChildProcessWithoutNullStreams, argv: string[]): Promise<Error | undefined> {
   try {
-    const [said, [code]] = await Promise.all([text(child.stderr), once(child, "close")]);
-    return code === 0 ? undefined : new GitError(`git ${argv[0]}: ${said.trim() || "failed"}`);
+    const [said, [code, signal]] = await Promise.all([text(child.stderr), once(child, "close")]);
+    if (code === 0) return undefined;
+    const message = `git ${argv[0]}: ${said.trim() || signal || "failed"}`;
+    return machineErrorIn(message) ?? (signal ? new MachineError(message) : new GitError(message));
   } catch (error) {
-    return new GitError(`git could not be started: ${error}`);
+    return new MachineError(`git could not be started: ${error}`);
   }
+}
+
+export function machineErrorIn(message: string): MachineError | undefined {
+  if (FULL_DISK_TEXT.test(message)) return new DiskFullError(`The disk is full (${message.split("\n")[0]}).`);
+  const isShort =
+    /out of memory|cannot allocate memory|too many open files|input\/output error|unable to create thread/i;
+  return isShort.test(message) ? new MachineError(message) : undefined;
+}
+
+/** For a command whose failure is an answer, such as "there is no such object". The machine's trouble is none. */
+export function orElse<T>(answer: T): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof GitError) return answer;
+    throw error;
+  };
 }
 
 export async function gitBytes(gitDir: string, argv: string[], invocation?: Invocation): Promise<Buffer> {

@@ -1,20 +1,15 @@
 import { join } from "node:path";
-import { DiskFullError, InputError } from "@cubisect/model";
+import { InputError } from "@cubisect/model";
 import type { Cache } from "../cache/cache.ts";
 import type { Scope } from "../scope.ts";
 import { StepFailed } from "../steps/failure.ts";
 import type { Commit } from "../steps/step.ts";
+import { refuseFullDisk } from "../steps/trouble.ts";
 import { changesBetween, type FileChange } from "./hunks.ts";
-import { Mirror } from "./mirror.ts";
+import { type ClonePolicy, Mirror } from "./mirror.ts";
 import { patchedTree } from "./patch.ts";
 import { GitError } from "./plumbing.ts";
 import { WorkTree } from "./work-tree.ts";
-
-export interface ClonePolicy {
-  offline: boolean;
-  /** Whether a repository or submodule may be cloned. Absent: any may. */
-  allows?: (repo: string) => boolean;
-}
 
 /** One job's repositories, and its work trees, which trials borrow in turn so that only changes are written. */
 export class Repositories {
@@ -33,7 +28,7 @@ export class Repositories {
     if (!trusted && this.policy.allows?.(repo) === false) {
       throw new InputError(`This service may not clone ${repo}. Its operator can add it to CUBISECT_REPOS.`);
     }
-    const mirror = this.#mirrors.get(repo) ?? Mirror.open(repo, this.policy.offline, this.cache, this.scope);
+    const mirror = this.#mirrors.get(repo) ?? Mirror.open(repo, this.policy, this.cache, this.scope);
     this.#mirrors.set(repo, mirror);
     mirror.catch(() => this.#mirrors.delete(repo));
     return mirror;
@@ -63,7 +58,7 @@ export class Repositories {
       });
     } catch (error) {
       if (!(error instanceof GitError)) throw error;
-      if (/No space left/.test(error.message)) throw new DiskFullError(error.message);
+      await refuseFullDisk(tree.mirror.gitDir);
       throw new StepFailed("install", `The commit could not be checked out: ${error.message.split("\n")[0]}`);
     }
     return tree;

@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import { InputError } from "@cubisect/model";
 import { StepFailed } from "../steps/failure.ts";
 import { isRemote, type Mirror, type MirrorOf } from "./mirror.ts";
-import { git, records } from "./plumbing.ts";
+import { git, orElse, records } from "./plumbing.ts";
 
 export interface Submodule {
   name: string;
@@ -14,7 +14,7 @@ export interface Submodule {
 
 export async function submodulesOf({ gitDir }: Mirror, tree: string): Promise<Submodule[]> {
   const config = await git(gitDir, ["config", "-z", "--list", "--blob", `${tree}:.gitmodules`]).catch(
-    () => "",
+    orElse(""),
   );
   const settings = new Map(records(config, "\0").map((setting) => splitOnce(setting, "\n")));
   const links = records(await git(gitDir, ["ls-tree", "-rdz", tree]), "\0").filter((entry) =>

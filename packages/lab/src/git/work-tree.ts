@@ -1,22 +1,30 @@
 import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { MachineError } from "@cubisect/model";
 import { digestOf } from "../digest.ts";
 import { removeFolder } from "../disk.ts";
+import { fillLargeFiles } from "./large-files.ts";
 import type { Mirror, MirrorOf } from "./mirror.ts";
 import { git, records } from "./plumbing.ts";
 import { type Submodule, submoduleMirror, submodulesOf } from "./submodules.ts";
 
 const MAX_NESTING = 8;
 
+export interface AbsentFile {
+  path: string;
+  why: string;
+}
+
 /** A folder that can be brought to any tree of a repository. Its index lies outside, out of a script's reach. */
 export class WorkTree {
   readonly files: string;
   readonly index: string;
-  /** Files that the repository's copy lacks, and the checkout therefore too. */
-  lacking: string[] = [];
+  /** Its placeholders: pointers of Git LFS, and empty files where the repository's copy lacks the real ones. */
+  absent: AbsentFile[] = [];
+  #lacking: string[] = [];
   #at: string | undefined;
-  #submodules: Submodule[] = [];
+  #submodules: (Submodule & { absent: AbsentFile[] })[] = [];
   #isDirty = false;
 
   constructor(
@@ -33,12 +41,27 @@ export class WorkTree {
     if (this.#at === tree && !this.#isDirty) return;
     this.#at = undefined;
     try {
-      await this.#update(this.lacking.length > 0 ? await this.#withoutLackingFiles(tree) : tree);
-    } catch {
+      await this.#update(this.#lacking.length > 0 ? await this.#withPlaceholders(tree) : tree);
+    } catch (error) {
+      if (error instanceof MachineError) throw error;
       await this.#startAfresh();
-      await this.#update(await this.#withoutLackingFiles(tree));
+      await this.#update(await this.#withPlaceholders(tree));
     }
     await this.#updateSubmodules(tree);
+    const pointers = await fillLargeFiles(this.mirror, { index: this.index, tree: this.files });
+    this.absent = [
+      ...this.#lacking.map((path) => ({
+        path,
+        why: `The repository's copy lacks ${path}. Use a full clone.`,
+      })),
+      ...pointers.map((path) => ({
+        path,
+        why: `${path} is kept in Git LFS, and was not fetched. Run git lfs fetch --all in a clone, and pass its folder.`,
+      })),
+      ...this.#submodules.flatMap(({ path: root, absent }) =>
+        absent.map(({ path, why }) => ({ path: join(root, path), why })),
+      ),
+    ];
     this.#isDirty = false;
     this.#at = tree;
   }
@@ -80,19 +103,19 @@ export class WorkTree {
   }
 
   /** Copies of big histories often leave out a large file or two. */
-  async #withoutLackingFiles(tree: string): Promise<string> {
+  async #withPlaceholders(tree: string): Promise<string> {
     const objects = await this.#git(["rev-list", "--objects", "--missing=print", `${tree}^{tree}`]);
     const missing = new Set(objects.match(/(?<=^\?)\w+/gm));
     const entries = records(await this.#git(["ls-tree", "-rz", tree]), "\0");
     const isThere = (entry: string) => !missing.has(entry.replace(/^\S+ \S+ |\t.*/gs, ""));
-    this.lacking = entries
+    this.#lacking = entries
       .filter((entry) => !isThere(entry))
       .map((entry) => entry.slice(entry.indexOf("\t") + 1));
     // The real index knows which files need not be written again.
     const index = `${this.index}-draft`;
+    const empty = await git(this.mirror.gitDir, ["hash-object", "-w", "--stdin"]);
     const input = entries
-      .filter(isThere)
-      .map((entry) => `${entry}\0`)
+      .map((entry) => `${isThere(entry) ? entry : entry.replace(/^.*?\t/, `100644 blob ${empty}\t`)}\0`)
       .join("");
     await rm(index, { force: true });
     await git(this.mirror.gitDir, ["update-index", "-z", "--index-info"], { index, tree: this.files, input });
@@ -109,8 +132,9 @@ export class WorkTree {
       const files = join(this.files, submodule.path);
       await Promise.all([removeFolder(folder), removeFolder(files)]);
       await mkdir(folder);
-      await new WorkTree(mirror, folder, this.mirrorOf, { files, depth }).checkOut(submodule.commit);
-      this.#submodules.push(submodule);
+      const inner = new WorkTree(mirror, folder, this.mirrorOf, { files, depth });
+      await inner.checkOut(submodule.commit);
+      this.#submodules.push({ ...submodule, absent: inner.absent });
     }
   }
 }

@@ -12,6 +12,7 @@ const CUDA_RUNTIME = ["-lcudart_static", "-ldl", "-lrt", "-lpthread"];
 export const cpp: Language = {
   toolkit: ({ files }) =>
     Object.values(files).some((text) => CUDA_HEADER.test(text)) ? "required" : undefined,
+  compilers: ["g++"],
   usesHeaders: true,
 
   build(spec, layer, executor) {

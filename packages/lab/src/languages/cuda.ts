@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { type Kernel, languageOfFile, succeeded } from "@cubisect/model";
 import { INSIDE, type Layer, stack, stepIn } from "../layer.ts";
 import type { TrialSpec } from "../spec.ts";
@@ -10,6 +11,7 @@ import { folderFlags, runProgram } from "./native/program.ts";
 
 export const cuda: Language = {
   toolkit: () => "required",
+  compilers: ["g++"],
   usesHeaders: true,
 
   async build(spec, layer, executor) {
@@ -28,7 +30,12 @@ export const cuda: Language = {
       ...sources,
       ...ending,
     ];
-    const plain = cFamilyBuild({ languages: ["cuda", "cpp"], command }, spec, layer, executor);
+    const plain = cFamilyBuild(
+      { languages: ["cuda", "cpp"], host: hostCompilerIn(flags), command },
+      spec,
+      layer,
+      executor,
+    );
     const nvcc = [...plain.step.command, ...shortcuts(plain.step.command, spec, layer)];
     const script =
       stopAfter && scriptUpTo(stopAfter, await dryRun({ ...plain.step, command: nvcc }, executor));
@@ -70,6 +77,12 @@ function shortcuts(command: string[], { selection, timed }: TrialSpec, { version
   const isNeedless = command.includes("-o") && !command.some((word) => MAY_LINK_DEVICE_CODE.test(word));
   const isKnownToWork = Number(versions.toolkit?.split(".")[0]) >= 12;
   return selection.commit && timed !== "build" && isNeedless && isKnownToWork ? ["--no-device-link"] : [];
+}
+
+/** nvcc takes the compiler itself, or its folder. */
+function hostCompilerIn(flags: string[]): string | undefined {
+  const named = /(?:^|\n)(?:-ccbin|--compiler-bindir)[=\n](.+)/.exec(flags.join("\n"))?.[1];
+  return named && /\/(bin\/?)?$/.test(named) ? join(named, "g++") : named;
 }
 
 /** A build holds no GPU that nvcc could ask. */

@@ -20,6 +20,7 @@ const HOW_TO_GET_NVFORTRAN =
 
 /** nvfortran where the toolkit is an HPC SDK or the code is CUDA Fortran; else gfortran. */
 export const fortran: Language = {
+  compilers: ["gfortran"],
   tools: (spec) => (spec.selection.toolkit || isCudaFortran(spec) ? [] : ["gfortran"]),
 
   build(spec, layer, executor) {
@@ -41,7 +42,7 @@ export const fortran: Language = {
       ...(links ? ["-o", PROGRAM_PATH] : ["-c"]),
     ];
     return {
-      step: compileStep(layer, files, { command, host: { tools: "all", words: flags } }),
+      step: compileStep(layer, spec, { command, host: { tools: "all", words: flags } }),
       async read(executed) {
         if (isMissingProgram(executed)) {
           throw new InputError(

@@ -46,10 +46,14 @@ export const julia: Language = {
     },
   }),
 
-  run: ({ files, flags }, layer) =>
-    runStep(layer, files, {
-      command: ["julia", "--startup-file=no", ...flags, "--", entryOf(files, "julia")],
-    }),
+  run: ({ files, binaryFiles, flags }, layer) =>
+    runStep(
+      layer,
+      { files, binaryFiles },
+      {
+        command: ["julia", "--startup-file=no", ...flags, "--", entryOf(files, "julia")],
+      },
+    ),
 
   readErrors: readJuliaErrors,
 

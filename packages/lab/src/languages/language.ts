@@ -1,11 +1,11 @@
-import type { Ending, Files, Footprint, Gpu, JobRequest, Kernel, Plan, ReadError } from "@cubisect/model";
+import type { Ending, Footprint, Gpu, JobRequest, Kernel, Plan, ReadError } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
 import type { MirrorOf } from "../git/mirror.ts";
 import { INSIDE, type Layer, stepIn } from "../layer.ts";
 import type { CheckoutKind } from "../sources/checkout.ts";
 import type { ToolkitNeed } from "../sources/toolkit/choice.ts";
 import type { TrialSpec } from "../spec.ts";
-import type { Executor, Recipe, Step } from "../steps/step.ts";
+import type { Executor, FileSet, Recipe, Step } from "../steps/step.ts";
 
 /** How to build a language's reproducer, run it, and read its errors. */
 export interface Language {
@@ -25,6 +25,9 @@ export interface Language {
 
   /** The programs that it needs. Those that the machine lacks come from conda-forge's package of that name. */
   tools?(spec: TrialSpec): string[];
+
+  /** The programs of the host that its builds use. */
+  compilers?: string[];
 
   checkout?: CheckoutKind;
 
@@ -59,7 +62,7 @@ export interface Build extends Pick<Executed, "ending" | "stdout" | "stderr" | "
   footprint?: Footprint;
   /** The host's files that it read, if they are all known. */
   hostFiles?: string[];
-  /** Set where the program runs with no part of its environment: the digest of its file. */
+  /** Set where the program needs no library of its environment: the digest of its file. */
   standalone?: string;
   /** There is no program to run, and why. */
   nothingToRun?: string;
@@ -70,7 +73,11 @@ export function buildOf({ ending, stdout, stderr, seconds, notes }: Executed): B
 }
 
 /** A run in `INSIDE.work`, which starts with these files. */
-export function runStep(layer: Layer, files: Files, step: Pick<Step, "command"> & Partial<Step>): Step {
-  const inputs: Step["inputs"] = { [INSIDE.work]: { kind: "files", files } };
+export function runStep(
+  layer: Layer,
+  { files, binaryFiles }: FileSet,
+  step: Pick<Step, "command"> & Partial<Step>,
+): Step {
+  const inputs: Step["inputs"] = { [INSIDE.work]: { kind: "files", files, binaryFiles } };
   return stepIn(layer, { kind: "run", cwd: INSIDE.work, inputs, output: INSIDE.work, ...step });
 }

@@ -12,12 +12,16 @@ export const python: Language = {
   ecosystem: "pypi",
   checkout: "writable",
 
-  run: ({ files, flags }, layer) =>
-    runStep(layer, files, {
-      command: ["python3", ...flags, "--", entryOf(files, "python")],
-      // A crash in native code then names its line, and sets are printed in one order.
-      env: { ...searchPaths(layer), PYTHONFAULTHANDLER: "1", PYTHONHASHSEED: "0" },
-    }),
+  run: ({ files, binaryFiles, flags }, layer) =>
+    runStep(
+      layer,
+      { files, binaryFiles },
+      {
+        command: ["python3", ...flags, "--", entryOf(files, "python")],
+        // A crash in native code then names its line, and sets are printed in one order.
+        env: { ...searchPaths(layer), PYTHONFAULTHANDLER: "1", PYTHONHASHSEED: "0" },
+      },
+    ),
 
   readErrors: (output) => [...readPythonErrors(output), ...readNativeErrors(output)],
 

@@ -15,7 +15,7 @@ export const shell: Language = {
     const entry = entryOf(files, "shell");
     return runStep(
       layer,
-      {},
+      { files: {} },
       {
         command: [
           ...(files[entry]?.startsWith("#!") ? [] : ["bash"]),

@@ -23,7 +23,8 @@ const UNSTARTABLE =
 export function runObstacle(run: GpuRun, sanitized: boolean): string | undefined {
   const { cudaError, usedCuda, gpu, gpuLost, ending, stdout, stderr } = run;
   if (gpuLost) return "The GPU failed its health check after this run.";
-  if (usedCuda && !gpu)
+  // A program that is linked with the driver stops at the first function that the tripwire lacks.
+  if (!gpu && (usedCuda || /undefined symbol: cu[A-Z]/.test(stderr)))
     return "The program needs a GPU, and this machine has none. --build-only judges its build alone.";
   const refusal = cudaError && REFUSALS[cudaError.code];
   if (refusal) return `${refusal} (${cudaError.name}).`;

@@ -26,8 +26,10 @@ export async function checkoutLayer(
     [INSIDE.checkout]: { ...files, writable: true },
     [`${INSIDE.checkout}/.git`]: { kind: "git-folder", commit, writable: true },
   });
-  const kept = async (step: Step) =>
-    (await executor.make({ step: { ...step, output: INSIDE.checkout }, read: () => null })).input;
+  const kept = async (step: Step) => {
+    const { input } = await executor.make({ step: { ...step, output: INSIDE.checkout }, read: () => null });
+    return { ...input, commit };
+  };
 
   let files: Input = { kind: "commit", commit };
   if (setup) {

@@ -1,16 +1,19 @@
-import { statfs } from "node:fs/promises";
-import { DiskFullError, type JobRequest, type Stage, succeeded } from "@cubisect/model";
-import type { Executed, Execution, Mount, Runner } from "@cubisect/runner";
+import { mkdir } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type JobRequest, type Stage, succeeded } from "@cubisect/model";
+import type { Executed, Execution, Runner } from "@cubisect/runner";
 import type { Cache } from "../cache/cache.ts";
+import { removeFolder } from "../disk.ts";
 import type { Scope } from "../scope.ts";
 import type { Settings } from "../settings.ts";
 import type { Slots } from "../slots.ts";
-import { installFailure, setupFailure } from "./failure.ts";
+import { installFailure, StepFailed, setupFailure } from "./failure.ts";
 import type { GpuRun, GpuTurn } from "./gpus.ts";
 import { answerName } from "./key.ts";
-import type { Mounts } from "./mounts.ts";
+import type { Mounted, Mounts } from "./mounts.ts";
 import type { Results } from "./results.ts";
 import type { Executor, Input, Output, Recipe, Step } from "./step.ts";
+import { refuseFullDisk, troubleOf } from "./trouble.ts";
 
 /** What all jobs of one process share. */
 export interface Machine {
@@ -22,8 +25,7 @@ export interface Machine {
 
 export type Limits = Pick<JobRequest, "timeout" | "buildTimeout" | "offline">;
 
-/** Below this, a step that fails is taken to have run out of space. */
-const MIN_FREE_BYTES = 16 * 2 ** 20;
+const MAX_ABSENT_NOTES = 3;
 
 /** Carries out one trial's steps: finds each in the cache, or mounts its inputs and runs it in the sandbox. */
 export class TrialExecutor implements Executor {
@@ -41,7 +43,7 @@ export class TrialExecutor implements Executor {
   async make<T>(recipe: Recipe<T>): Promise<Output<T>> {
     const { step, title } = recipe;
     const { id, value, folder } = await this.results.obtain(recipe, this.scope, async (output) => {
-      const executed = await this.#start(step, await this.mounts.for(step, output));
+      const executed = await this.#attempt(step, output, (mounted) => this.#start(step, mounted));
       if (step.kind !== "fetch" || succeeded(executed.ending)) return executed;
       throw step.isSetup ? setupFailure(executed) : installFailure(title, executed);
     });
@@ -54,7 +56,9 @@ export class TrialExecutor implements Executor {
   }
 
   async execute(step: Step): Promise<Executed> {
-    return this.#start(step, await this.mounts.for(step, this.machine.cache.scratch(this.scope)));
+    return this.#attempt(step, this.machine.cache.scratch(this.scope), (mounted) =>
+      this.#start(step, mounted),
+    );
   }
 
   async inspect<T>(input: Input, question: string, read: (folder: string) => T | Promise<T>): Promise<T> {
@@ -65,12 +69,37 @@ export class TrialExecutor implements Executor {
   /** Runs the reproducer. Its inputs are made ready first, so that no GPU waits for them. */
   async run(step: Step, onGpu: GpuTurn): Promise<GpuRun & { folder: string }> {
     const folder = this.machine.cache.scratch(this.scope);
-    const mounts = await this.mounts.for(step, folder);
     const probe = !step.withoutProbe;
-    return { ...(await onGpu((gpu) => this.#start(step, mounts, { gpu, probe }))), folder };
+    const start = (mounted: Mounted) => onGpu((gpu) => this.#start(step, mounted, { gpu, probe }));
+    return { ...(await this.#attempt(step, folder, start)), folder };
   }
 
-  async #start(step: Step, mounts: Mount[], cuda?: Execution["cuda"]): Promise<Executed> {
+  /** Starts a step, and again while it fails in a way that may be the machine's fault. */
+  async #attempt<T extends Executed>(
+    step: Step,
+    output: string,
+    start: (mounted: Mounted) => Promise<T>,
+  ): Promise<T> {
+    for (let tries = 0; ; tries++) {
+      const mounted = await this.mounts.for(step, output);
+      const executed = await start(mounted);
+      await refuseFullDisk(this.machine.settings.home, executed);
+      const lacked = executed.openedTrap && mounted.absent.get(executed.openedTrap);
+      if (lacked) throw new StepFailed(stageOf(step), lacked, executed);
+
+      const trouble = troubleOf(step, executed);
+      const delay = trouble?.delaysMs[tries];
+      if (delay === undefined) {
+        if (trouble?.obstacle && stageOf(step) !== "install")
+          throw new StepFailed(stageOf(step), trouble.obstacle, executed);
+        return executed;
+      }
+      await Promise.all([removeFolder(output), sleep(delay, undefined, { signal: this.scope.signal })]);
+      await mkdir(output);
+    }
+  }
+
+  async #start(step: Step, { mounts, absent }: Mounted, cuda?: Execution["cuda"]): Promise<Executed> {
     const { runner, settings, cores } = this.machine;
     const { timeout, buildTimeout, offline } = this.limits;
     const { signal } = this.scope;
@@ -79,6 +108,7 @@ export class TrialExecutor implements Executor {
       cwd: step.cwd ?? "/tmp",
       env: { ...step.env, PATH: [step.env.PATH, runner.systemPath].filter(Boolean).join(":") },
       mounts,
+      traps: [...absent.keys()],
       cuda,
       limits: { ...settings.caps, seconds: step.kind === "run" ? timeout : buildTimeout },
       network: step.kind === "fetch" && !offline,
@@ -87,15 +117,13 @@ export class TrialExecutor implements Executor {
     const needsCores = step.timed || !cuda?.gpu;
     const executed = await (needsCores ? cores.during(signal, start, step.timed ? cores.size : 1) : start());
 
-    const stage = step.isSetup ? "setup" : step.kind === "fetch" ? "install" : step.kind;
+    const stage = stageOf(step);
     this.seconds[stage] = (this.seconds[stage] ?? 0) + executed.seconds;
-    if (!succeeded(executed.ending)) await refuseFullDisk(settings.home);
-    return { ...executed, notes: [...this.mounts.notes, ...executed.notes] };
+    return { ...executed, notes: [...[...absent.values()].slice(0, MAX_ABSENT_NOTES), ...executed.notes] };
   }
 }
 
-/** A failure on a full disk is this machine's, and must be neither cached nor held against the candidate. */
-async function refuseFullDisk(home: string): Promise<void> {
-  const { bavail, bsize } = await statfs(home);
-  if (bavail * bsize < MIN_FREE_BYTES) throw new DiskFullError(`The disk that holds ${home} is full.`);
+function stageOf({ kind, isSetup }: Step): Stage {
+  if (kind !== "fetch") return kind;
+  return isSetup ? "setup" : "install";
 }

@@ -35,6 +35,9 @@ export function setupFailure(executed: Executed): StepFailed {
   return new StepFailed("setup", obstacle, executed);
 }
 
-export function notHeldFailure(title = UNTITLED): StepFailed {
-  return new StepFailed("install", notHeld(title));
+/** An offline job needs something that the home lacks. */
+export class NotHeld extends StepFailed {
+  constructor(title = UNTITLED) {
+    super("install", notHeld(title));
+  }
 }

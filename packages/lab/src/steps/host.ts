@@ -1,7 +1,8 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { machine } from "node:os";
 import { dirname, join } from "node:path";
 import type { Runner } from "@cubisect/runner";
+import which from "which";
 import type { Lookups } from "../cache/lookups.ts";
 import { digestOf } from "../digest.ts";
 import { stampOf, stampOfTree } from "../disk.ts";
@@ -34,6 +35,13 @@ export class Host {
   /** Where the sandbox finds a program of the host. */
   which(name: string): string | undefined {
     return this.#path.map((folder) => join(folder, name)).find((program) => existsSync(program));
+  }
+
+  /** Where the user's own shell finds a program, if the sandbox finds another or none. */
+  hidden(name: string): string | undefined {
+    const own = which.sync(name, { nothrow: true });
+    const seen = this.which(name);
+    return own && (!seen || realpathSync(own) !== realpathSync(seen)) ? own : undefined;
   }
 
   /** Offline, in a home that another machine filled, builds are used as that machine made them. */

@@ -1,6 +1,6 @@
 import type { Files } from "@cubisect/model";
 import { digestOf } from "../digest.ts";
-import type { Input, Step } from "./step.ts";
+import type { FileSet, Input, Step } from "./step.ts";
 
 /** Raise it when a change to cubisect makes what it cached before wrong, as a changed `read` does. */
 const CACHE_FORMAT = 2;
@@ -27,14 +27,17 @@ export function keyOfInputs(inputs: Step["inputs"]): string {
 function keyOfInput(input: Input): unknown {
   // The same files may lie elsewhere once the home has moved.
   if (input.kind === "host") return { ...input, path: undefined };
-  return input.kind === "files" ? { ...input, files: digestOfFiles(input.files) } : input;
+  return input.kind === "files" ? { ...input, files: digestOfFiles(input), binaryFiles: undefined } : input;
 }
 
 const digests = new WeakMap<Files, string>();
 
 /** A reproducer may hold megabytes, and is an input of most steps of its job. */
-export function digestOfFiles(files: Files): string {
-  const digest = digests.get(files) ?? digestOf(files);
-  digests.set(files, digest);
-  return digest;
+export function digestOfFiles({ files, binaryFiles }: FileSet): string {
+  const digestOnce = (some: Files) => {
+    const digest = digests.get(some) ?? digestOf(some);
+    digests.set(some, digest);
+    return digest;
+  };
+  return digestOnce(files) + (binaryFiles ? digestOnce(binaryFiles) : "");
 }

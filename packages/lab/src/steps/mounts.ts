@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Files, required } from "@cubisect/model";
+import { required } from "@cubisect/model";
 import type { Mount } from "@cubisect/runner";
 import type { Cache } from "../cache/cache.ts";
 import { digestOf } from "../digest.ts";
@@ -9,8 +9,8 @@ import { writeGitFolder } from "../git/git-folder.ts";
 import type { Repositories } from "../git/repositories.ts";
 import type { WorkTree } from "../git/work-tree.ts";
 import type { Scope } from "../scope.ts";
-import { notHeldFailure } from "./failure.ts";
-import type { Commit, Input, Step } from "./step.ts";
+import { NotHeld } from "./failure.ts";
+import type { Commit, FileSet, Input, Step } from "./step.ts";
 
 /** Where a `.git` folder in the sandbox finds the mirror's objects. */
 const OBJECTS = "/cubisect/objects";
@@ -19,10 +19,16 @@ export interface Places {
   cache: Cache;
   repositories: Repositories;
   /** A read-only folder with these files, which lasts as long as the job. */
-  folderWith(files: Files): Promise<string>;
+  folderWith(files: FileSet): Promise<string>;
   /** Whether the sandbox shows a path of the host anyway. */
   sees(path: string): boolean;
   hasSandbox: boolean;
+}
+
+export interface Mounted {
+  mounts: Mount[];
+  /** The placeholders among them, each with why the real file is not there. A step that opens one is no evidence. */
+  absent: Map<string, string>;
 }
 
 interface MadeOutput {
@@ -32,8 +38,6 @@ interface MadeOutput {
 
 /** Turns the inputs of one trial's steps into folders on this machine. */
 export class Mounts {
-  /** What the user should know of those folders. */
-  readonly notes = new Set<string>();
   readonly #outputs = new Map<string, MadeOutput>();
   readonly #trees = new Map<string, WorkTree>();
 
@@ -47,16 +51,21 @@ export class Mounts {
   }
 
   /** The mounts of a step whose output goes to the empty folder `output`, outer before inner. */
-  async for(step: Step, output: string): Promise<Mount[]> {
+  async for(step: Step, output: string): Promise<Mounted> {
     const mounts: Mount[] = step.output ? [{ from: output, to: step.output, writable: true }] : [];
+    const absent = new Map<string, string>();
     for (const [to, input] of Object.entries(step.inputs)) {
+      if ((input.kind === "commit" || input.kind === "output") && input.commit) {
+        for (const { path, why } of (await this.#treeOf(input.commit)).absent)
+          absent.set(join(to, path), why);
+      }
       if (to === step.output) await this.#copy(input, output);
       else mounts.push(...(await this.#mount(input, to)));
     }
     for (const tree of this.#trees.values()) {
       if (mounts.some(({ from, writable }) => writable && from === tree.files)) tree.markDirty();
     }
-    return mounts.sort((a, b) => a.to.length - b.to.length);
+    return { mounts: mounts.sort((a, b) => a.to.length - b.to.length), absent };
   }
 
   /** Where an input lies, to be read only. */
@@ -81,10 +90,10 @@ export class Mounts {
       case "output": {
         const { folder, title } = required(this.#outputs.get(input.id), "An earlier step's output");
         if (folder) return folder;
-        throw notHeldFailure(title && `${title}, or this build`);
+        throw new NotHeld(title && `${title}, or this build`);
       }
       case "files":
-        return this.places.folderWith(input.files);
+        return this.places.folderWith(input);
       case "commit":
         return (await this.#treeOf(input.commit)).files;
       case "git-folder": {
@@ -95,7 +104,7 @@ export class Mounts {
       }
       case "host":
         if (existsSync(input.path)) return input.path;
-        throw notHeldFailure(`a build that was made with ${input.path}`);
+        throw new NotHeld(`a build that was made with ${input.path}`);
       case "installer": {
         const found = await input.locate();
         return typeof found === "string" ? found : this.folderOf(found);
@@ -104,7 +113,7 @@ export class Mounts {
   }
 
   async #copy(input: Input, folder: string): Promise<string> {
-    if (input.kind === "files") writeFiles(folder, input.files);
+    if (input.kind === "files") writeFiles(folder, input.files, input.binaryFiles);
     else await copyFolder(await this.folderOf(input), folder);
     return folder;
   }
@@ -115,9 +124,6 @@ export class Mounts {
     const tree = this.#trees.get(key) ?? (await this.places.repositories.checkOut(commit, this.scope));
     this.#trees.set(key, tree);
     await tree.restore();
-    for (const file of tree.lacking.slice(0, 3)) {
-      this.notes.add(`The repository's copy lacks ${file}, so checkouts do too.`);
-    }
     return tree;
   }
 

@@ -5,7 +5,7 @@ import type { Cache } from "../cache/cache.ts";
 import type { Lookups } from "../cache/lookups.ts";
 import { digestOf } from "../digest.ts";
 import type { Scope } from "../scope.ts";
-import { notHeldFailure } from "./failure.ts";
+import { NotHeld } from "./failure.ts";
 import type { Host } from "./host.ts";
 import { entryName } from "./key.ts";
 import type { Recipe } from "./step.ts";
@@ -63,7 +63,7 @@ export class Results {
 
     if (isInstall && this.lookups.offline && !this.has(recipe, scope)) {
       const stored = this.lookups.recall<Stored<T>>(name);
-      if (!stored) throw notHeldFailure(recipe.title);
+      if (!stored) throw new NotHeld(recipe.title);
       return resultOf(stored);
     }
     const make = async (folder: string) => {
@@ -89,7 +89,11 @@ export class Results {
   }
 
   #validityOf<T>({ step, hostFiles }: Recipe<T>, executed: Executed, value: T): Validity {
-    if (step.timed || !isRepeatable(executed)) return { kind: "never" };
+    // A step that hit a limit or was killed may go through with other settings.
+    if (step.timed || executed.ending.kind !== "exited") return { kind: "never" };
+    // A copy of a checkout has its placeholders, and the user may fetch the real files before the next job.
+    const isCheckout = step.output && step.inputs[step.output]?.kind === "commit";
+    if (isCheckout && executed.notes.length > 0) return { kind: "within-job", job: this.#job };
     if (step.kind === "fetch" && !step.exact) return { kind: "until", time: Date.now() + FETCH_LIFETIME_MS };
     const listed = hostFiles?.(value);
     if (listed) return { kind: "while-host-files", stamp: this.host.stampFiles(listed) };
@@ -111,12 +115,4 @@ export class Results {
         return true;
     }
   }
-}
-
-/** A step that hit a limit or was killed may go through with other settings, or on a less busy machine. */
-function isRepeatable({ ending, stderr }: Executed): boolean {
-  return (
-    ending.kind === "exited" &&
-    !/No space left on device|Killed signal|signal 9\b|out of memory/i.test(stderr)
-  );
 }

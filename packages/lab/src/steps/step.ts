@@ -41,22 +41,30 @@ export interface Commit {
   patch?: Selection["patch"];
 }
 
-export type Input = (
-  | { kind: "output"; id: string }
-  | { kind: "files"; files: Files }
-  | { kind: "commit"; commit: Commit }
-  /** A throwaway `.git` folder for a checkout of the commit. */
-  | { kind: "git-folder"; commit: Commit }
-  /** A file or folder of this machine. The stamp stands for its content in the key. */
-  | { kind: "host"; path: string; stamp: string }
-  /** An installer, or an index that it reads. It is looked for only if the fetch is not in the cache. */
-  | { kind: "installer"; locate(): Promise<string | Input> }
-) & {
-  /** Mounts only this path within it. */
-  part?: string;
-  /** What the step writes there is thrown away. Only an installer's index keeps it. */
-  writable?: boolean;
-};
+export interface FileSet {
+  files: Files;
+  /** In Base64. */
+  binaryFiles?: Files;
+}
+
+export type Input =
+  /** `commit` is set for an output that began as a checkout, and so has its placeholders. */
+  (
+    | { kind: "output"; id: string; commit?: Commit }
+    | ({ kind: "files" } & FileSet)
+    | { kind: "commit"; commit: Commit }
+    /** A throwaway `.git` folder for a checkout of the commit. */
+    | { kind: "git-folder"; commit: Commit }
+    /** A file or folder of this machine. The stamp stands for its content in the key. */
+    | { kind: "host"; path: string; stamp: string }
+    /** An installer, or an index that it reads. It is looked for only if the fetch is not in the cache. */
+    | { kind: "installer"; locate(): Promise<string | Input> }
+  ) & {
+    /** Mounts only this path within it. */
+    part?: string;
+    /** What the step writes there is thrown away. Only an installer's index keeps it. */
+    writable?: boolean;
+  };
 
 /** A step, and how to read its result. What `read` gives is cached with the output, and must be JSON. */
 export interface Recipe<T> {
@@ -72,7 +80,7 @@ export interface Recipe<T> {
 export interface Output<T> {
   value: T;
   /** The step's output folder, for later steps. */
-  input: Input;
+  input: Extract<Input, { kind: "output" }>;
 }
 
 /** What sources and languages hand their steps to. */

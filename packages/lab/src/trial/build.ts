@@ -3,7 +3,7 @@ import type { Build, Language } from "../languages/language.ts";
 import type { Layer } from "../layer.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { TrialExecutor } from "../steps/executor.ts";
-import { StepFailed } from "../steps/failure.ts";
+import { NotHeld } from "../steps/failure.ts";
 import { digestOfFiles } from "../steps/key.ts";
 import type { Output, Recipe } from "../steps/step.ts";
 
@@ -29,7 +29,7 @@ export async function build(
   try {
     return await executor.make(whole);
   } catch (error) {
-    if (!(error instanceof StepFailed && spec.sanitize)) throw error;
+    if (!(error instanceof NotHeld && spec.sanitize)) throw error;
     // Offline, a build without line information still lets the sanitizer name the kernel and the threads.
     const plain = await recipeFor({ ...spec, stopAfter: undefined, sanitize: undefined });
     if (executor.isCached(plain)) return executor.make(plain);
@@ -39,5 +39,5 @@ export async function build(
 
 /** Tells the search which candidates are cheap to test. Whether a build is reused is up to its key alone. */
 export function buildLabel({ files, include, setup, arch, selection }: TrialSpec): string {
-  return digestOf([digestOfFiles(files), include, setup, arch, { ...selection, gpu: undefined }]);
+  return digestOf([digestOfFiles({ files }), include, setup, arch, { ...selection, gpu: undefined }]);
 }

@@ -14,12 +14,14 @@ import type { Host } from "../steps/host.ts";
 import type { Executor, Step } from "../steps/step.ts";
 import { underSanitizer } from "./sanitizer.ts";
 
+const BUILD_TOOL = /(?<![\w/.+-])(g\+\+|gcc|clang\+\+|clang|gfortran|cmake|ninja)(?![\w.+-])/g;
+
 /** Puts together the environments of one job. */
 export class Installer {
   constructor(
     private readonly language: Language,
     private readonly sources: Record<string, RegisteredSource>,
-    private readonly host: Pick<Host, "which">,
+    private readonly host: Pick<Host, "which" | "hidden">,
     private readonly lookups: Lookups,
   ) {}
 
@@ -29,8 +31,13 @@ export class Installer {
     const { repo, commit, patch } = spec.selection;
     let layer = stack(
       ...(await this.#interpreters(spec)),
-      { needs: language.tools?.(spec).filter((program) => !this.host.which(program)) },
-      { inputs: { [INSIDE.reproducer]: { kind: "files", files: spec.files } } },
+      {
+        needs: language.tools?.(spec).filter((program) => !this.host.which(program)),
+        notes: await this.#hiddenTools(spec),
+      },
+      {
+        inputs: { [INSIDE.reproducer]: { kind: "files", files: spec.files, binaryFiles: spec.binaryFiles } },
+      },
     );
     const addPackages = async (after: RegisteredSource["after"]) => {
       for (const [ecosystem, registered] of Object.entries(this.sources)) {
@@ -59,6 +66,23 @@ export class Installer {
       executor,
       this.lookups,
     );
+  }
+
+  /** The user's shell may find a build tool that the sandbox does not, as after `module load`. */
+  #hiddenTools({ files, setup, selection }: TrialSpec): Promise<string[]> {
+    return this.lookups.once("hidden tools", async () => {
+      const text = [setup, ...Object.values(files)].join("\n");
+      const used = [...(this.language.compilers ?? []), ...(text.match(BUILD_TOOL) ?? [])];
+      const isReplaced = (name: string) => name === "g++" && selection.packages?.["conda:gxx"];
+      return [...new Set(used)]
+        .filter((name) => !isReplaced(name))
+        .flatMap((name) => {
+          const hidden = this.host.hidden(name);
+          if (!hidden) return [];
+          const instead = this.host.which(name);
+          return `${hidden} is outside the sandbox${instead ? `, so ${instead} was used` : ""}. To use it, add the folder that it is installed in to CUBISECT_MOUNTS.`;
+        });
+    });
   }
 
   async #toolkit({ selection, files }: TrialSpec, executor: Executor): Promise<Partial<Layer>> {

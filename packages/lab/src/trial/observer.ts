@@ -22,6 +22,7 @@ const KEPT_CHARACTERS = 32 * 1024;
 interface Printed {
   ending: Ending;
   stdout: string;
+  stdoutBytes?: Buffer;
   stderr: string;
 }
 
@@ -61,7 +62,7 @@ export class Observer {
       ? undefined
       : this.language.obstacle?.(ending, `${stderr}\n${stdout}`);
     return {
-      ...this.#read("run", { ending, stdout, stderr }, built?.stderr),
+      ...this.#read("run", isSanitized ? { ending, stdout, stderr } : run, built?.stderr),
       obstacle: runObstacle(run, isSanitized) ?? ownObstacle,
       cudaError,
       findings,
@@ -79,7 +80,7 @@ export class Observer {
   }
 
   /** What any stage's output tells. `--match` also looks at what the stages before it printed. */
-  #read(stage: Stage, { ending, stdout, stderr }: Printed, earlier = ""): Observation {
+  #read(stage: Stage, { ending, stdout, stdoutBytes, stderr }: Printed, earlier = ""): Observation {
     const { match } = this.wanted;
     const output = `${stderr}\n${stdout}`;
     const errors = this.language.readErrors(shorten(output, 32 * KEPT_CHARACTERS));
@@ -88,7 +89,7 @@ export class Observer {
       ending,
       stdout: shorten(stdout, KEPT_CHARACTERS),
       stderr: shorten(stderr, KEPT_CHARACTERS),
-      stdoutDigest: digestOfBytes(stdout),
+      stdoutDigest: digestOfBytes(stdoutBytes ?? stdout),
       matched: match && compilePattern(match).find(`${earlier}\n${output}`)?.slice(0, 500),
       errors: errors.map((error) => (error.file ? { ...error, file: userPath(error.file) } : error)),
       kernels: [],

@@ -14,7 +14,7 @@ import { INSIDE, type Layer, stack } from "../layer.ts";
 import { readMetricFiles } from "../readers/printed-metrics.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { TrialExecutor } from "../steps/executor.ts";
-import { StepFailed } from "../steps/failure.ts";
+import { NotHeld, StepFailed } from "../steps/failure.ts";
 import type { GpuTurn } from "../steps/gpus.ts";
 import { keyOfInputs } from "../steps/key.ts";
 import { build } from "./build.ts";
@@ -63,10 +63,16 @@ export async function runTrial(
     if (built?.nothingToRun) throw new InputError(built.nothingToRun);
 
     const program = output && { inputs: { [INSIDE.build]: output.input } };
-    const layer = stack(built?.standalone ? undefined : installed, program);
-    const plain = { ...language.run(spec, layer), timed: spec.timed === "run" };
-    const step = spec.sanitize ? await installer.sanitized(plain, spec.sanitize, gpu, executor) : plain;
-    const run = await executor.run(step, onGpu);
+    const runIn = async (layer: Layer) => {
+      const plain = { ...language.run(spec, layer), timed: spec.timed === "run" };
+      const step = spec.sanitize ? await installer.sanitized(plain, spec.sanitize, gpu, executor) : plain;
+      return executor.run(step, onGpu);
+    };
+    const run = await runIn(stack(installed, program)).catch((error) => {
+      // A home that was copied for --offline may hold the program, but not the toolkit that built it.
+      if (error instanceof NotHeld && built?.standalone) return runIn(stack(program));
+      throw error;
+    });
     const fileMetrics = criterion.metric ? await readMetricFiles(run.folder, spec.files) : {};
     return resultOf(observer.run({ ...run, fileMetrics, isSanitized: spec.sanitize !== undefined }, built));
   } catch (error) {

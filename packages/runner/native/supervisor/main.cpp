@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "supervision.hpp"
+#include "traps.hpp"
 
 namespace {
 
@@ -28,13 +29,14 @@ void shield() {
     cudaLog = Descriptor(open(plan.cudaLog.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));
     if (!cudaLog) throw std::runtime_error("cannot make " + plan.cudaLog);
   }
+  Traps traps(plan.traps);
   Supervision supervision(plan);
   supervision.run();
   writeAll(STDOUT_FILENO, supervision.out());
   writeAll(STDERR_FILENO, supervision.err());
   // The command can write to the log, so the log goes inside the report and never beside it.
   std::string log = cudaLog ? readAll(cudaLog.get(), longestCudaLog) : "";
-  writeAll(reportDescriptor, supervision.report().add("cudaLog", log).line());
+  writeAll(reportDescriptor, supervision.report().add("cudaLog", log).add("trap", traps.opened()).line());
   _exit(0);
 }
 

@@ -11,6 +11,8 @@ struct Plan {
   std::string cwd;
   /** Where the command can write: on a disk, and in file systems of its own that live in memory. */
   std::vector<std::string> diskPaths, memoryPaths;
+  /** Files whose opening is to be reported. */
+  std::vector<std::string> traps;
   /** Empty unless this is a run that may use CUDA. */
   std::string cudaLog;
   uint64_t milliseconds = 0, memoryBytes = 0, processes = 0, outputBytes = 0, diskBytes = 0;
@@ -21,6 +23,7 @@ struct Plan {
     else if (key == "cwd") cwd = value;
     else if (key == "diskPath") diskPaths.push_back(value);
     else if (key == "memoryPath") memoryPaths.push_back(value);
+    else if (key == "trap") traps.push_back(value);
     else if (key == "cudaLog") cudaLog = value;
     else if (key == "milliseconds") milliseconds = std::stoull(value);
     else if (key == "memoryBytes") memoryBytes = std::stoull(value);

@@ -22,6 +22,8 @@ import { LIST_READS, readsOf } from "./reads.ts";
 
 export interface Compiler {
   languages: Language[];
+  /** The host compiler that it calls. Default: g++. */
+  host?: string;
   /** The command, given the sources and what says to link them or not. */
   command(sources: string[], ending: string[]): string[];
 }
@@ -38,24 +40,28 @@ export function cFamilyBuild(
   const links = mayHaveMain(files, flags) && !stopsBeforeLinking(flags);
   const stop = stopsBeforeLinking(flags) ? [] : ["-c"];
   const command = compiler.command(sources, links ? [...librariesToLink(files), "-o", PROGRAM_PATH] : stop);
-  const step: Step = compileStep(layer, files, {
-    command,
-    env: LIST_READS,
-    host: { tools: "compiler", words: flags },
-  });
+  const step: Step = compileStep(
+    layer,
+    { ...spec, files },
+    {
+      command,
+      env: LIST_READS,
+      host: { tools: "compiler", words: flags },
+    },
+  );
 
   async function read(executed: Executed, output: string): Promise<Build> {
     const { stderr } = executed;
     if (/^(gcc|g\+\+): No such file/m.test(stderr) || isMissingProgram(executed)) {
       throw new InputError("There is no C++ compiler. Install g++, or pass --package conda:gxx@12.");
     }
-    const reads = await readsOf(step, stderr, output, executor);
+    const reads = await readsOf(step, flags, stderr, output, executor);
     // The linker lists nothing, so it is not known which libraries it looked for in vain.
     const failedToLink = readNativeErrors(stderr).some(({ kind }) => kind === "link-error");
     return {
       ...buildOf(executed),
       command,
-      versions: layer.versions["conda:gxx"] ? {} : await versionOf("g++", layer, executor),
+      versions: await versionOf(compiler.host ?? "g++", layer, executor),
       obstacle: compilerObstacle(stderr) ?? (reads && unusedCandidate(spec, layer, reads.files)),
       footprint: reads && footprintOf(spec, reads),
       hostFiles: failedToLink ? undefined : reads?.files.filter((file) => /^\/(?!cubisect\/)/.test(file)),

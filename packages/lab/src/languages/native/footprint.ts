@@ -13,7 +13,7 @@ export function footprintOf(spec: TrialSpec, { files, probes }: Reads): Footprin
     spec.flags.some(readsCheckout) ||
     namesCheckout(spec.files);
   if (!spec.selection.commit || readsMore) return undefined;
-  const probed = probes.match(/(?<=["<])[\w./+-]+(?=[">])/g) ?? [];
+  const probed = [probes, ...spec.flags].join("\n").match(/(?<=["<])[\w./+-]+(?=[">])/g) ?? [];
   const ours = files.filter((file) => file.startsWith(`${INSIDE.checkout}/`));
   return {
     files: [...new Set(ours.map((file) => relative(INSIDE.checkout, file)))],

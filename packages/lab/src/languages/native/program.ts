@@ -1,10 +1,11 @@
+import { basename } from "node:path";
 import { type Files, succeeded } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
 import { digestOfBytes } from "../../digest.ts";
 import { readLeftFile } from "../../disk.ts";
 import { INSIDE, type Layer, searchPaths, stepIn, toolsOf } from "../../layer.ts";
 import type { TrialSpec } from "../../spec.ts";
-import type { Executor, Step } from "../../steps/step.ts";
+import type { Executor, FileSet, Step } from "../../steps/step.ts";
 import { runStep } from "../language.ts";
 
 const PROGRAM = "program";
@@ -34,10 +35,10 @@ export function folderFlags({ headers, libraries }: Layer): string[] {
 /** A compiler starts in a copy of the reproducer, so that it has somewhere to put objects and modules. */
 export function compileStep(
   layer: Layer,
-  files: Files,
+  { files, binaryFiles }: FileSet,
   step: Pick<Step, "command" | "host"> & Partial<Step>,
 ): Step {
-  const inputs: Step["inputs"] = { [INSIDE.work]: { kind: "files", files, writable: true } };
+  const inputs: Step["inputs"] = { [INSIDE.work]: { kind: "files", files, binaryFiles, writable: true } };
   return stepIn(layer, { kind: "build", cwd: INSIDE.work, inputs, output: INSIDE.build, ...step });
 }
 
@@ -45,16 +46,20 @@ export function isMissingProgram({ ending }: Executed): boolean {
   return ending.kind === "exited" && ending.code === 127;
 }
 
-/** The version of a GNU compiler as a build in this layer finds it, under the compiler's name. */
+/** The version of a compiler as a build in this layer finds it, under the compiler's name. */
 export async function versionOf(
   compiler: string,
   layer: Layer,
   executor: Executor,
 ): Promise<Record<string, string>> {
-  const command = [compiler, "-dumpfullversion"];
-  const step = stepIn(toolsOf(layer), { kind: "build", command, host: { tools: "compiler", words: [] } });
+  const command = [compiler, "-dumpfullversion", "-dumpversion"];
+  const step = stepIn(toolsOf(layer), {
+    kind: "build",
+    command,
+    host: { tools: "compiler", words: [compiler] },
+  });
   const { value } = await executor.make({ step, read: ({ stdout }) => stdout.trim() });
-  return value ? { [compiler]: value } : {};
+  return value ? { [basename(compiler)]: value } : {};
 }
 
 /** Such a reproducer may open any file of the checkout while it runs. */
@@ -87,6 +92,6 @@ export async function standaloneDigest(
   return program && named.every(isSystem) && !usesCheckout ? digestOfBytes(program) : undefined;
 }
 
-export function runProgram({ files }: TrialSpec, layer: Layer): Step {
-  return runStep(layer, files, { command: [PROGRAM_PATH], env: searchPaths(layer) });
+export function runProgram(spec: TrialSpec, layer: Layer): Step {
+  return runStep(layer, spec, { command: [PROGRAM_PATH], env: searchPaths(layer) });
 }

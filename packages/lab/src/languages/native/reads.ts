@@ -9,6 +9,9 @@ const MAX_LIST_BYTES = 2 ** 24;
 /** Makes every run of gcc's preprocessor add the files that it read to one list, at no cost. */
 export const LIST_READS = { SUNPRO_DEPENDENCIES: `${INSIDE.build}/${LIST}` };
 
+/** With these flags, the preprocessor writes the list that they ask for, and not ours. */
+const OWN_LIST = /(^|[,= ])(-M{1,2}[DF]?\b|--(generate|write)-\S*dependencies)/;
+
 // Prints each file that was read, by the name that it was found under and by its real one; then, after a blank
 // line, each line that may ask for a file without including it. nvcc's temporary files, tmpxft_…, are gone by now.
 const SURVEY = String.raw`
@@ -32,10 +35,12 @@ export interface Reads {
 /** What a build read. Gives nothing where that cannot be known in full. `output` is the build's folder. */
 export async function readsOf(
   build: Step,
+  flags: string[],
   stderr: string,
   output: string,
   executor: Executor,
 ): Promise<Reads | undefined> {
+  if (flags.some((flag) => OWN_LIST.test(flag))) return undefined;
   // A preprocessor that gave up has listed nothing.
   const list =
     !stderr.includes("compilation terminated") && (await readLeftFile(output, LIST, MAX_LIST_BYTES));

@@ -1,0 +1,34 @@
+import { constants, existsSync } from "node:fs";
+import { copyFile, readFile } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { readLeftFile } from "../disk.ts";
+import type { Mirror } from "./mirror.ts";
+import { git, records } from "./plumbing.ts";
+
+const POINTER =
+  /^version https:\/\/git-lfs\.\S+\r?\n(?:.*\r?\n)*?oid sha256:(([0-9a-f]{2})([0-9a-f]{2})[0-9a-f]{60})\r?\n/;
+const MAX_POINTER_BYTES = 1024;
+
+/**
+ * Replaces the Git LFS pointers of a checkout with the files that the user's clone has fetched.
+ * Gives the paths of those that remain pointers.
+ */
+export async function fillLargeFiles(
+  mirror: Mirror,
+  place: { index: string; tree: string },
+): Promise<string[]> {
+  if (!(await readFile(place.index)).includes(".gitattributes")) return [];
+  const tracked = records(await git(mirror.gitDir, ["ls-files", "-z", ":(attr:filter=lfs)"], place), "\0");
+  const { gitDir } = mirror.origin;
+  const pointers: string[] = [];
+  for (const path of tracked) {
+    const file = join(place.tree, path);
+    const [, id, first, second] =
+      POINTER.exec(String(await readLeftFile(dirname(file), basename(file), MAX_POINTER_BYTES))) ?? [];
+    if (!id) continue;
+    const stored = `${gitDir}/lfs/objects/${first}/${second}/${id}`;
+    if (gitDir && existsSync(stored)) await copyFile(stored, file, constants.COPYFILE_FICLONE);
+    else pointers.push(path);
+  }
+  return pointers;
+}
