@@ -78,3 +78,12 @@ it("builds against the CCCL that is asked for, wherever that release keeps its h
     new Set(["2007000", "3002000"]),
   );
 });
+
+it("mixes headers with another toolkit's compiler, which CCCL would refuse", async () => {
+  const files = folder({
+    "version.cu":
+      '#include <cuda/std/version>\nstatic_assert(CUDART_VERSION < 13000, "too new");\nint main() {}',
+  });
+  const { verdict } = await job(["bisect", files, ...PAIR, "--build-only"]);
+  expect(verdict.changes).toMatchObject([{ component: "headers" }]);
+});

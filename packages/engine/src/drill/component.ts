@@ -1,4 +1,6 @@
 import { Component, languageOf, required } from "@cubisect/model";
+import { isEvidence } from "../bisect/tallies.ts";
+import { sameJson } from "../investigation.ts";
 import { type DrillContext, type DrillResults, note, sideOf } from "./context.ts";
 
 /** Every subset of the components, but for the empty one and the whole. */
@@ -12,21 +14,38 @@ export async function* findComponents(context: DrillContext): DrillResults {
   const { to, sides } = context.change;
   if (!["cuda", "cpp", "shell"].includes(request.language ?? languageOf(request.files))) return;
   const toolkit = required(sides.to.toolkit, "The newer toolkit");
-  const sideOfMix = (components: Component[]) =>
-    sideOf(context, "component", components.join("+"), { ...sides.from, mix: { toolkit, components } });
+  const mixOf = (components: Component[]) => ({ ...sides.from, mix: { toolkit, components } });
+  const sideOfMix = (group: Component[]) => sideOf(context, "component", group.join("+"), mixOf(group));
+  const wasJudged = (group: Component[]) =>
+    context.investigation.trials.some(
+      (trial) => isEvidence(trial) && sameJson(trial.order.selection, mixOf(group)),
+    );
+  /** A smaller group that could not be judged may be enough by itself. */
+  const unjudgedPartOf = (group: Component[]) =>
+    GROUPS.find((part) => part.every((component) => group.includes(component)) && !wasJudged(part));
 
   let hasEvidence = false;
   for (let size = 1; size < Component.options.length; size++) {
     const groups = GROUPS.filter((group) => group.length === size);
     const results = await Promise.all(groups.map(sideOfMix));
     if (results.includes(undefined)) return;
-    const enough = groups.filter((_, at) => results[at] === "new").flat();
-    const components = Component.options.filter((component) => enough.includes(component));
+    const enough = groups.filter((_, at) => results[at] === "new");
+    const smallest = enough.filter((group) => !unjudgedPartOf(group)).flat();
+    const components = Component.options.filter((component) => smallest.includes(component));
     if (components.length > 0) return yield { kind: "components", components };
+    const [group] = enough;
+    const part = group && unjudgedPartOf(group);
+    if (part) {
+      const why = `${group.join(" + ")} is enough, but ${part.join(" + ")} alone could not be judged`;
+      return yield note(`No component of ${to} was named: ${why}.`);
+    }
     hasEvidence ||= results.includes("old");
     // Offline, the cache may hold the sides' builds without their toolkits. No larger mix would build either.
     if (!hasEvidence && request.offline) break;
   }
-  const why = hasEvidence ? "no mix of the two behaves like the newer" : "no mix of the two could be judged";
+  const judged = GROUPS.every(wasJudged) ? "" : " that could be judged";
+  const why = hasEvidence
+    ? `no mix of the two${judged} behaves like the newer`
+    : "no mix of the two could be judged";
   yield note(`No component of ${to} was named: ${why}.`);
 }

@@ -60,6 +60,16 @@ describe("a toolkit's component", () => {
     expect(count("component")).toBe(trials);
   });
 
+  it("is no larger group where a smaller one could not be judged", async () => {
+    const { change, notes } = await mixes((mix) =>
+      mix.includes("headers") === mix.includes("cicc") ? failsIf(mix.includes("headers")) : LETTERS.o,
+    );
+    expect(change.component ?? change.components).toBeUndefined();
+    expect(notes).toEqual([
+      "No component of 2 was named: headers + cicc is enough, but headers alone could not be judged.",
+    ]);
+  });
+
   it("is not looked for with --no-drill", async () => {
     expect((await mixes(() => failsIf(true), { drill: false })).count("component")).toBe(0);
   });

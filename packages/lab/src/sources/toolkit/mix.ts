@@ -20,6 +20,18 @@ done
 exec ${ptxas} "$@"
 `;
 
+// From CUDA 13 on, CCCL refuses any compiler but its own toolkit's. A macro turns that check off, but only from 13.2.
+const NO_VERSION_CHECK = "-DCCCL_DISABLE_CTK_COMPATIBILITY_CHECK";
+const LACKS_THAT_MACRO = /^13\.[01]\./;
+const VERSION_CHECK_HEADER = "cccl/cuda/std/__cccl/cuda_toolkit.h";
+const versionCheckWrapper = (header: string) => `#include <cuda/std/__cccl/compiler.h>
+#pragma push_macro("_CCCL_CUDACC_EQUAL")
+#undef _CCCL_CUDACC_EQUAL
+#define _CCCL_CUDACC_EQUAL(...) 1
+#include "${header}"
+#pragma pop_macro("_CCCL_CUDACC_EQUAL")
+`;
+
 /**
  * A toolkit with some components of another. nvcc drives the front end that it came with, so the toolkit that
  * gives `cicc` is the base, and the parts of the other are mounted over it.
@@ -31,6 +43,7 @@ export function mixedLayer(toolkit: Toolkit, other: Toolkit, components: Compone
 
   const inputs: Step["inputs"] = { [DONOR]: donor.input };
   const headers: string[] = [];
+  const env: Layer["env"] = {};
   const keep = (part: string) => {
     inputs[join(base.path, part)] = partOf(base.input, part);
   };
@@ -38,7 +51,18 @@ export function mixedLayer(toolkit: Toolkit, other: Toolkit, components: Compone
     inputs[join(base.path, base.include)] = partOf(donor.input, donor.include);
     // `crt` is the front end's own support code, which happens to lie among the headers.
     keep(`${base.include}/crt`);
-    if (donor.headers.includes("cccl")) headers.push(join(base.path, base.include, "cccl"));
+    env.NVCC_APPEND_FLAGS = NO_VERSION_CHECK;
+    if (donor.headers.includes("cccl")) {
+      headers.push(join(base.path, base.include, "cccl"));
+      if (LACKS_THAT_MACRO.test(donor.version)) {
+        const files = { header: versionCheckWrapper(join(DONOR, donor.include, VERSION_CHECK_HEADER)) };
+        inputs[join(base.path, base.include, VERSION_CHECK_HEADER)] = {
+          kind: "files",
+          files,
+          part: "header",
+        };
+      }
+    }
   }
   if (donated.includes("runtime")) {
     inputs[join(base.path, base.lib)] = partOf(donor.input, donor.lib);
@@ -50,5 +74,5 @@ export function mixedLayer(toolkit: Toolkit, other: Toolkit, components: Compone
     inputs[join(base.path, base.ptxas)] = { kind: "files", files, part: "ptxas" };
   }
   const versions = Object.fromEntries(donated.map((component) => [component, donor.version]));
-  return stack(toolkitLayer(base), { inputs, headers, versions });
+  return stack(toolkitLayer(base), { inputs, headers, env, versions });
 }
