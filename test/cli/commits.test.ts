@@ -212,6 +212,10 @@ grep -q good state
       ...range(repo, "old,main"),
     ]);
     expect(verdict.changes[0].commit).toBeUndefined();
+    expect(verdict.changes[0].suspects).toEqual(
+      repo.git("rev-list", "--reverse", "old..main").trim().split("\n"),
+    );
+    expect(verdict.summary).toMatch(/between \w+ and \w+/);
     expect(verdict.notes.join()).toContain("is not a parent of");
   });
 

@@ -16,7 +16,7 @@ repo.commit("Second", { a: "2" }, "v2");
 it.each([
   [
     "an unknown version",
-    "bisect a.cu --toolkit 12.7..13.0",
+    "run a.cu --toolkit 12.7",
     /No toolkit 12\.7 exists\. The nearest are 12\.6\.\d+ and 12\.8/,
   ],
   ["a reversed range", "bisect a.cu --toolkit 13.0..12.9", /old to new: 12\.9\.\.13\.0/],

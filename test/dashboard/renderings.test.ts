@@ -150,6 +150,7 @@ const CASES = [
     ["failed 6 of 6 runs", "killed by SIGSEGV", "launch failure"],
   ],
   ["no failure", job("never-fails", { ruledOut: 0.1 }), ["This is the summary."]],
+  ["a sweep whose cells disagree", job("mixed", { failure }), ["killed by SIGSEGV"]],
   ["no change", job("no-change", { notes: ["The GPU was shared."] }), ["The GPU was shared."]],
   [
     "a search that ran out of trials",

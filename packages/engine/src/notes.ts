@@ -1,4 +1,13 @@
-import type { Plan, Verdict } from "@cubisect/model";
+import {
+  type Axis,
+  type Change,
+  type JobRequest,
+  type Plan,
+  shortName,
+  spansLeftOut,
+  type Verdict,
+} from "@cubisect/model";
+import { counted } from "@cubisect/wording";
 import { showsReportedError } from "./failure/reported.ts";
 import type { Investigation } from "./investigation.ts";
 import { metricNotes } from "./metric/notes.ts";
@@ -7,6 +16,9 @@ import { metricNotes } from "./metric/notes.ts";
 export function withNotes(verdict: Verdict, plan: Plan, { request, trials }: Investigation): Verdict {
   const notes = [
     ...verdict.notes,
+    ...plan.axes.flatMap((axis) =>
+      verdict.changes.flatMap((change) => unsearchedNote(request, axis, change) ?? []),
+    ),
     ...metricNotes(request, trials),
     ...plan.notes,
     ...trials.flatMap((trial) => trial.observation.notes ?? []),
@@ -18,4 +30,20 @@ export function withNotes(verdict: Verdict, plan: Plan, { request, trials }: Inv
     notes.unshift(`This is not the error that the report quotes: ${reportedError.trim().split("\n")[0]}`);
   }
   return { ...verdict, notes: [...new Set(notes)] };
+}
+
+/** Says where a change may hide among commits or releases that the job was not asked to test. */
+function unsearchedNote({ firstParent }: JobRequest, axis: Axis, change: Change): string | undefined {
+  const [from, to] = [change.from, change.to].map(shortName);
+  const newSide = axis.candidates.find(({ id }) => id === change.to);
+  if (!newSide) return undefined;
+  if (spansLeftOut(axis, change) && !change.commit) {
+    const lead =
+      axis.kind === "commit" ? `${from} is not a parent of ${to}` : `The list goes from ${from} to ${to}`;
+    return `${lead}, so the change is at one of ${counted(axis, change.suspects.length)}. Bisect the range between them to find it.`;
+  }
+  const isMerge = change.commitInfo && change.commitInfo.parents.length > 1;
+  if (!isMerge || !(firstParent || (change.commit === change.to && newSide.leftOut))) return undefined;
+  const commit = shortName(change.commit ?? change.to);
+  return `${commit} is a merge, and the commits that it brought in were not searched. To search them, bisect a range without --first-parent.`;
 }

@@ -1,5 +1,6 @@
 import {
   type Axis,
+  type Candidate,
   type Gpu,
   InputError,
   type JobRequest,
@@ -105,7 +106,7 @@ function dimensionsOf(request: JobRequest, catalogue: Catalogue, notes: string[]
       if (range.kind === "span" && !range.old && isToolkitFolder(toolkit) && !toolkit.startsWith("..")) {
         throw new InputError("One toolkit's folder is nothing to bisect. List several, old to new: A,B,C.");
       }
-      return releaseAxis("toolkit", "toolkit", await pickToolkits(range, catalogue.lookups), range);
+      return releaseAxis("toolkit", "toolkit", await pickToolkits(range, catalogue.lookups, notes), range);
     };
     dimensions.push({ range: parseRange(toolkit), resolve });
   }
@@ -117,27 +118,32 @@ async function pickReleases(
   registry: string | undefined,
   { sources, lookups }: Catalogue,
   notes: string[],
-): Promise<string[]> {
+): Promise<Candidate[]> {
   const { id, range } = spec;
   const releases = await releasesOf(spec, sources, lookups, registry);
   const interpreter = Object.values(sources)
     .map(({ source }) => source.interpreter)
     .find((one) => one?.nearestWillDo && id === `conda:${one.name}`);
   const missing = interpreter && range?.kind === "pin" && !releases.has(range.value) && range.value;
-  const nearest = missing && releases.nearestNewer(missing);
-  if (!nearest) return releases.pick(range);
+  const nearest = missing && releases.nearest("newer", missing);
+  if (!nearest) return releases.pick(range, notes);
   notes.push(
     `${interpreter.title} ${missing} is not on conda-forge, so the nearest newer one was used: ${nearest}.`,
   );
-  return [nearest];
+  return [{ id: nearest }];
 }
 
 function listAxis(kind: Axis["kind"], ids: string[]): Axis {
   return { kind, name: kind, candidates: [...new Set(ids)].map((id) => ({ id })), oldEnd: 0 };
 }
 
-function releaseAxis(kind: Axis["kind"], name: string, ids: string[], range: Range | undefined): Axis {
-  return { ...listAxis(kind, ids), name, oldEnd: range?.kind === "span" && !range.old ? undefined : 0 };
+function releaseAxis(
+  kind: Axis["kind"],
+  name: string,
+  candidates: Candidate[],
+  range: Range | undefined,
+): Axis {
+  return { kind, name, candidates, oldEnd: range?.kind === "span" && !range.old ? undefined : 0 };
 }
 
 function checkSize(axes: Axis[], request: JobRequest): void {
@@ -148,9 +154,10 @@ function checkSize(axes: Axis[], request: JobRequest): void {
     );
   }
   if (request.kind === "bisect" && cells === 1) {
-    const [{ name, candidates } = listAxis("toolkit", [])] = axes;
+    const [{ name, candidates, cutOff } = listAxis("toolkit", [])] = axes;
+    const why = cutOff ? `, because ${cutOff}` : "";
     throw new InputError(
-      `The range holds only ${name} ${candidates[0]?.id}. Widen it, or use \`cubisect run\`.`,
+      `The range holds only ${name} ${candidates[0]?.id}${why}. Widen it, or use \`cubisect run\`.`,
     );
   }
 }

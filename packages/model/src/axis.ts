@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { required } from "./errors.ts";
 
 export const Component = z.enum(["headers", "cicc", "ptxas", "runtime"]);
 export type Component = z.infer<typeof Component>;
@@ -31,6 +32,11 @@ export interface Candidate {
   id: string;
   /** Positions of its parents, all earlier. Absent: the candidate before it. */
   parents?: number[];
+  /**
+   * In a list, the commits or releases between the candidate before it and this one. They are never tested, so
+   * they are suspects whenever this one is.
+   */
+  leftOut?: string[];
 }
 
 export interface Axis {
@@ -52,6 +58,21 @@ export interface Axis {
 export function select(pins: Selection, axis: Pick<Axis, "kind" | "name">, candidate: string): Selection {
   if (axis.kind === "package") return { ...pins, packages: { ...pins.packages, [axis.name]: candidate } };
   return { ...pins, [axis.kind]: candidate };
+}
+
+/** All that could be the first with a new behaviour, if these positions of the axis could. */
+export function suspectsAt({ candidates }: Axis, positions: number[]): string[] {
+  const suspects = positions.flatMap((position) => {
+    const { id, leftOut = [] } = required(candidates[position], "A candidate");
+    return [...leftOut, id];
+  });
+  return [...new Set(suspects)];
+}
+
+/** Whether a list leaves out some of a change's suspects, so that only its two sides can be named. */
+export function spansLeftOut({ candidates }: Axis, { suspects }: { suspects: string[] }): boolean {
+  const suspected = new Set(suspects);
+  return candidates.some(({ id, leftOut }) => leftOut?.length && suspected.has(id));
 }
 
 /** A commit's hash cut short; any other candidate as it is. */

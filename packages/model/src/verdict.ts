@@ -130,7 +130,7 @@ export const Matrix = z.object({
 export type Matrix = z.infer<typeof Matrix>;
 
 export const Verdict = z.object({
-  kind: z.enum(["regression", "fix", "always-fails", "never-fails", "no-change", "inconclusive"]),
+  kind: z.enum(["regression", "fix", "always-fails", "never-fails", "no-change", "mixed", "inconclusive"]),
   /** One sentence that a maintainer can paste. */
   summary: z.string(),
   /** Old to new. */

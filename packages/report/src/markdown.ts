@@ -57,7 +57,10 @@ function answerOf(
   { title, changes: [first], facts, notes: [note] }: VerdictDocument,
 ): string {
   const later =
-    verdict?.changes.slice(1).map(({ kind, to }) => `a ${kind} at ${code(shortName(to), 60)}`) ?? [];
+    verdict?.changes.slice(1).map(({ kind, from, to, suspects }) => {
+      const [old, newer] = [from, to].map((side) => code(shortName(side), 60));
+      return suspects.length > 1 ? `a ${kind} between ${old} and ${newer}` : `a ${kind} at ${newer}`;
+    }) ?? [];
   const more = later.length > MAX_LATER_NAMED ? ", and more" : "";
   const list = [
     first && factList([headline(first, first.title === title ? "Between" : first.title)]),

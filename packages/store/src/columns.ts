@@ -53,10 +53,7 @@ export function requestColumns(request: JobRequest) {
 export function verdictColumns(verdict: Verdict) {
   const change = verdict.changes.findLast(({ kind }) => kind === verdict.kind);
   const commit = change?.commit ?? null;
-  // Two neighbours in a list of commits may lie far apart, so only a commit that the verdict names counts.
-  const release =
-    change?.suspects.length === 1 && change.sides?.to.commit !== change.to ? change.to : undefined;
-  const culprit = commit ?? release;
+  const culprit = commit ?? (change?.suspects.length === 1 ? change.to : undefined);
   return {
     verdict: JSON.stringify(verdict),
     verdictKind: verdict.kind,

@@ -6,6 +6,7 @@ export const VERDICT_TITLES: Record<Verdict["kind"], string> = {
   "always-fails": "Fails",
   "never-fails": "No failure",
   "no-change": "No change",
+  mixed: "Mixed",
   inconclusive: "Inconclusive",
 };
 

@@ -6,6 +6,7 @@ import {
   type Failure,
   findingOf,
   shortName,
+  spansLeftOut,
 } from "@cubisect/model";
 import { formatAmount, formatPercent } from "./figures.ts";
 import { counted, failing, howOften, listed, named, sentence, withoutEcosystem } from "./phrases.ts";
@@ -13,27 +14,45 @@ import { counted, failing, howOften, listed, named, sentence, withoutEcosystem }
 const MAX_STEPS = 5;
 const MAX_PLACES = 3;
 
+/** Where a change is, as far as that is known. */
+export type Place = Pick<DetectedChange, "from" | "to" | "suspects">;
+
+/** "commit c3", "one of 4 commits (c2 to c5)", or in a list "one of 9 commits between c0 and c9". */
+export function suspectsPhrase(axis: Axis, place: Place): string {
+  const { from, to, suspects } = place;
+  const [first, last] = [suspects[0], suspects.slice(1).at(-1)];
+  if (!first || !last) return named(axis, to);
+  const which = spansLeftOut(axis, place)
+    ? `between ${shortName(from)} and ${shortName(to)}`
+    : `(${shortName(first)} to ${shortName(last)})`;
+  return `one of ${counted(axis, suspects.length)} ${which}`;
+}
+
 /** "It works with toolkit 12.3.107, and fails to build from toolkit 12.4.99: …". */
 export function failureSummary(axis: Axis, changes: DetectedChange[], failure: Failure | undefined): string {
   const clauses = changes.map((change, index) => {
-    const { kind, from, to, suspects } = change;
-    const [first, last] = [suspects[0], suspects.slice(1).at(-1)];
-    const where =
-      first && last
-        ? `one of ${counted(axis, suspects.length)} (${shortName(first)} to ${shortName(last)})`
-        : named(axis, to);
+    const { kind, from } = change;
+    const where = suspectsPhrase(axis, change);
     if (index > 0) return `${kind === "fix" ? "is fixed" : "breaks again"} in ${where}`;
     const fails = failing(failure) + howOften(findingOf(change, "rate"));
     return kind === "fix"
-      ? `${fails} up to ${named(axis, from)}, and is fixed in ${where}`
+      ? `${fails} ${change.suspects.length > 1 ? "with" : "up to"} ${named(axis, from)}, and is fixed in ${where}`
       : `works with ${named(axis, from)}, and ${fails} from ${where}`;
   });
   return sentence(`It ${clauses.join(", then ")}: ${failure?.message}`);
 }
 
 /** "kernel-time rises by 7% at commit 2807156a, from 2 ms to 2.14 ms (a ratio of 1.0650 to 1.0750)". */
-export function metricSummary(metric: string, axis: Axis, changes: DetectedChange[]): string {
-  const steps = changes.map((change) => `${movementOf(metric, change)} ${placeOf(axis, change)}`);
+export function metricSummary(
+  metric: string,
+  axis: Axis,
+  changes: DetectedChange[],
+  /** In a matrix, the conditions under which a step shows: " with -O3". */
+  conditionOf = (_change: DetectedChange) => "",
+): string {
+  const steps = changes.map(
+    (change) => `${movementOf(metric, change)} ${placeOf(axis, change)}${conditionOf(change)}`,
+  );
   const [first, second] = changes;
   if (first && !second) return sentence(`${metric} ${steps[0]}${levelsOf(metric, first)}`);
   const shown = steps.length > MAX_STEPS ? [...steps.slice(0, MAX_STEPS), "more"] : steps;
@@ -52,8 +71,7 @@ function movementOf(metric: string, change: DetectedChange): string {
 
 function placeOf(axis: Axis, change: DetectedChange): string {
   const { from, to, suspects } = change;
-  const isListOfCommits = axis.kind === "commit" && !axis.candidates.some(({ parents }) => parents);
-  if (isListOfCommits) return `between ${named(axis, from)} and ${shortName(to)}`;
+  if (spansLeftOut(axis, change)) return `between ${named(axis, from)} and ${shortName(to)}`;
   if (suspects.length === 1) return `at ${named(axis, to)}`;
   const span = `${counted(axis, suspects.length)} between ${shortName(from)} and ${shortName(to)}`;
   return findingOf(change, "drift") ? `over ${span}` : `at one of ${span}`;

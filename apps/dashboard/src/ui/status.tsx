@@ -1,4 +1,4 @@
-import type { JobState, Outcome, Verdict } from "@cubisect/model";
+import type { Job, JobState, Outcome, Verdict } from "@cubisect/model";
 import { VERDICT_TITLES } from "@cubisect/wording";
 import {
   Ban,
@@ -9,6 +9,7 @@ import {
   CircleHelp,
   CircleX,
   Clock,
+  Contrast,
   Equal,
   type LucideIcon,
   Minus,
@@ -34,6 +35,7 @@ export const VERDICTS: Record<Verdict["kind"], Look> = {
   "always-fails": { label: VERDICT_TITLES["always-fails"], icon: CircleX, tone: "bad" },
   "never-fails": { label: VERDICT_TITLES["never-fails"], icon: CircleCheck, tone: "good" },
   "no-change": { label: VERDICT_TITLES["no-change"], icon: Equal, tone: "plain" },
+  mixed: { label: VERDICT_TITLES.mixed, icon: Contrast, tone: "bad" },
   inconclusive: { label: VERDICT_TITLES.inconclusive, icon: CircleHelp, tone: "warn" },
 };
 
@@ -52,8 +54,16 @@ export const OUTCOMES: Record<Outcome, Look> = {
   untestable: { label: "Untestable", icon: Minus, tone: "plain" },
 };
 
-export function lookOf({ state, verdict }: { state: JobState; verdict: Pick<Verdict, "kind"> | null }): Look {
-  return state === "done" && verdict ? VERDICTS[verdict.kind] : STATES[state];
+export function lookOf({
+  kind,
+  state,
+  verdict,
+}: Pick<Job, "kind" | "state"> & { verdict: Pick<Verdict, "kind"> | null }): Look {
+  if (state !== "done" || !verdict) return STATES[state];
+  // A sweep that shows a fix may have other cells that still fail.
+  return kind === "sweep" && verdict.kind === "fix"
+    ? { ...VERDICTS.fix, tone: "plain" }
+    : VERDICTS[verdict.kind];
 }
 
 export function Status({ look, children }: { look: Look; children?: ReactNode }) {

@@ -1,7 +1,7 @@
-import { type ChangeFinding, type DetectedChange, shortName } from "@cubisect/model";
+import { type ChangeFinding, type DetectedChange, shortName, suspectsAt } from "@cubisect/model";
 import type { Boundary } from "@cubisect/search";
 import { counted } from "@cubisect/wording";
-import { extent } from "d3-array";
+import { extent, range as positionsFrom } from "d3-array";
 import type { FailureState } from "./question.ts";
 import { isEvidence, NO_EVIDENCE } from "./tallies.ts";
 
@@ -39,9 +39,9 @@ export function narrowedOf({ range, advice, evidence }: FailureState) {
   }
   const positions = likely.flat();
   const [first, last] = extent(positions);
-  const [from, to, candidates] =
+  const [from, to, suspects] =
     first === undefined
-      ? [oldEnd, range.newEnd, range.newEnd - oldEnd]
-      : [range.grouping.history.firstParentOf(first) ?? oldEnd, last, positions.length];
-  return { from: range.idOf(from), to: range.idOf(to), candidates };
+      ? [oldEnd, range.newEnd, positionsFrom(oldEnd + 1, range.newEnd + 1)]
+      : [range.grouping.history.firstParentOf(first) ?? oldEnd, last, positions];
+  return { from: range.idOf(from), to: range.idOf(to), candidates: suspectsAt(range.axis, suspects).length };
 }

@@ -1,5 +1,5 @@
-import { type Conclusion, type Failure, shortName } from "@cubisect/model";
-import { hasEvidence } from "@cubisect/search";
+import { type Conclusion, type Failure, shortName, suspectsAt } from "@cubisect/model";
+import { hasEvidence, mainPath } from "@cubisect/search";
 import {
   beyond,
   counted,
@@ -10,6 +10,7 @@ import {
   named,
   sentence,
 } from "@cubisect/wording";
+import { range as positionsFrom } from "d3-array";
 import { overallKind } from "../driver/changes.ts";
 import { failureOf } from "../failure/criterion.ts";
 import { type Entry, unrepeatableOutput } from "../failure/target.ts";
@@ -79,43 +80,74 @@ function asFirstSeen({ trialsOf, advice }: FailureState, failure: Failure | unde
 }
 
 function neverFails(state: FailureState, decisive: Decisive, ruledOut: number): Conclusion {
-  const tested = describeTested(state, decisive);
+  const coverage = coverageOf(state, decisive);
+  const { tested } = coverage;
   const hasRun = decisive.some(({ trial }) => trial.observation.stage === "run");
+  const onlyBuilds = !hasRun || state.evidence.certain;
+  const runs = state.range.investigation.request.outputChanges ? "prints the same" : "never failed";
+  const finding = `It ${onlyBuilds ? "builds" : runs} with ${tested}`;
+  const doubt = coverage.doubt ?? (coverage.lacksNewer && "the new end may still fail");
+  if (doubt) return inconclusive(`${finding}, but ${doubt}`);
+
   const verdict = { kind: "never-fails" as const, changes: [], notes: [] };
-  if (!hasRun || state.evidence.certain) return { ...verdict, summary: sentence(`It builds with ${tested}`) };
-  const does = state.range.investigation.request.outputChanges ? "prints the same" : "never failed";
-  const summary = `It ${does} with ${tested}; a failure in ${formatRuledOutRate(ruledOut)} of runs or more would have shown at either end`;
+  if (onlyBuilds) return { ...verdict, summary: sentence(finding) };
+  const summary = `${finding}; a failure in ${formatRuledOutRate(ruledOut)} of runs or more would have shown at either end`;
   return { ...verdict, summary: sentence(summary), ruledOut };
 }
 
 function alwaysFails(state: FailureState, decisive: Decisive, failure?: Failure): Conclusion {
   const { axis } = state.range;
   const { oldEnd } = axis;
-  const older = state.entries.findLast(
-    ({ position, trial }) => trial.outcome === "other-failure" && position < decisive[0].position,
-  );
-  if (older && oldEnd !== undefined) {
+  const { tested, doubt, lacksOlder } = coverageOf(state, decisive);
+  const rate = rateOf(decisive);
+  const finding = `It ${failing(failure)}${howOften(rate)} with ${tested}`;
+  if (lacksOlder && oldEnd !== undefined) {
     const first = decisive.find(({ position }) => position >= oldEnd) ?? decisive[0];
     const [from, to] = [state.range.idOf(oldEnd), first.trial.candidate];
-    const summary =
-      `It ${failing(failure)} from ${named(axis, to)} at the latest (${failure?.message}), but nothing older works: ` +
-      `${shortName(older.trial.candidate)} fails in another way (${older.trial.reason})`;
-    return { ...inconclusive(summary), narrowed: { from, to, candidates: first.position - oldEnd } };
+    const older = state.entries.findLast(
+      ({ position, trial }) => trial.outcome === "other-failure" && position < decisive[0].position,
+    );
+    const summary = older
+      ? `It ${failing(failure)} from ${named(axis, to)} at the latest (${failure?.message}), but nothing older works: ` +
+        `${shortName(older.trial.candidate)} fails in another way (${older.trial.reason})`
+      : `${finding}, but the old end may still work: ${failure?.message}`;
+    const candidates = suspectsAt(axis, positionsFrom(oldEnd + 1, first.position + 1)).length;
+    return { ...inconclusive(summary), narrowed: { from, to, candidates } };
   }
-  const rate = rateOf(decisive);
-  const summary =
-    `It ${failing(failure)}${howOften(rate)} with ${describeTested(state, decisive)}, ` +
-    `so the program itself is the likely cause: ${failure?.message}`;
+  if (doubt) return inconclusive(`${finding}, but ${doubt}: ${failure?.message}`);
+  const summary = `${finding}, so the program itself is the likely cause: ${failure?.message}`;
   return { kind: "always-fails", summary: sentence(summary), changes: [], rate, notes: [] };
 }
 
-/** "all 12 toolkits tested, 12.0.76 to 13.2.51". */
-function describeTested({ range: { axis }, evidence }: FailureState, decisive: Decisive): string {
+/** How much of the range gave evidence. */
+interface Coverage {
+  /** "all 12 toolkits tested, 12.0.76 to 13.2.51". */
+  tested: string;
+  /** Whether the range goes on beyond the candidates that gave evidence. */
+  lacksOlder: boolean;
+  lacksNewer: boolean;
+  /** Why nothing can be said of the range as a whole. */
+  doubt?: string;
+}
+
+function coverageOf({ range: { axis }, evidence }: FailureState, decisive: Decisive): Coverage {
+  const { history, tallies, newEnd } = evidence;
+  const oldest = evidence.oldEnd ?? mainPath(history, undefined, newEnd)[0];
+  const lacksEvidence = (end?: number) => end !== undefined && !hasEvidence(tallies.get(end));
+  const ends = { lacksOlder: lacksEvidence(oldest), lacksNewer: lacksEvidence(newEnd) };
+  const doubt = axis.cutOff && `nothing older could be searched, because ${axis.cutOff}`;
+
   const first = decisive[0].trial.candidate;
   const [, ...rest] = new Set(decisive.map(({ trial }) => trial.candidate));
   const last = rest.at(-1);
-  if (!last) return `${named(axis, first)}, the only one that could be tested`;
-  const lacksEvidence = (end?: number) => end !== undefined && !hasEvidence(evidence.tallies.get(end));
-  const gaps = beyond(lacksEvidence(evidence.oldEnd), lacksEvidence(evidence.newEnd));
-  return `${rest.length === 1 ? "the" : "all"} ${counted(axis, rest.length + 1)} tested, ${shortName(first)} to ${shortName(last)}${gaps}`;
+  if (last) {
+    const count = `${rest.length === 1 ? "the" : "all"} ${counted(axis, rest.length + 1)}`;
+    const gaps = beyond(ends.lacksOlder, ends.lacksNewer);
+    return { ...ends, doubt, tested: `${count} tested, ${shortName(first)} to ${shortName(last)}${gaps}` };
+  }
+  if (oldest === newEnd) {
+    return { ...ends, doubt, tested: `${named(axis, first)}, which builds the same program as both ends` };
+  }
+  const tested = `${named(axis, first)}, the only one that could be tested`;
+  return { ...ends, tested, doubt: doubt ?? "that says nothing of the rest of the range" };
 }

@@ -11,7 +11,7 @@ export async function* examineCommit(context: DrillContext, newEnd: string | und
   const { from, to, sides } = context.change;
   const repo = required(sides.to.repo, "The commit's repository");
   const info = await lab.describe(repo, to);
-  // In a list of commits, neighbours may lie far apart.
+  // The old side is a stand-in where the parent gave no evidence.
   if (!info.parents.includes(from)) {
     return yield note(`${shortName(from)} is not a parent of ${shortName(to)}, so no one commit was named.`);
   }

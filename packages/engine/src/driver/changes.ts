@@ -3,9 +3,9 @@ import type { Subject } from "../order.ts";
 
 export type ChangeLocation = Pick<DetectedChange, "from" | "to" | "suspects" | "sides">;
 
-export function changeBetween(from: Subject, to: Subject, suspects: Subject[]): ChangeLocation {
+export function changeBetween(from: Subject, to: Subject, suspects: string[]): ChangeLocation {
   const sides = { from: from.selection, to: to.selection };
-  return { from: from.candidate, to: to.candidate, suspects: suspects.map((one) => one.candidate), sides };
+  return { from: from.candidate, to: to.candidate, suspects, sides };
 }
 
 /** A verdict with changes is a regression if any of them is. */

@@ -1,4 +1,4 @@
-import { type Axis, type Level, required, type Selection, select } from "@cubisect/model";
+import { type Axis, type Level, required, type Selection, select, suspectsAt } from "@cubisect/model";
 import { counted, sentence } from "@cubisect/wording";
 import type { Entry } from "../failure/target.ts";
 import { type Investigation, sameJson, type Tested } from "../investigation.ts";
@@ -93,7 +93,11 @@ export class SearchRange {
     const parents = suspects.flatMap((position) => history.parentsOf(position));
     const from = parents.find((at) => groups.of(at) === change.from) ?? this.representativeOf(change.from);
     const subjectAt = (position: number) => this.subjectAt(position);
-    return changeBetween(subjectAt(from), subjectAt(groups.first(change.to)), suspects.map(subjectAt));
+    return changeBetween(
+      subjectAt(from),
+      subjectAt(groups.first(change.to)),
+      suspectsAt(this.axis, suspects),
+    );
   }
 
   /** A note on how many commits were skipped, if any were. */

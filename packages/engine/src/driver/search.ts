@@ -10,13 +10,15 @@ export interface Progress extends NextTrials {
 /** What a search asks of a range: where a failure starts or ends, or where a metric steps. */
 export interface Question<Next extends Progress> {
   next: Schedule<Next>["next"];
+  /** In a matrix, a trial is named after its cell, not only after its candidate on this axis. */
+  subjectAt?: Schedule<Next>["subjectAt"];
   record?: Schedule<Next>["record"];
 }
 
 /** Runs the trials that a question needs, regroups the commits as footprints arrive, and reports progress. */
 export function search<Next extends Progress>(range: SearchRange, question: Question<Next>) {
   return runTrials(range.investigation, {
-    subjectAt: (position) => range.subjectAt(position),
+    subjectAt: (position) => question.subjectAt?.(position) ?? range.subjectAt(position),
     refresh: () => range.regroup(),
     record(position, tested) {
       range.record(position, tested);

@@ -36,9 +36,10 @@ describe("a metric of the build", () => {
 
   it("blames no one commit of a list", async () => {
     const { verdict } = await listed({ ...spills, kind: "sweep" }, [16, 32], {
-      axis: { kind: "commit", name: "commit" },
+      axis: { kind: "commit", name: "commit", candidates: [{ id: "0" }, { id: "1", leftOut: ["a", "b"] }] },
     });
     expect(verdict.summary).toContain("rises by 100% between commit 0 and 1");
+    expect(verdict.changes).toMatchObject([{ suspects: ["a", "b", "1"] }]);
   });
 
   it.each([

@@ -5,6 +5,7 @@ import type { SearchRange } from "../driver/range.ts";
 import type { Progress, Question } from "../driver/search.ts";
 import type { Chance } from "../driver/view.ts";
 import type { Tested } from "../investigation.ts";
+import type { Subject } from "../order.ts";
 import { metricOf, precisionOf } from "./reading.ts";
 import type { Sampler } from "./sampler.ts";
 
@@ -32,9 +33,13 @@ export class MetricQuestion implements Question<Progress> {
   constructor(
     private readonly range: SearchRange,
     private readonly sampler: Sampler,
-    /** A sweep limits its samples, follows no merge into its branch, and reports no picture of the search. */
+    /** A sweep limits its samples, and reports no picture of the search. */
     private readonly sweep?: { mostSamples: number },
   ) {}
+
+  subjectAt(position: number): Subject {
+    return this.sampler.subjectAt(position);
+  }
 
   record(position: number, tested: Tested): void {
     this.sampler.record(position, tested);
@@ -64,7 +69,7 @@ export class MetricQuestion implements Question<Progress> {
       range.stopSkipping();
       return this.state();
     }
-    return this.sweep ? main : this.#intoMerges(main);
+    return this.#intoMerges(main);
   }
 
   #ends(): [number, number] {

@@ -1,4 +1,4 @@
-import type { Gpu, Trial } from "@cubisect/model";
+import { type Gpu, required, type Trial } from "@cubisect/model";
 import type { Sample, Series } from "@cubisect/search";
 import { type NextTrials, runTrials, type Schedule } from "../driver/schedule.ts";
 import type { Investigation, Tested } from "../investigation.ts";
@@ -25,11 +25,13 @@ const MOST_DISTURBED_IN_A_ROW = 30;
 export class Sampler implements Schedule<NextTrials> {
   readonly #states = new Map<number, SubjectState>();
   /** For each `--gpu` of a sweep, the GPU that its first timing came from. */
-  readonly #gpus = new Map<string | undefined, Gpu>();
+  #gpus = new Map<string | undefined, Gpu>();
   /** What is left of the current round: the warm-up runs, and after them the samples. */
   #warmUps: number[] = [];
   #samples: number[] = [];
   #round = -1;
+  /** Numbers the rounds of a sampler and of all its parts. */
+  #rounds = { started: 0 };
   #disturbed = 0;
   /** Why no more samples can be had, as in "It stopped because …". */
   stopped: string | undefined;
@@ -39,6 +41,16 @@ export class Sampler implements Schedule<NextTrials> {
     readonly subjectAt: (at: number) => Subject,
   ) {}
 
+  /** A sampler of some of the subjects, numbered anew from 0. It shares their samples with this one. */
+  part(subjects: number[]): Sampler {
+    const part = new Sampler(this.investigation, (at) => this.subjectAt(required(subjects[at], "A subject")));
+    for (const [at, subject] of subjects.entries()) part.#states.set(at, this.#of(subject));
+    part.#gpus = this.#gpus;
+    part.#rounds = this.#rounds;
+    part.stopped = this.stopped;
+    return part;
+  }
+
   /** Takes one round. Builds overlap, and the lab gives each timed stage its GPU or its cores alone. */
   async take(subjects: number[]): Promise<void> {
     this.startRound(subjects);
@@ -46,7 +58,7 @@ export class Sampler implements Schedule<NextTrials> {
   }
 
   startRound(subjects: number[]): void {
-    this.#round++;
+    this.#round = this.#rounds.started++;
     this.#samples = [...subjects];
     this.#warmUps = [...new Set(subjects)].filter((at) => !this.#isWarm(at));
   }

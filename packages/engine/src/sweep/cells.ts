@@ -1,4 +1,13 @@
-import { type Axis, type Matrix, type Plan, type Selection, select } from "@cubisect/model";
+import {
+  type Axis,
+  type DetectedChange,
+  type Matrix,
+  type Plan,
+  type Selection,
+  select,
+  suspectsAt,
+} from "@cubisect/model";
+import { groups, min, sort } from "d3-array";
 import type { Subject } from "../order.ts";
 
 export interface Cell extends Subject {
@@ -34,4 +43,38 @@ export function matrixOf(axes: Axis[], cells: Cell[], results: (CellResult | und
 /** Whether the candidates go from old to new, so that there can be a change between two of them. */
 export function isOrdered({ kind }: Axis): boolean {
   return kind !== "flags" && kind !== "gpu";
+}
+
+/** The cells along one axis, with the other axes held. */
+export interface Line {
+  /** For each candidate of the axis, the position of its cell. */
+  positions: number[];
+  /** The candidates of the other axes. */
+  held: string[];
+}
+
+export function linesAlong(axisIndex: number, cells: Cell[]): Line[] {
+  const heldAt = ({ at }: Cell) => at.toSpliced(axisIndex, 1);
+  return groups(cells.entries(), ([, cell]) => JSON.stringify(heldAt(cell))).map(([key, own]) => ({
+    positions: own.map(([position]) => position),
+    held: JSON.parse(key),
+  }));
+}
+
+/**
+ * One change for each place on the axis, old to new. Where the suspects of several lines overlap, the change that
+ * may start earliest stands for them all, and of those the narrowest.
+ */
+export function distinctChanges<Change extends Pick<DetectedChange, "kind" | "suspects">>(
+  axis: Axis,
+  changes: Change[],
+): Change[] {
+  const order = new Map(suspectsAt(axis, [...axis.candidates.keys()]).map((id, position) => [id, position]));
+  const startOf = ({ suspects }: Change) => min(suspects, (id) => order.get(id));
+  const taken = { regression: new Set<string>(), fix: new Set<string>() };
+  return sort(changes, startOf, ({ suspects }) => suspects.length).filter(({ kind, suspects }) => {
+    if (suspects.some((id) => taken[kind].has(id))) return false;
+    for (const id of suspects) taken[kind].add(id);
+    return true;
+  });
 }

@@ -1,16 +1,19 @@
-import type { Plan, Trial } from "@cubisect/model";
-import { range } from "d3-array";
+import { type Plan, required, type Trial } from "@cubisect/model";
+import { group, range } from "d3-array";
 import pMap from "p-map";
 import { mayBeLuck } from "../check.ts";
 import { type Answer, criterionFor, isCertain, type Target } from "../failure/criterion.ts";
-import { type Entry, targetFailure } from "../failure/target.ts";
+import { type Entry, targetFailure, unrepeatableOutput } from "../failure/target.ts";
 import type { Investigation } from "../investigation.ts";
 import { experimentFor } from "../order.ts";
 import { type Cell, cellsOf } from "./cells.ts";
+import { changesOf, isProven, type SweepEvidence } from "./changes.ts";
 import { verdictOf } from "./verdict.ts";
 
 /** How many reruns of failing cells estimate the failure rate, which a first failure does not show. */
 const RATE_RUNS = 4;
+/** How often the two sides of a change are rerun in turns before it is given up as unproven. */
+const MOST_ROUNDS = 100;
 
 /** Tests every combination of the axes' candidates, and repeats those whose pass may have been luck. */
 export async function sweep(investigation: Investigation, plan: Plan): Promise<Answer> {
@@ -51,6 +54,17 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
     };
     await pMap(passing, confirmPass, inParallel);
   }
+  const evidence = (): SweepEvidence => {
+    const byCell = group(entries, ({ position }) => position);
+    const trialsOf = (position: number) => byCell.get(position)?.map(({ trial }) => trial) ?? [];
+    return { axes: plan.axes, cells, trialsOf, target };
+  };
+  for (let round = 0; round < MOST_ROUNDS && !isCutShort && !unrepeatableOutput(entries, target); round++) {
+    const unproven = changesOf(evidence()).filter((change) => !isProven(change, request.confidence));
+    if (unproven.length === 0) break;
+    const sides = new Set(unproven.flatMap((change) => change.cells));
+    await pMap(sides, (position) => test([position, required(cells[position], "A cell")]), inParallel);
+  }
   const spent = isCutShort ? investigation.spent : undefined;
-  return { verdict: verdictOf({ request, axes: plan.axes, cells, entries, target, spent }), target };
+  return { verdict: verdictOf({ ...evidence(), request, entries, spent }), target };
 }

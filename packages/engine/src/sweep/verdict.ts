@@ -1,42 +1,29 @@
-import {
-  type Axis,
-  type Conclusion,
-  type DetectedChange,
-  type JobRequest,
-  type Outcome,
-  required,
-} from "@cubisect/model";
+import { type Conclusion, type JobRequest, type Outcome, shortName } from "@cubisect/model";
 import { failing, howOften, plural, sentence } from "@cubisect/wording";
-import { isEvidence, NO_EVIDENCE, rateOf } from "../bisect/tallies.ts";
-import { changeBetween, overallKind } from "../driver/changes.ts";
-import { historyOf } from "../driver/groups.ts";
-import { failureOf, type Target } from "../failure/criterion.ts";
+import { NO_EVIDENCE, rateOf } from "../bisect/tallies.ts";
+import { overallKind } from "../driver/changes.ts";
+import { failureOf } from "../failure/criterion.ts";
 import { type Entry, unrepeatableOutput } from "../failure/target.ts";
 import { inconclusive, unsteadyOutput } from "../wording.ts";
-import { type Cell, type CellResult, isOrdered, matrixOf } from "./cells.ts";
+import { type Cell, type CellResult, matrixOf } from "./cells.ts";
+import { changesOf, decidingTrial, isProven, type SweepEvidence } from "./changes.ts";
 import { describeConditions } from "./conditions.ts";
 
-export interface SweepResult {
+export interface SweepResult extends SweepEvidence {
   request: JobRequest;
-  axes: Axis[];
-  cells: Cell[];
   entries: Entry[];
-  target: Target;
   /** The budget that ended the sweep early. */
   spent?: string;
 }
 
 type JudgedCell = Cell & CellResult;
 
-/** A cell has the first of these outcomes that any of its trials had. */
-const PRECEDENCE: Outcome[] = ["fail", "pass", "other-failure", "untestable"];
-
 export function verdictOf(sweep: SweepResult): Conclusion {
-  const { axes, cells, target } = sweep;
+  const { axes, cells, target, trialsOf } = sweep;
   const results = cells.map((_, position) => {
-    const trials = sweep.entries.filter((entry) => entry.position === position).map(({ trial }) => trial);
-    const [first] = PRECEDENCE.flatMap((outcome) => trials.filter((trial) => trial.outcome === outcome));
-    return first && { outcome: first.outcome, reason: first.reason, samples: trials.length };
+    const trials = trialsOf(position);
+    const deciding = decidingTrial(trials);
+    return deciding && { outcome: deciding.outcome, reason: deciding.reason, samples: trials.length };
   });
   const judged = cells.flatMap((cell, at) => (results[at] ? { ...cell, ...results[at] } : []));
   const matrix = matrixOf(axes, cells, results);
@@ -45,68 +32,63 @@ export function verdictOf(sweep: SweepResult): Conclusion {
 }
 
 function conclude(
-  { request, axes, cells, entries, target, spent }: SweepResult,
+  sweep: SweepResult,
   judged: JudgedCell[],
   rate: Conclusion["rate"],
 ): Omit<Conclusion, "notes"> {
+  const { request, axes, cells, entries, target, spent } = sweep;
   const unsteady = unrepeatableOutput(entries, target);
   if (unsteady) return unsteadyOutput(unsteady.trial.candidate);
-  const pointsThat = (outcome: Outcome) =>
-    judged.filter((cell) => cell.outcome === outcome).map(({ at }) => at);
-  const [failed, passed] = [pointsThat("fail"), pointsThat("pass")];
-  const tested = plural(failed.length + passed.length, "environment");
+  const cellsThat = (outcome: Outcome) => judged.filter((cell) => cell.outcome === outcome);
+  const [failed, passed, others] = [cellsThat("fail"), cellsThat("pass"), cellsThat("other-failure")];
+  const all = plural(cells.length, "environment");
   if (spent) {
+    const unconfirmed = judged.length === cells.length ? ", before reruns could confirm that" : "";
     return inconclusive(
-      `The sweep ran out of ${spent}, with ${judged.length} of ${plural(cells.length, "environment")} tested and ${failed.length} failing`,
+      `The sweep ran out of ${spent}, with ${judged.length} of ${all} tested and ${failed.length} failing${unconfirmed}`,
     );
   }
-  const lastFailed = failed.at(-1);
-  if (!lastFailed) {
-    if (passed.length === 0)
-      return inconclusive(`No environment gave any evidence: ${judged.at(-1)?.reason}`);
-    const does = request.outputChanges ? "prints the same" : "passed one trial";
-    return { kind: "never-fails", summary: sentence(`It ${does} in each of ${tested}`), changes: [] };
-  }
+  if (failed.length + passed.length === 0)
+    return inconclusive(`No environment gave any evidence: ${judged.at(-1)?.reason}`);
 
   const failure = failureOf(target);
+  const inSome = ({ length }: JudgedCell[]) => `in ${length === cells.length ? "each" : length} of ${all}`;
   const failsWhere = (where: string) =>
     sentence(`It ${failing(failure)}${howOften(rate)} ${where}: ${failure?.message}`);
-  if (passed.length === 0)
-    return { kind: "always-fails", summary: failsWhere(`in each of ${tested}`), changes: [], rate };
-  const conditions = describeConditions(axes, failed, passed);
-  const summary = failsWhere(
-    conditions ? `only ${conditions}` : `in ${failed.length} of ${tested}, in no simple pattern`,
-  );
-  // The changes are those of the first axis that has any, with the other axes held at the last failing cell.
-  const changes = axes
-    .map((axis, index) => {
-      const line = judged.filter(({ at }) =>
-        at.every((id, other) => other === index || id === lastFailed[other]),
-      );
-      return isOrdered(axis) ? changesAlong(axis, line, request.confidence) : [];
-    })
-    .find(({ length }) => length > 0);
-  return { kind: changes ? overallKind(changes) : "no-change", summary, changes: changes ?? [] };
-}
+  if (failed.length === 0 || passed.length === 0) {
+    const passes = `It ${request.outputChanges ? "prints the same" : "passed one trial"} ${inSome(passed)}`;
+    const summaryWith = (more: string) =>
+      failed.length > 0 ? failsWhere(inSome(failed) + more) : sentence(passes + more);
+    if (others.length > 0) {
+      return {
+        kind: "mixed",
+        summary: summaryWith(`, and fails in another way in ${others.length}`),
+        changes: [],
+      };
+    }
+    if (failed.length + passed.length === 1 && cells.length > 1)
+      return inconclusive(summaryWith(", and no other could be tested"));
+    const summary = summaryWith("");
+    return failed.length > 0
+      ? { kind: "always-fails", summary, changes: [], rate }
+      : { kind: "never-fails", summary, changes: [] };
+  }
 
-/** `line` has one cell for each candidate of the axis. */
-function changesAlong(axis: Axis, line: JudgedCell[], confidence: number): DetectedChange[] {
-  const history = historyOf(axis);
-  const subjectAt = (at: number) => ({
-    ...required(line[at], "A cell"),
-    candidate: required(axis.candidates[at], "A candidate").id,
+  const found = changesOf(sweep);
+  const unproven = found.find((change) => !isProven(change, request.confidence));
+  if (unproven) {
+    const sides = `${shortName(unproven.from)} and ${shortName(unproven.to)}`;
+    return inconclusive(failsWhere(`${inSome(failed)}, which is too seldom to tell ${sides} apart`));
+  }
+  const pointsOf = (some: Cell[]) => some.map(({ at }) => at);
+  const conditions = describeConditions(axes, {
+    failed: pointsOf(failed),
+    passed: pointsOf(passed),
+    unknown: pointsOf([...others, ...cellsThat("untestable")]),
   });
-  return line.flatMap((cell, at) => {
-    if (!isEvidence(cell) || history.parentsOf(at).some((parent) => line[parent]?.outcome === cell.outcome))
-      return [];
-    const suspects = [at];
-    let from = history.firstParentOf(at);
-    for (; from !== undefined && !isEvidence(subjectAt(from)); from = history.firstParentOf(from))
-      suspects.unshift(from);
-    if (from === undefined || subjectAt(from).outcome === cell.outcome) return [];
-    const location = changeBetween(subjectAt(from), subjectAt(at), suspects.map(subjectAt));
-    return { kind: cell.outcome === "fail" ? "regression" : "fix", ...location, confidence, findings: [] };
-  });
+  const summary = failsWhere(conditions ? `only ${conditions}` : `${inSome(failed)}, in no simple pattern`);
+  const changes = found.map(({ cells: _, isRepeatable: __, ...change }) => change);
+  return { kind: changes.length > 0 ? overallKind(changes) : "mixed", summary, changes };
 }
 
 function notesOf(cells: JudgedCell[]): string[] {

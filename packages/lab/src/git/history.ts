@@ -30,7 +30,11 @@ export async function commitAxis(
   const axis = { kind: "commit", name: "commit" } as const;
   if (range.kind === "list") {
     const commits = await Promise.all(range.values.map((ref) => resolveCommit(mirror, ref)));
-    return { ...axis, candidates: [...new Set(commits)].map((id) => ({ id })), oldEnd: 0 };
+    const candidates = [...new Set(commits)].map(async (id, position, all) => {
+      const before = all[position - 1];
+      return before ? { id, leftOut: await leftOutBetween(mirror, before, id) } : { id };
+    });
+    return { ...axis, candidates: await Promise.all(candidates), oldEnd: 0 };
   }
   const [old, newer] = await Promise.all([
     range.old ? resolveCommit(mirror, range.old) : undefined,
@@ -73,6 +77,13 @@ export async function commitAxis(
     ...commits,
   ]);
   return { ...axis, candidates, oldEnd: candidates.findIndex(({ id }) => id === old) };
+}
+
+/** The other commits that only one of the two contains. There are none between a parent and its child. */
+async function leftOutBetween(mirror: Mirror, from: string, to: string): Promise<string[]> {
+  const commits = await list(mirror, false, [`${from}...${to}`]);
+  if (commits.some(([id, ...parents]) => id === to && parents.includes(from))) return [];
+  return commits.flatMap((commit) => commit.slice(0, 1)).filter((id) => id !== to);
 }
 
 /** Each commit followed by its parents, parents first. */

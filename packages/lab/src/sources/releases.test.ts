@@ -12,6 +12,12 @@ const releases = new Releases(
   compareVersions,
 );
 
+function pick(words) {
+  const notes = [];
+  const candidates = releases.pick(parseRange(words), notes);
+  return { candidates, versions: candidates.map(({ id }) => id).join(" "), notes };
+}
+
 it.each([
   ["1.9..2", "1.9.0 1.9.1 1.10.0 2.0.0"],
   ["..1.9", "1.1.0 1.9.0 1.9.1"],
@@ -21,16 +27,39 @@ it.each([
   ["1.9.0,2", "1.9.0 2.0.0"],
   ["1.10..2.0.0rc1", "1.10.0 2.0.0rc1"],
 ])("%s means %s", (words, versions) => {
-  expect(releases.pick(parseRange(words)).join(" ")).toBe(versions);
+  expect(pick(words)).toMatchObject({ versions, notes: [] });
 });
 
 it.each([
-  ["1.5..2", "No conda:grid 1.5 exists. The nearest are 1.1.0 and 1.9.0."],
+  ["1.5..1.9", "1.1.0 1.9.0 1.9.1", ["1.5 is on offer, so the nearest older one was used: 1.1.0."]],
+  ["1.9.1..v1.11", "1.9.1 1.10.0 2.0.0", ["v1.11 is on offer, so the nearest newer one was used: 2.0.0."]],
+  ["..1.5", "1.1.0 1.9.0", ["newer one was used: 1.9.0."]],
+  ["1.4..1.5", "1.1.0 1.9.0", ["older one was used: 1.1.0.", "newer one was used: 1.9.0."]],
+  ["1.5,1.9,1.11", "1.1.0 1.9.1 2.0.0", ["older one was used: 1.1.0.", "newer one was used: 2.0.0."]],
+  ["2,1.5", "2.0.0 1.1.0", ["older one was used: 1.1.0."]],
+])("%s moves outwards to %s", (words, versions, notes) => {
+  expect(pick(words)).toMatchObject({ versions, notes: notes.map((note) => expect.stringContaining(note)) });
+});
+
+it.each([
+  ["1.1,1.10,2", [undefined, ["1.9.0", "1.9.1"], []]],
+  ["1.10,1.9.0", [undefined, ["1.9.1", "1.10.0"]]],
+])("%s knows what it leaves out", (words, leftOut) => {
+  expect(pick(words).candidates.map((candidate) => candidate.leftOut)).toEqual(leftOut);
+});
+
+it.each([
+  ["1.5", "No conda:grid 1.5 exists. The nearest are 1.1.0 and 1.9.0."],
+  ["1.1,1.5,2", "No conda:grid 1.5 exists."],
+  ["1.0..2", "No conda:grid 1.0 exists. The nearest is 1.1.0."],
+  ["1.1..3", "No conda:grid 3 exists. The nearest is 2.0.0."],
+  ["1.1..latest", "Its versions run from"],
+  ["1.5..1.4", "Write it old to new: 1.4..1.5."],
   ["3", "The nearest is 2.0.0."],
   ["latest", "Its versions run from 1.1.0 to 2.0.0."],
   ["2..1.9", "Write it old to new: 1.9..2."],
 ])("%s is refused with the way out", (words, message) => {
-  expect(() => releases.pick(parseRange(words))).toThrow(message);
+  expect(() => pick(words)).toThrow(message);
 });
 
 it("orders versions as conda does", () => {

@@ -1,4 +1,4 @@
-import { InputError, type PackageName, type Range, required } from "@cubisect/model";
+import { type Candidate, InputError, type PackageName, type Range, required } from "@cubisect/model";
 import type { Lookups } from "../cache/lookups.ts";
 import type { RegisteredSource, Release } from "./source.ts";
 
@@ -11,6 +11,8 @@ export async function releasesOf(
   const { source } = required(sources[ecosystem], `The source ${ecosystem}`);
   return new Releases(id, await source.releases(name, lookups, registry), source.compare);
 }
+
+type Side = "older" | "newer";
 
 /** The releases of one thing, and what a user's words for them mean. */
 export class Releases {
@@ -33,25 +35,30 @@ export class Releases {
     return this.#all.filter(({ withheld }) => !withheld).map(({ version }) => version);
   }
 
-  pick(range: Range | undefined): string[] {
-    if (!range) return this.versions.slice(-1);
-    if (range.kind === "span") return this.#span(range.old, range.new);
-    const words = range.kind === "pin" ? [range.value] : range.values;
-    return [...new Set(words.flatMap((word) => this.#covered(word).slice(-1)))];
+  /**
+   * The releases that a range means. An end that does not exist moves outwards, which adds to `notes`. The words of
+   * a list that `isVerbatim` accepts are no versions, and stay as they are.
+   */
+  pick(range: Range | undefined, notes: string[], isVerbatim = (_word: string) => false): Candidate[] {
+    if (!range) return this.versions.slice(-1).map((id) => ({ id }));
+    if (range.kind === "span") return this.#span(range.old, range.new, notes).map((id) => ({ id }));
+    return this.#list(range.kind === "pin" ? [range.value] : range.values, notes, isVerbatim);
   }
 
   has(word: string): boolean {
     return this.#matches(word).length > 0;
   }
 
-  nearestNewer(word: string): string | undefined {
-    return this.versions.find((version) => this.compare(version, bare(word)) > 0);
+  nearest(side: Side, word: string): string | undefined {
+    return side === "older"
+      ? this.versions.findLast((version) => this.compare(version, bare(word)) <= 0)
+      : this.versions.find((version) => this.compare(version, bare(word)) >= 0);
   }
 
-  #span(old: string | undefined, newer: string | undefined): string[] {
-    const first = old && this.#covered(old)[0];
-    const last = newer && this.#covered(newer).at(-1);
-    if (first && last && this.compare(first, last) > 0) {
+  #span(old: string | undefined, newer: string | undefined, notes: string[]): string[] {
+    const first = old && this.#end("older", old, notes)[0];
+    const last = newer && this.#end("newer", newer, notes).at(-1);
+    if (old && newer && this.#runsBackwards(old, newer)) {
       throw new InputError(
         `The range ${old}..${newer} runs backwards. Write it old to new: ${newer}..${old}.`,
       );
@@ -61,6 +68,43 @@ export class Releases {
       .map(({ version }) => version)
       .filter((version) => !first || this.compare(version, first) >= 0)
       .filter((version) => !last || this.compare(version, last) <= 0);
+  }
+
+  /** Only the two ends of a list may move. The words between them have no outer side. */
+  #list(words: string[], notes: string[], isVerbatim: (word: string) => boolean): Candidate[] {
+    const [first, last] = [words[0], words.slice(1).at(-1)];
+    const descends = first && last && [first, last].every(isVersion) && this.#runsBackwards(first, last);
+    const [oldest, newest] = descends ? [last, first] : [first, last];
+    const picked = words.flatMap((word) => {
+      if (isVerbatim(word)) return [word];
+      const isEnd = first !== last && last !== undefined && (word === oldest || word === newest);
+      const side = word === oldest ? "older" : "newer";
+      return (isEnd ? this.#end(side, word, notes) : this.#covered(word)).slice(-1);
+    });
+    return [...new Set(picked)].map((id, position, all) => {
+      const before = all[position - 1];
+      return before && ![before, id].some(isVerbatim) ? { id, leftOut: this.#between(before, id) } : { id };
+    });
+  }
+
+  /** The releases after the older of the two and up to the newer, without `to`. */
+  #between(from: string, to: string): string[] {
+    const follows = (version: string, other: string) => this.compare(version, other) > 0;
+    return this.versions.filter(
+      (version) => version !== to && follows(version, from) !== follows(version, to),
+    );
+  }
+
+  #runsBackwards(old: string, newer: string): boolean {
+    return this.compare(this.#matches(old)[0] ?? bare(old), this.#matches(newer).at(-1) ?? bare(newer)) > 0;
+  }
+
+  /** What an end of a range covers, or else the nearest release on its outer side. */
+  #end(side: Side, word: string, notes: string[]): string[] {
+    const nearest = isVersion(word) && !this.has(word) && this.nearest(side, word);
+    if (!nearest) return this.#covered(word);
+    notes.push(`No ${this.name} ${word} is on offer, so the nearest ${side} one was used: ${nearest}.`);
+    return [nearest];
   }
 
   /** `12.4` covers every 12.4.x. */
@@ -75,14 +119,18 @@ export class Releases {
   #covered(word: string): string[] {
     const matches = this.#matches(word);
     if (matches.length > 0) return matches;
-    const older = this.versions.findLast((version) => this.compare(version, bare(word)) < 0);
-    const nearest = [older, this.nearestNewer(word)].filter(Boolean);
-    const hint = /^\d/.test(bare(word))
+    const older = this.nearest("older", word);
+    const nearest = [...new Set([older, this.nearest("newer", word)])].filter(Boolean);
+    const hint = isVersion(word)
       ? `The nearest ${nearest.length > 1 ? "are" : "is"} ${nearest.join(" and ")}.`
       : `Its versions run from ${this.versions[0]} to ${this.versions.at(-1)}.`;
-    const advice = /^\d/.test(bare(word)) && !older && this.ifTooOld;
+    const advice = isVersion(word) && !older && this.ifTooOld;
     throw new InputError([`No ${this.name} ${word} exists.`, hint, advice].filter(Boolean).join(" "));
   }
+}
+
+function isVersion(word: string): boolean {
+  return /^\d/.test(bare(word));
 }
 
 function bare(word: string): string {

@@ -1,4 +1,4 @@
-import { type Gpu, InputError, type Range } from "@cubisect/model";
+import { type Candidate, type Gpu, InputError, type Range } from "@cubisect/model";
 import which from "which";
 import type { Lookups } from "../../cache/lookups.ts";
 import { conda } from "../conda/conda.ts";
@@ -17,20 +17,17 @@ export async function toolkitReleases(lookups: Lookups): Promise<Releases> {
 }
 
 /** The versions and folders that `--toolkit` names. */
-export async function pickToolkits(range: Range, lookups: Lookups): Promise<string[]> {
-  const releases = () => toolkitReleases(lookups);
+export async function pickToolkits(range: Range, lookups: Lookups, notes: string[]): Promise<Candidate[]> {
   if (range.kind === "span") {
     if ([range.old, range.new].some((end) => end && isToolkitFolder(end))) {
       throw new InputError("Folders of toolkits have no range between them. List them, old to new: A,B,C.");
     }
-    return (await releases()).pick(range);
+  } else {
+    const words = [...new Set(range.kind === "pin" ? [range.value] : range.values)];
+    for (const folder of words.filter(isToolkitFolder)) await installedToolkit(folder, lookups);
+    if (words.every(isToolkitFolder)) return words.map((id) => ({ id }));
   }
-  const picked: string[] = [];
-  for (const value of range.kind === "pin" ? [range.value] : range.values) {
-    if (isToolkitFolder(value)) await installedToolkit(value, lookups);
-    picked.push(...(isToolkitFolder(value) ? [value] : (await releases()).pick({ kind: "pin", value })));
-  }
-  return [...new Set(picked)];
+  return (await toolkitReleases(lookups)).pick(range, notes, isToolkitFolder);
 }
 
 /** The `nvcc` on the PATH, or else the newest toolkit that the driver can run. */
