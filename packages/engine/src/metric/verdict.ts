@@ -72,7 +72,7 @@ function endNotes(range: SearchRange, sampler: Sampler, { path, measured }: Metr
     if (!trial || substitute === undefined) return [];
     const instead = shortName(range.idOf(substitute));
     return sentence(
-      `The range ${verb} at ${instead}, as ${shortName(trial.candidate)} gives no value: ${trial.reason}`,
+      `The range ${verb} at ${instead}, as ${shortName(range.idOf(end))} gives no value: ${trial.reason}`,
     );
   });
 }

@@ -66,9 +66,9 @@ function conclude(
         changes: [],
       };
     }
-    if (failed.length + passed.length === 1 && cells.length > 1)
-      return inconclusive(summaryWith(", and no other could be tested"));
-    const summary = summaryWith("");
+    const tested = failed.length + passed.length;
+    const summary = summaryWith(tested < cells.length ? ", and no other could be tested" : "");
+    if (tested === 1 && cells.length > 1) return inconclusive(summary);
     return failed.length > 0
       ? { kind: "always-fails", summary, changes: [], rate }
       : { kind: "never-fails", summary, changes: [] };
