@@ -53,6 +53,23 @@ describe("a job", () => {
     expect(job.trials[0].observation.stdout).toBe("from a form\n");
   });
 
+  it("carries binary files, from a form and from JSON, and asks what is unclear", async () => {
+    const form = new FormData();
+    form.append("file", new Blob(["od -An -tx1 data"]), "check.sh");
+    form.append("file", new Blob([Uint8Array.of(255, 0, 13, 10)]), "data");
+    form.set("kind", "run");
+    const first = await service.job((await service.call("/api/v1/jobs", { body: form })).body.id);
+    expect(first.request.binaryFiles).toEqual({ data: "/wANCg==" });
+    for (const { trials } of [first, await ran(first.request)]) {
+      expect(trials[0].observation.stdout).toBe(" ff 00 0d 0a\n");
+    }
+    const body = { kind: "run", files: { "a.sh": "true", "b.sh": "false" } };
+    expect(await service.call("/api/v1/jobs", { body })).toMatchObject({
+      status: 400,
+      body: { detail: expect.stringContaining("--entry") },
+    });
+  });
+
   it("is made once for one Idempotency-Key, however many ask at once", async () => {
     const send = (text: string) =>
       service.call("/api/v1/jobs", { body: script(text), headers: { "idempotency-key": "nightly-7" } });

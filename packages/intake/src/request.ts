@@ -20,7 +20,8 @@ const CRITERIA = ["match", "outputChanges", "sanitize", "metric", "buildOnly"];
  */
 export function requestFrom(inspection: Inspection, given: Options, defaults: Options = {}): JobRequest {
   const { reproducer: choice, ...options } = stated(given);
-  const { files, flags, lacks, reportedError = inspection.reportedError } = choose(inspection, choice ?? 1);
+  const chosen = choose(inspection, choice ?? 1);
+  const { files, binaryFiles, flags, lacks, reportedError = inspection.reportedError } = chosen;
   if (lacks && !options.repo && !options.flags) {
     throw new InputError(
       `The reproducer needs ${lacks.join(" and ")}. Add that to the post, or give --repo.`,
@@ -33,11 +34,19 @@ export function requestFrom(inspection: Inspection, given: Options, defaults: Op
     ...(flags && { flags }),
     ...read,
     ...options,
+    ...(binaryFiles && { binaryFiles: { ...binaryFiles, ...Object(options.binaryFiles) } }),
     package: mergePackages(read.package, options.package),
   };
   const merged = withDefaults(asked, defaults);
   const wantsAxis = (options.kind ?? "bisect") === "bisect" && rangesOf(options).length === 0;
-  if (wantsAxis && inspection.missing.length > 0 && !options.language && !hasAxis(merged)) {
+  // Where it is unclear what to run, the options may tell, so that question is left to `parseRequest`.
+  if (
+    wantsAxis &&
+    chosen.language &&
+    inspection.missing.length > 0 &&
+    !options.language &&
+    !hasAxis(merged)
+  ) {
     throw new InputError(inspection.missing.join(" "));
   }
   return parseRequest(merged);

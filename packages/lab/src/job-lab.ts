@@ -1,8 +1,8 @@
 import {
+  entryOf,
   type Gpu,
   type JobRequest,
   type Lab,
-  languageOf,
   type Order,
   required,
   runsProgram,
@@ -42,7 +42,8 @@ const MAX_USEFUL_BUILDS = 7;
 export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, registries: Registries): JobLab {
   const { settings, runner, cache, cores } = machine;
   const { sources, languages } = registries;
-  const language = required(languages[request.language ?? languageOf(request.files)], "The language");
+  const entry = entryOf(request);
+  const language = required(languages[entry.language], "The language");
   const closing = new AbortController();
   const jobScope = new Scope(closing.signal);
   const lookups = new Lookups(settings.home, request.offline);
@@ -71,7 +72,8 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
     if (!firstGpus.has(wanted)) firstGpus.set(wanted, gpus.first(wanted));
     return firstGpus.get(wanted);
   };
-  const specFor = (order: Order) => specOf(request, order, gpuFor(order.selection.gpu ?? request.gpu)?.arch);
+  const specFor = (order: Order) =>
+    specOf(request, entry, order, gpuFor(order.selection.gpu ?? request.gpu)?.arch);
 
   const underWay = new Set<Promise<unknown>>();
   /** What the executor holds, such as cache entries and checkouts, is released when the work ends. */
@@ -87,7 +89,16 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
   return {
     parallel: builds + (runsProgram(request) ? gpus.list().length : 0),
 
-    plan: () => plan(request, { language, sources, lookups, repositories, gpu: gpuFor(request.gpu) }),
+    async plan() {
+      const planned = await plan(request, {
+        language,
+        sources,
+        lookups,
+        repositories,
+        gpu: gpuFor(request.gpu),
+      });
+      return { ...planned, notes: [...entry.notes, ...planned.notes] };
+    },
 
     async trial(order, cancelled) {
       const signal = AbortSignal.any([cancelled, closing.signal]);

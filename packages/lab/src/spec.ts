@@ -1,9 +1,17 @@
-import { type JobRequest, metricNamed, type Order, type Selection, splitFlags } from "@cubisect/model";
+import {
+  type Entry,
+  type JobRequest,
+  metricNamed,
+  type Order,
+  type Selection,
+  splitFlags,
+} from "@cubisect/model";
 
 /** What one trial tests. It is plain data, and all that sources and languages know of the job. */
 export interface TrialSpec
   extends Order,
     Pick<JobRequest, "files" | "binaryFiles" | "include" | "setup" | "registry"> {
+  entry: Pick<Entry, "scripts" | "tests">;
   flags: string[];
   arch: string;
   /** The stage that must have the machine to itself. */
@@ -13,13 +21,19 @@ export interface TrialSpec
 /** nvcc's own default changes between toolkits, which would pass for a change in the toolkit. */
 const ARCH_WITHOUT_GPU = "sm_90";
 
-export function specOf(request: JobRequest, order: Order, gpuArch: string | undefined): TrialSpec {
-  const { files, binaryFiles, include, setup, registry } = request;
+export function specOf(
+  request: JobRequest,
+  { files, scripts, tests }: Entry,
+  order: Order,
+  gpuArch: string | undefined,
+): TrialSpec {
+  const { binaryFiles, include, setup, registry } = request;
   const metric = request.metric ? metricNamed(request.metric) : undefined;
   return {
     ...order,
     files,
     binaryFiles,
+    entry: { scripts, tests },
     include,
     setup,
     registry,

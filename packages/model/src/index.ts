@@ -1,6 +1,7 @@
 export * from "./axis.ts";
 export * from "./change.ts";
 export * from "./change-json.ts";
+export { type Entry, entryOf } from "./entry/entry.ts";
 export * from "./errors.ts";
 export * from "./inspection.ts";
 export * from "./job.ts";

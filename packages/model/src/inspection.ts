@@ -1,10 +1,13 @@
 import * as z from "zod";
-import { Language } from "./reproducer.ts";
+import { BinaryFiles, Language } from "./reproducer.ts";
 
 export const Reproducer = z.object({
-  /** Absent if the files' names do not show the language. */
+  /** Absent where it is unclear what to run. */
   language: Language.optional(),
   files: z.record(z.string(), z.string()),
+  binaryFiles: BinaryFiles.optional(),
+  /** The file that would be run, where there are several. */
+  entry: z.string().optional(),
   /** For the compiler or interpreter, as shell words. */
   flags: z.string(),
   /** Files that it includes, and that the post does not hold. */

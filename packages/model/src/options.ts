@@ -56,6 +56,7 @@ export const JobOptions = z.strictObject({
   language: Language.optional().meta(
     shown("NAME", "the reproducer's language, where its file names don't tell"),
   ),
+  entry: place.optional().meta(shown("FILE", "the file of the reproducer to run, where several could be")),
   flags: repeatable(z.string().max(4096)).meta(
     shown("FLAGS", "for the compiler or interpreter, split like shell words; a sweep tries each one given"),
   ),

@@ -25,33 +25,67 @@ function isPlainPath(name: string): boolean {
   );
 }
 
+/** What is wrong with a reproducer's files, if anything. `binaryFiles` are in Base64. */
+export function faultOfFiles(files: Files, binaryFiles: Files = {}): string | undefined {
+  const names = [...Object.keys(files), ...Object.keys(binaryFiles)];
+  if (Object.keys(files).length === 0) return "The reproducer has no files.";
+  if (names.length > MAX_FILES) return `A reproducer may have at most ${MAX_FILES} files.`;
+  const encoder = new TextEncoder();
+  const sizes = [
+    ...Object.values(files).map((text) => encoder.encode(text).length),
+    ...Object.values(binaryFiles).map(
+      (text) => (text.length / 4) * 3 - (text.slice(-2).split("=").length - 1),
+    ),
+  ];
+  if (sizes.reduce((sum, size) => sum + size) > MAX_REPRODUCER_BYTES) {
+    return `A reproducer may hold at most ${MAX_REPRODUCER_BYTES / 2 ** 20} MiB.`;
+  }
+  for (const [index, name] of names.entries()) {
+    if (!isPlainPath(name)) return `${JSON.stringify(name)} cannot name a file. Use a plain relative path.`;
+    if (names.indexOf(name) < index) return `${name} is given twice. Keep one.`;
+    if (names.some((other) => other.startsWith(`${name}/`))) return `${name} is both a file and a folder.`;
+  }
+  const [binary] = Object.entries(files).find(([, text]) => text.includes("\0")) ?? [];
+  if (binary) return `${binary} is binary, or UTF-16. Send source code saved as UTF-8.`;
+  const isEmpty = Object.values(files).every((text) => text.trim() === "");
+  return isEmpty ? `${names[0]} is empty. Put the program that shows the problem in it.` : undefined;
+}
+
 export const Files = z
   .record(z.string(), z.string())
   .superRefine((files, context) => {
-    const refuse = (message: string) => context.addIssue({ code: "custom", message });
-    const names = Object.keys(files);
-    if (names.length === 0) return refuse("The reproducer has no files.");
-    if (names.length > MAX_FILES) return refuse(`A reproducer may have at most ${MAX_FILES} files.`);
-    const encoder = new TextEncoder();
-    const bytes = Object.values(files).reduce((sum, text) => sum + encoder.encode(text).length, 0);
-    if (bytes > MAX_REPRODUCER_BYTES) {
-      return refuse(`A reproducer may hold at most ${MAX_REPRODUCER_BYTES / 2 ** 20} MiB.`);
-    }
-    for (const [name, text] of Object.entries(files)) {
-      if (!isPlainPath(name))
-        refuse(`${JSON.stringify(name)} cannot name a file. Use a plain relative path.`);
-      else if (text.includes("\0")) refuse(`${name} is binary, or UTF-16. Send source code saved as UTF-8.`);
-      else if (names.some((other) => other.startsWith(`${name}/`)))
-        refuse(`${name} is both a file and a folder.`);
-    }
-    if (Object.values(files).every((text) => text.trim() === "")) {
-      refuse(`${names[0]} is empty. Put the program that shows the problem in it.`);
-    }
+    const message = faultOfFiles(files);
+    if (message) context.addIssue({ code: "custom", message });
   })
   .describe("The reproducer: each file's relative path and its text");
-export type Files = z.infer<typeof Files>;
+export type Files = Record<string, string>;
 
-/** In order of precedence: a script drives the sources beside it, and nvcc builds C++ too. */
+export const BinaryFiles = z
+  .record(z.string(), z.base64("must be Base64, with no line breaks"))
+  .describe(
+    "The reproducer's other files, which are not text: each one's relative path and its bytes in Base64",
+  );
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+export function stemOf(path: string): string {
+  return baseName(path).replace(/\.[^.]+$/, "");
+}
+
+/** Whether a text holds a file's name as a whole word. */
+export function isNamedIn(text: string, path: string): boolean {
+  const name = baseName(path);
+  if (!text.includes(name)) return false;
+  return new RegExp(`(?<![\\w.-])${name.replace(/[^\w]/g, "\\$&")}(?![\\w-]|\\.\\w)`).test(text);
+}
+
+export function listed(names: string[], most = 5): string {
+  return names.slice(0, most).join(", ") + (names.length > most ? ` and ${names.length - most} more` : "");
+}
+
+/** In order of precedence: nvcc builds C++ too. */
 export const EXTENSIONS: [Language, string[]][] = [
   ["shell", ["sh", "bash"]],
   ["julia", ["jl"]],
@@ -69,12 +103,13 @@ export function languageOfFile(name: string, text = ""): Language | undefined {
   return /^#!.*\bpython/.test(text) ? "python" : undefined;
 }
 
+/** Goes by names alone. `entryOf` tells which language a request runs. */
 export function languageOf(files: Files): Language {
   const present = Object.entries(files).map(([name, text]) => languageOfFile(name, text));
   const found = EXTENSIONS.find(([language]) => present.includes(language));
   if (found) return found[0];
   throw new InputError(
     `${Object.keys(files).slice(0, 3).join(", ")} is not a program in a known language. ` +
-      "Name it .cu, .cpp, .f90, .jl, .py or .sh, or pass --language.",
+      "Name it .cu, .cpp, .f90, .jl, .py, .ipynb or .sh, or pass --language.",
   );
 }

@@ -1,10 +1,11 @@
 import { split } from "shlex";
 import * as z from "zod";
+import { entryOf } from "./entry/entry.ts";
 import { InputError } from "./errors.ts";
 import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
 import { parsePackage, parseRange } from "./range.ts";
-import { Files, languageOf } from "./reproducer.ts";
+import { BinaryFiles, Files, faultOfFiles } from "./reproducer.ts";
 
 export const JobKind = z.enum(["bisect", "sweep", "run"]);
 export type JobKind = z.infer<typeof JobKind>;
@@ -12,12 +13,7 @@ export type JobKind = z.infer<typeof JobKind>;
 export const JobRequest = JobOptions.extend({
   kind: JobKind.default("bisect"),
   files: Files,
-  binaryFiles: z
-    .record(z.string(), z.base64())
-    .optional()
-    .describe(
-      "The reproducer's other files, which are not text: each one's relative path and its bytes in Base64",
-    ),
+  binaryFiles: BinaryFiles.optional(),
   reportedError: z.string().max(2000).optional().describe("The error that the bug report quotes"),
 });
 export type JobRequest = z.output<typeof JobRequest>;
@@ -27,7 +23,9 @@ export function parseRequest(input: unknown): JobRequest {
   const parsed = JobRequest.safeParse(input);
   if (!parsed.success) throw new InputError(parsed.error.issues.slice(0, 3).map(explain).join(" "));
   const request = parsed.data;
-  if (!request.language) languageOf(request.files);
+  const fault = request.binaryFiles && faultOfFiles(request.files, request.binaryFiles);
+  if (fault) throw new InputError(fault);
+  entryOf(request);
   for (const pattern of [request.match, request.kernel]) if (pattern) compilePattern(pattern);
   for (const flags of request.flags) splitFlags(flags);
   checkAxes(request);
@@ -47,6 +45,7 @@ function explain(issue: z.core.$ZodIssue): string {
   const [option] = issue.path;
   if (issue.code === "unrecognized_keys") return `There is no option ${issue.keys.join(", ")}.`;
   if (option === "files" && issue.code === "custom") return issue.message;
+  if (option === "binaryFiles") return `${issue.path.join(": ")}: ${issue.message}.`;
   const name = String(option ?? "The request");
   return `${name in JobOptions.shape ? flagOf(name) : name}: ${issue.message}.`;
 }

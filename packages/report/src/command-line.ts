@@ -34,8 +34,8 @@ export function bothSides(request: JobRequest, { sides }: Change, repro?: string
   return commandLine(sweep, repro);
 }
 
-function placeOf({ files }: JobRequest): string {
-  const [only = ".", another] = Object.keys(files);
+function placeOf({ files, binaryFiles }: JobRequest): string {
+  const [only = ".", another] = Object.keys({ ...files, ...binaryFiles });
   return another ? "." : only;
 }
 

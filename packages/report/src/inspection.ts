@@ -4,14 +4,17 @@ import { columns, type Paint, printable } from "./style.ts";
 /** What was understood of a reproducer or a post, and what is missing. */
 export function inspectionText(inspection: Inspection, paint: Paint): string {
   const { reproducers, options, versions, setup, reportedError, missing, notes } = inspection;
-  const programs = reproducers.map(({ language, files, flags }, at) => [
+  const programs = reproducers.map(({ language, files, binaryFiles = {}, entry, flags }, at) => [
     paint.bold(
-      printable(`Reproducer ${at + 1}: ${language ?? "language unknown"}${flags && `, with ${flags}`}`),
+      printable(
+        `Reproducer ${at + 1}: ${language ?? "unclear what to run"}${entry ? `, starting at ${entry}` : ""}${flags && `, with ${flags}`}`,
+      ),
     ),
     ...Object.entries(files).flatMap(([name, text]) => [
       paint.dim(`── ${printable(name)}`),
       printable(text).trimEnd(),
     ]),
+    ...Object.keys(binaryFiles).map((name) => paint.dim(`── ${printable(name)} (binary)`)),
   ]);
   const words = Object.entries(options).flatMap(([name, value]) =>
     [value].flat().map((one) => (one === true ? flagOf(name) : `${flagOf(name)} ${one}`)),

@@ -1,11 +1,4 @@
-import {
-  JobRequest,
-  languageOfFile,
-  parsePackage,
-  required,
-  type Trial,
-  type Verdict,
-} from "@cubisect/model";
+import { entryOf, JobRequest, parsePackage, type Trial, type Verdict } from "@cubisect/model";
 
 /** Makes text safe for a Postgres column, which takes no NUL and no lone surrogate. */
 export function storable(text: string): string {
@@ -32,10 +25,9 @@ export function requestColumns(request: JobRequest) {
     ...packages,
     ...(toolkit ? [`toolkit ${toolkit}`] : []),
   ];
-  const mainFile = names.find((name) => languageOfFile(name, files[name])) ?? names[0];
   const varying = given.filter((axis) => /\.\.|,/.test(axis));
   return {
-    title: storable(required(mainFile, "The reproducer's first file")),
+    title: storable(entryOf(request).file),
     axis: storable((varying.length > 0 ? varying : given).join(" × ")),
     wantedGpu: gpu && storable(gpu),
     keywords: keywords([

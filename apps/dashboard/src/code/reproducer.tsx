@@ -6,7 +6,16 @@ import { Listing } from "./listing.tsx";
 import { sourceLines, withRemark } from "./source.tsx";
 
 /** A reproducer's files, with the error beneath its line if that is in one of them. */
-export function Reproducer({ files, error }: { files: Files; error?: ReadError }) {
+export function Reproducer({
+  files,
+  binaryFiles = {},
+  error,
+}: {
+  files: Files;
+  binaryFiles?: Files;
+  error?: ReadError;
+}) {
+  const binaries = Object.keys(binaryFiles);
   const names = Object.keys(files);
   const [picked = error?.file, setName] = useState<string>();
   const [name, text] = fileOrFirst(files, picked);
@@ -18,6 +27,7 @@ export function Reproducer({ files, error }: { files: Files; error?: ReadError }
         file={name}
         lines={name === error?.file ? withRemark(lines, error.line, error.message) : lines}
       />
+      {binaries.length > 0 && <p className="padded">Binary files: {binaries.join(", ")}</p>}
     </Panel>
   );
 }

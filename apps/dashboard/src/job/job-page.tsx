@@ -62,7 +62,11 @@ function JobView({ job }: { job: LiveJob }) {
           <Kernels changes={verdict?.changes ?? []} />
           <Differences job={job} />
           <Trials job={job} />
-          <Reproducer files={request.files} error={failing?.observation.errors[0]} />
+          <Reproducer
+            files={request.files}
+            binaryFiles={request.binaryFiles}
+            error={failing?.observation.errors[0]}
+          />
         </div>
         <div className="stack">
           <About job={job} />

@@ -15,6 +15,7 @@ export function draftFrom(inspection: Inspection | undefined, choice: number): D
     ...inspection?.options,
     sanitize: JobOptions.shape.sanitize.safeParse(inspection?.options.sanitize).data,
     files: reproducer?.files ?? {},
+    binaryFiles: reproducer?.binaryFiles,
     flags: reproducer?.flags ? [reproducer.flags] : [],
     reportedError: reproducer?.reportedError ?? inspection?.reportedError,
   };

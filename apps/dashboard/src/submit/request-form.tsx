@@ -47,7 +47,7 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
   const hasFiles = Object.keys(draft.files).length > 0;
   const pick = (next: number) => {
     setChoice(next);
-    setEdits(({ files: _, ...options }) => options);
+    setEdits(({ files: _, entry: __, ...options }) => options);
   };
 
   return (
@@ -80,6 +80,7 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
           <div className="stack padded">
             <Criterion {...editing} />
             <OptionField name="flags" {...editing} />
+            <OptionField name="entry" {...editing} />
           </div>
           <MoreOptions {...editing} />
           <div className="stack tight padded">

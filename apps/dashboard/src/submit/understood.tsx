@@ -31,7 +31,10 @@ export function Understood(props: {
       <div className="stack tight padded">
         <Facts
           facts={{
-            Reproducer: reproducer ? Object.keys(reproducer.files).join(", ") : "None was found",
+            Reproducer: reproducer
+              ? Object.keys({ ...reproducer.files, ...reproducer.binaryFiles }).join(", ")
+              : "None was found",
+            "Starts at": reproducer?.entry,
             Language: reproducer?.language,
             "Works in": versions?.works && `${versions.of} ${versions.works}`,
             "Fails in": versions?.fails && `${versions.of} ${versions.fails}`,

@@ -47,7 +47,7 @@ export default function WatchPage({ name }: { name: string }) {
               <Loaded query={points}>
                 {(all) => <History watch={watch} points={all} alerts={alerts} />}
               </Loaded>
-              <Reproducer files={watch.request.files} />
+              <Reproducer files={watch.request.files} binaryFiles={watch.request.binaryFiles} />
             </div>
             <About watch={watch} />
           </div>

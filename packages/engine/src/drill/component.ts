@@ -1,4 +1,4 @@
-import { Component, languageOf, required } from "@cubisect/model";
+import { Component, entryOf, required } from "@cubisect/model";
 import { isEvidence } from "../bisect/tallies.ts";
 import { sameJson } from "../investigation.ts";
 import { type DrillContext, type DrillResults, note, sideOf } from "./context.ts";
@@ -12,7 +12,7 @@ const GROUPS = Array.from({ length: 2 ** Component.options.length - 2 }, (_, num
 export async function* findComponents(context: DrillContext): DrillResults {
   const { request } = context.investigation;
   const { to, sides } = context.change;
-  if (!["cuda", "cpp", "shell"].includes(request.language ?? languageOf(request.files))) return;
+  if (!["cuda", "cpp", "shell"].includes(entryOf(request).language)) return;
   const toolkit = required(sides.to.toolkit, "The newer toolkit");
   const mixOf = (components: Component[]) => ({ ...sides.from, mix: { toolkit, components } });
   const sideOfMix = (group: Component[]) => sideOf(context, "component", group.join("+"), mixOf(group));

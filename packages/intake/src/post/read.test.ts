@@ -139,12 +139,6 @@ describe("reproducers", () => {
       "using Pkg\nusing CUDA\ncu(1)\n",
       "Pkg",
     ],
-    [
-      "a call to its tests",
-      "import torch\ndef test_sum():\n    assert torch.ones(1)",
-      expect.stringContaining("pytest.main"),
-      "pytest",
-    ],
   ])("a script gets %s, with a note", (_, code, text, note) => {
     const { reproducers, notes } = readThread([fenced(code)]);
     expect([Object.values(reproducers[0].files), notes]).toEqual([[text], [expect.stringContaining(note)]]);

@@ -1,6 +1,6 @@
 import type { Language } from "@cubisect/model";
 import { matches } from "./lines.ts";
-import { hasOnlyTests, type Part, partOf } from "./programs.ts";
+import { type Part, partOf } from "./programs.ts";
 import { snippetOf } from "./snippets.ts";
 
 type Repair = (entry: Part) => { text: string; note: string } | undefined;
@@ -39,20 +39,11 @@ const dropInstalls: Repair = ({ language, bare, text }) => {
   };
 };
 
-/** Run as a script, a file of tests would pass without running any. */
-const runTests: Repair = (entry) => {
-  if (!hasOnlyTests(entry)) return undefined;
-  return {
-    text: `${entry.text}\nif __name__ == "__main__":\n    import pytest\n    raise SystemExit(pytest.main([__file__]))`,
-    note: "The post's code only defines tests, so a call to pytest was put after it.",
-  };
-};
-
 /** Repairs a script so that it runs as its writer meant, with a note for each repair. */
 export function repaired(written: Part): { entry: Part; notes: string[] } {
   let entry = written;
   const notes: string[] = [];
-  for (const repair of [addImports, dropInstalls, runTests]) {
+  for (const repair of [addImports, dropInstalls]) {
     const change = repair(entry);
     if (!change) continue;
     entry = partOf({ ...entry, ...snippetOf(entry.language, change.text, entry.at) });

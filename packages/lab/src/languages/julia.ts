@@ -3,7 +3,6 @@ import { INSIDE, stepIn } from "../layer.ts";
 import { holdRuntime } from "../sources/julia/cuda-runtime.ts";
 import { depotPath } from "../sources/julia/julia.ts";
 import { importsOf } from "../sources/julia/project.ts";
-import { entryOf } from "./entry.ts";
 import { buildOf, type Language, runStep } from "./language.ts";
 import { type ErrorRule, errorsMatching } from "./rules.ts";
 
@@ -46,12 +45,12 @@ export const julia: Language = {
     },
   }),
 
-  run: ({ files, binaryFiles, flags }, layer) =>
+  run: ({ files, binaryFiles, flags, entry }, layer) =>
     runStep(
       layer,
       { files, binaryFiles },
       {
-        command: ["julia", "--startup-file=no", ...flags, "--", entryOf(files, "julia")],
+        command: ["julia", "--startup-file=no", ...flags, "--", ...entry.scripts],
       },
     ),
 

@@ -1,5 +1,6 @@
 import type { Ending, Footprint, Gpu, JobRequest, Kernel, Plan, ReadError } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
+import type { Lookups } from "../cache/lookups.ts";
 import type { MirrorOf } from "../git/mirror.ts";
 import { INSIDE, type Layer, stepIn } from "../layer.ts";
 import type { CheckoutKind } from "../sources/checkout.ts";
@@ -25,6 +26,14 @@ export interface Language {
 
   /** The programs that it needs. Those that the machine lacks come from conda-forge's package of that name. */
   tools?(spec: TrialSpec): string[];
+
+  /** Installs what runs the reproducer's tests, where the environment lacks it. */
+  testRunner?(
+    spec: TrialSpec,
+    layer: Layer,
+    executor: Executor,
+    lookups: Lookups,
+  ): Promise<Partial<Layer> | undefined>;
 
   /** The programs of the host that its builds use. */
   compilers?: string[];

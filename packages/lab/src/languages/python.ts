@@ -1,8 +1,8 @@
 import type { ReadError } from "@cubisect/model";
 import { searchPaths } from "../layer.ts";
-import { entryOf } from "./entry.ts";
 import { type Language, runStep } from "./language.ts";
 import { readNativeErrors } from "./native/errors.ts";
+import { NO_TEST_RAN, pytestLayer, testCommand } from "./python-tests.ts";
 
 /** What PyTorch, CuPy, Numba and Triton say when they reject the machine. */
 const REFUSAL =
@@ -12,12 +12,20 @@ export const python: Language = {
   ecosystem: "pypi",
   checkout: "writable",
 
-  run: ({ files, binaryFiles, flags }, layer) =>
+  toolkit: ({ files }) =>
+    Object.entries(files).some(([name, text]) => /\.ipynb$/i.test(name) && /\bnvcc .*\.cu\b/.test(text))
+      ? "required"
+      : undefined,
+
+  testRunner: async ({ entry }, layer, executor, lookups) =>
+    entry.tests?.runner === "pytest" ? pytestLayer(layer, executor, lookups) : undefined,
+
+  run: ({ files, binaryFiles, flags, entry: { scripts, tests } }, layer) =>
     runStep(
       layer,
       { files, binaryFiles },
       {
-        command: ["python3", ...flags, "--", entryOf(files, "python")],
+        command: tests ? testCommand(tests, scripts, flags) : ["python3", ...flags, "--", ...scripts],
         // A crash in native code then names its line, and sets are printed in one order.
         env: { ...searchPaths(layer), PYTHONFAULTHANDLER: "1", PYTHONHASHSEED: "0" },
       },
@@ -26,6 +34,7 @@ export const python: Language = {
   readErrors: (output) => [...readPythonErrors(output), ...readNativeErrors(output)],
 
   obstacle(_, output) {
+    if (output.includes(NO_TEST_RAN)) return NO_TEST_RAN;
     const refusal = REFUSAL.exec(output)?.[0];
     return refusal && `The package cannot use this machine: ${refusal}`;
   },

@@ -1,21 +1,28 @@
+import { required } from "@cubisect/model";
 import { INSIDE, searchPaths } from "../layer.ts";
 import { SKIP_CODE } from "../steps/failure.ts";
-import { entryOf } from "./entry.ts";
 import { type Language, runStep } from "./language.ts";
 import { readNativeErrors } from "./native/errors.ts";
 
 /** A script as `git bisect run` takes it. */
 export const shell: Language = {
-  toolkit: ({ files, setup }) =>
-    [setup, ...Object.values(files)].some((text) => text?.match(/\bnvcc\b/)) ? "required" : "if-installed",
+  toolkit({ files, setup }) {
+    const callsNvcc = [setup, ...Object.values(files)].some((text) => text?.match(/\bnvcc\b/));
+    const names = Object.keys(files).join("\n");
+    const buildsCuda = /\.cu$/im.test(names) && /(CMakeLists\.txt|meson\.build)$/m.test(names);
+    return callsNvcc || buildsCuda ? "required" : "if-installed";
+  },
 
   checkout: "writable",
 
-  run({ files, flags, selection, arch }, layer) {
-    const entry = entryOf(files, "shell");
+  run({ files, binaryFiles, flags, selection, arch, entry: { scripts } }, layer) {
+    const entry = required(scripts[0], "The script");
+    // A script that does not look for its own folder expects to be started in it.
+    const findsItsFiles = /CUBISECT_REPRODUCER|BASH_SOURCE|\$\{?0/.test(required(files[entry], "The script"));
+    const isAlone = Object.keys({ ...files, ...binaryFiles }).length === 1;
     return runStep(
       layer,
-      { files: {} },
+      selection.commit || findsItsFiles || isAlone ? { files: {} } : { files, binaryFiles },
       {
         command: [
           ...(files[entry]?.startsWith("#!") ? [] : ["bash"]),

@@ -54,7 +54,7 @@ export class Installer {
       layer = stack(await checkoutLayer(wanted, layer, executor), layer);
     }
     await addPackages("checkout");
-    return layer;
+    return stack(layer, await language.testRunner?.(spec, layer, executor, lookups));
   }
 
   /** A run under compute-sanitizer. Without a GPU it stays as it is, and shows that it needs one. */

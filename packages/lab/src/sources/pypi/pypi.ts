@@ -69,7 +69,8 @@ export const pypi: Source = {
     if (required.length + projects.length === 0) return unbuilt;
 
     const conda = Object.keys(below.versions).flatMap((id) => /^conda:(.*)/.exec(id)?.[1] ?? []);
-    const imported = importedRequirements(files, [...taken, ...required.map(nameIn), ...conda]);
+    const runner = wanted.spec.entry.tests?.runner ?? [];
+    const imported = importedRequirements(files, [taken, required.map(nameIn), conda, runner].flat());
     const forced = required.filter((line) => wanted.forced.includes(nameIn(line)));
     const uv = await findUv(registry, executor, lookups);
     const { layer, links } = await installVenv([...required, ...imported], forced, below, uv, executor);
