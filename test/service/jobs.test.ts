@@ -145,6 +145,15 @@ describe("the list", () => {
     expect(related.body.items[0]).toMatchObject({ id: other.id, shares: ["culprit", "failure"] });
   });
 
+  it("does not relate jobs that only exit alike", async () => {
+    const endingWith = (script) => ran({ kind: "run", files: { "check.sh": script } });
+    const scripts = ["exit 1", "false", "echo 'FAIL: scan'; exit 1", "echo 'FAIL: scan'; exit 2"];
+    const [silent, , named, same] = await Promise.all(scripts.map(endingWith));
+    const relatedTo = async ({ id }) => (await service.call(`/api/v1/jobs/${id}/related`)).body.items;
+    expect(await relatedTo(silent)).toEqual([]);
+    expect(await relatedTo(named)).toMatchObject([{ id: same.id, shares: ["failure"] }]);
+  });
+
   it("can be followed", async () => {
     let id: string | undefined;
     for await (const { event, data } of eventsAt(`${service.url}/api/v1/events`)) {

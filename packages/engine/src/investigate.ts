@@ -2,6 +2,7 @@ import { type JobRequest, type Lab, type Plan, type Trial, type Verdict, verdict
 import { bisect } from "./bisect/bisect.ts";
 import { drill } from "./drill/drill.ts";
 import type { Answer } from "./failure/criterion.ts";
+import { withTargetNotes } from "./failure/notes.ts";
 import { Investigation, type InvestigationOptions } from "./investigation.ts";
 import { bisectMetric } from "./metric/bisect.ts";
 import { runMetric } from "./metric/run.ts";
@@ -20,7 +21,7 @@ export async function investigate(
   const investigation = new Investigation(request, lab, options);
   try {
     const plan = await lab.plan();
-    const answer = await answerRequest(investigation, plan);
+    const answer = withTargetNotes(await answerRequest(investigation, plan));
     let verdict = verdictJson(answer.verdict);
     investigation.report({ type: "verdict", verdict });
     for await (const deeper of drill(investigation, plan, answer)) {

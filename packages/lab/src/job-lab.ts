@@ -27,6 +27,7 @@ import { Mounts } from "./steps/mounts.ts";
 import { Results } from "./steps/results.ts";
 import type { FileSet } from "./steps/step.ts";
 import { buildLabel } from "./trial/build.ts";
+import { freshIfPossible } from "./trial/fresh.ts";
 import { Installer } from "./trial/installer.ts";
 import { runTrial } from "./trial/trial.ts";
 
@@ -110,10 +111,13 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
         isTimed: Boolean(request.metric),
         withoutProbe: Boolean(order.sanitize),
       };
-      const trial = { spec: specFor(order), language, criterion: request, gpu };
-      return withExecutor(signal, (executor) =>
-        runTrial(trial, installer, executor, gpus.turn(need, signal)),
-      );
+      const attempt = (one: Order) => {
+        const trial = { spec: specFor(one), language, criterion: request, gpu };
+        return withExecutor(signal, (executor) =>
+          runTrial(trial, installer, executor, gpus.turn(need, signal)),
+        );
+      };
+      return order.fresh && request.offline ? freshIfPossible(order, attempt) : attempt(order);
     },
 
     async built(axis, pins) {

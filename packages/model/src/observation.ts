@@ -27,6 +27,35 @@ export const ReadError = z.object({
 });
 export type ReadError = z.infer<typeof ReadError>;
 
+export const FailedTest = z.object({
+  /** A part of a test, such as a section, follows the test's own name after `TEST_PART`. */
+  name: z.string(),
+  /** What sets this failure apart from others of the same test: an exception's type, a crash, a timeout. */
+  how: z.string().optional(),
+  message: z.string().optional(),
+});
+export type FailedTest = z.infer<typeof FailedTest>;
+
+export const TEST_PART = " / ";
+
+/** What one test runner printed in a run, however many times it was started. */
+export const TestReport = z.object({
+  runner: z.string(),
+  failed: z.array(FailedTest),
+  /** These two hold only the tests that the runner named. */
+  passed: z.array(z.string()),
+  skipped: z.array(z.string()),
+  /** It named every test that it ran. */
+  listsAll: z.boolean(),
+  /** How many times it came to its summary with no sign of having stopped early. */
+  summaries: z.int(),
+  /** It is seen to go on after a test fails. */
+  keepsGoing: z.boolean(),
+  /** By its summaries. Tests that a filter left out count as skipped. */
+  counts: z.object({ ran: z.int(), skipped: z.int() }).optional(),
+});
+export type TestReport = z.infer<typeof TestReport>;
+
 export const CudaError = z.object({
   code: z.int(),
   /** `CUDA_ERROR_ILLEGAL_ADDRESS`. */
@@ -112,6 +141,8 @@ export const Environment = z.object({
 });
 export type Environment = z.infer<typeof Environment>;
 
+export const LEFT_OUT = "[lines left out, with the digest";
+
 /** What a trial saw: facts, and no judgement. */
 export const Observation = z.object({
   /** The last stage that was started. The ending, output and errors are this stage's. */
@@ -128,9 +159,16 @@ export const Observation = z.object({
   stderr: z.string(),
   /** Of all the bytes of standard output. */
   stdoutDigest: z.string().optional(),
+  /**
+   * For `--output-changes`, where `stdout` has lost something: more of it, with bytes as Latin-1. What is still
+   * left out is stood for by one line, which starts with `LEFT_OUT` and holds its digest.
+   */
+  comparableStdout: z.string().optional(),
   /** The text that `--match` found in the whole output. */
   matched: z.string().optional(),
   errors: z.array(ReadError),
+  /** Read from the whole output of a run. */
+  tests: z.array(TestReport).optional(),
   /** The first error that broke the CUDA context or a launch, whether or not the program noticed. */
   cudaError: CudaError.optional(),
   findings: z.array(SanitizerReport).optional(),

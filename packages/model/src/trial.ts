@@ -17,6 +17,8 @@ export const Order = z.object({
   stopAfter: z.string().optional(),
   /** Build with line information, and run under compute-sanitizer. */
   sanitize: SanitizerTool.optional(),
+  /** Set up and build anew, to show what differs between two builds. Offline, a lab may be unable to. */
+  fresh: z.boolean().optional(),
 });
 export type Order = z.infer<typeof Order>;
 

@@ -11,7 +11,10 @@ export function requestOfRow(row: { request: string }): JobRequest {
 }
 
 export function withoutOutput(trial: Trial): Trial {
-  return { ...trial, observation: { ...trial.observation, stdout: "", stderr: "" } };
+  return {
+    ...trial,
+    observation: { ...trial.observation, stdout: "", stderr: "", comparableStdout: undefined },
+  };
 }
 
 /** The columns that are derived from a request, for listing and searching jobs. */

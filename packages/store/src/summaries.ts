@@ -46,7 +46,9 @@ export async function readSummaries(store: Store, ids: string[]): Promise<JobSum
 export async function relatedJobs(store: Store, id: string): Promise<RelatedJobs | undefined> {
   const job = await store.db.job.findUnique({ where: { id }, select: { commit: true, signature: true } });
   if (!job) return undefined;
-  const { commit, signature } = job;
+  const { commit } = job;
+  // A signature that is only a stage and a kind, as an exit code's or a crash's is, fits many causes.
+  const signature = job.signature && job.signature.split(" ").length > 2 ? job.signature : undefined;
   const byCommit = commit ? await find(store, 20, { commit, id: { not: id } }) : [];
   const seen = [id, ...byCommit.map((row) => row.id)];
   const rows = [...byCommit, ...(signature ? await find(store, 20, { signature, id: { notIn: seen } }) : [])];

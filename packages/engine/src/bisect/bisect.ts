@@ -2,6 +2,7 @@ import { type Observation, Stage } from "@cubisect/model";
 import { type Scope, SearchRange } from "../driver/range.ts";
 import { search } from "../driver/search.ts";
 import type { Answer, Target } from "../failure/criterion.ts";
+import { withOutputChecks } from "../failure/noise/checks.ts";
 import type { Investigation } from "../investigation.ts";
 import { type FailureState, failureState } from "./question.ts";
 import { verdictOf } from "./verdict.ts";
@@ -14,7 +15,7 @@ export async function bisect(
   const range = await SearchRange.open(investigation, scope);
   range.recallEarlierTrials();
   const searchFor = (target?: Target) =>
-    search(range, { next: (running) => failureState(range, running, target) });
+    search(range, { next: (running) => withOutputChecks(failureState(range, running, target)) });
   let state = await searchFor(scope.target?.symptom && scope.target);
   const reference = !state.spent && toleratedFailure(state);
   if (reference) state = await searchFor({ ...state.target, reference });

@@ -1,5 +1,6 @@
 import { shortName } from "@cubisect/model";
 import { named, sentence } from "@cubisect/wording";
+import { changeOfOutput } from "../failure/output.ts";
 import type { FailureState } from "./question.ts";
 import { firstFailureOf, isEvidence } from "./tallies.ts";
 
@@ -49,9 +50,9 @@ function branchNote({ range, evidence, advice }: FailureState) {
   return `The ends are on different branches, and only the old end's has ${commit}: the new end never had that change`;
 }
 
-function laterOutputNote({ range: { investigation }, trialsOf, evidence, advice }: FailureState) {
+function laterOutputNote({ range: { investigation }, trialsOf, evidence, advice, target }: FailureState) {
   if (!investigation.request.outputChanges) return undefined;
   const [first, last] = [advice.boundaries[0]?.to, evidence.newEnd].map(trialsOf).map(firstFailureOf);
-  if (!first || !last || first.observation.stdoutDigest === last.observation.stdoutDigest) return undefined;
+  if (!first || !last || !changeOfOutput(last.observation, first.observation, target.noise)) return undefined;
   return `The new end prints something else again. To find that change, bisect from ${shortName(first.candidate)}`;
 }

@@ -4,7 +4,7 @@ import { group, sort } from "d3-array";
 import type { SearchRange } from "../driver/range.ts";
 import type { Progress } from "../driver/search.ts";
 import { criterionFor, isCertain, type Target } from "../failure/criterion.ts";
-import { type Entry, targetFailure } from "../failure/target.ts";
+import { type Entry, targetFailure, withNoiseOf } from "../failure/target.ts";
 import { finalChecks } from "./final-checks.ts";
 import { costsOf, talliesOf } from "./tallies.ts";
 
@@ -25,7 +25,9 @@ export interface FailureState extends Progress {
 export function failureState(range: SearchRange, running: number[], given?: Target): FailureState {
   const { groups, axis, investigation } = range;
   const { request, lab } = investigation;
-  const target = given ?? targetFailure(request, range.entries, axis.oldEnd);
+  const target = given
+    ? withNoiseOf(range.entries, given)
+    : targetFailure(request, range.entries, axis.oldEnd);
   const criterion = criterionFor(request, target);
   for (const entry of range.entries) entry.trial = investigation.rejudge(entry.trial, criterion);
 

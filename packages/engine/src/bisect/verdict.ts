@@ -13,8 +13,9 @@ import {
 import { range as positionsFrom } from "d3-array";
 import { overallKind } from "../driver/changes.ts";
 import { failureOf } from "../failure/criterion.ts";
-import { type Entry, unrepeatableOutput } from "../failure/target.ts";
-import { inconclusive, unsteadyOutput } from "../wording.ts";
+import { whyIncomparable } from "../failure/noise/trust.ts";
+import type { Entry } from "../failure/target.ts";
+import { inconclusive } from "../wording.ts";
 import { changeOf, narrowedOf } from "./changes.ts";
 import { notesOf } from "./notes.ts";
 import type { FailureState } from "./question.ts";
@@ -32,8 +33,8 @@ export function verdictOf(state: FailureState): Conclusion {
 function conclude(state: FailureState, failure: Failure | undefined): Conclusion {
   const { range, entries, advice, evidence, spent } = state;
   const { axis } = range;
-  const unsteady = unrepeatableOutput(entries, state.target);
-  if (unsteady) return unsteadyOutput(unsteady.trial.candidate);
+  const unsteady = whyIncomparable(entries, state.target);
+  if (unsteady) return inconclusive(unsteady);
 
   const [first, ...rest] = entries.filter(({ trial }) => isEvidence(trial));
   if (first && advice.ruledOut !== undefined) return neverFails(state, [first, ...rest], advice.ruledOut);

@@ -8,6 +8,8 @@ export interface NextTrials {
   criterion: Criterion;
   /** The build step after which a new trial of this position may stop. */
   stopAfter?: (position: number) => string | undefined;
+  /** Whether a new trial of this position must be set up and built anew. */
+  isFresh?: (position: number) => boolean;
 }
 
 /** Decides which trials to make, of subjects that are known by their position. */
@@ -31,10 +33,11 @@ export async function runTrials<Next extends NextTrials>(
   const errors: unknown[] = [];
   let finished = 0;
 
-  const start = (position: number, { criterion, stopAfter }: Next) => {
+  const start = (position: number, { criterion, stopAfter, isFresh }: Next) => {
     const experiment = experimentFor(investigation.request, schedule.subjectAt(position));
     const lastStep = stopAfter?.(position);
     if (lastStep) experiment.order.stopAfter = lastStep;
+    if (isFresh?.(position)) experiment.order.fresh = true;
     if (!investigation.canTest(experiment)) return;
     const cancel = new AbortController();
     const run = async () => {

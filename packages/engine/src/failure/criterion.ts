@@ -1,8 +1,10 @@
 import type { Conclusion, Failure, JobRequest, Observation, Trial } from "@cubisect/model";
-import { normalizeMessage } from "./normalize.ts";
+import type { Noise } from "./noise/rules.ts";
 import { changeOfOutput, ranToEnd } from "./output.ts";
 import { isReported } from "./reported.ts";
-import { isVague, type Symptom, sameSymptom, symptomOfFinding, symptomsOf } from "./symptom.ts";
+import { signatureOf } from "./signature.ts";
+import { isVague, type Symptom, sameSymptom, symptomOfFinding, symptomsOf, type Usual } from "./symptom.ts";
+import { type SuiteFacts, statusOf, suiteFacts } from "./tests.ts";
 
 export type Judgement = Pick<Trial, "outcome" | "reason">;
 
@@ -17,6 +19,15 @@ export interface Target {
   example?: Observation;
   /** How a candidate without the failure behaves. With `--output-changes`, this is the old end. */
   reference?: Observation;
+  /** With `--output-changes`, what is ignored in the output. */
+  noise?: Noise;
+  usual?: Usual;
+  /** Set where the symptom is a line of output, and comes with one exit code. */
+  exitCode?: number;
+  /** Set where the symptom is a failed test. */
+  suite?: SuiteFacts;
+  /** Other failures that are known neither to hide the symptom nor to be it in other words. */
+  independent?: Symptom[];
 }
 
 /** A verdict, and the target failure that the drill-down goes on to look for. */
@@ -29,7 +40,7 @@ export interface Answer {
  * Judges by the request's criterion. Until there is a target symptom, any that the criterion admits is a `fail`.
  */
 export function criterionFor(request: JobRequest, target: Target = {}): Criterion {
-  const { symptom } = target;
+  const { symptom, usual, exitCode, suite } = target;
   const isTarget = (seen: Symptom, index: number) => {
     // A vague compile error after another one is most likely caused by the first.
     const isFollowOn = index > 0 && isVague(seen) && seen.kind === "compile-error";
@@ -37,13 +48,25 @@ export function criterionFor(request: JobRequest, target: Target = {}): Criterio
   };
   return {
     judge(observation) {
-      if (observation.obstacle) return { outcome: "untestable", reason: observation.obstacle };
+      const { obstacle, ending } = observation;
+      if (obstacle) return { outcome: "untestable", reason: obstacle };
       const admitted = admittedSymptoms(request, observation, target);
       const found = admitted.find(isTarget);
+      if (found && exitCode !== undefined && ending.kind === "exited" && ending.code !== exitCode) {
+        return { outcome: "other-failure", reason: `exit code ${ending.code}, after "${found.message}"` };
+      }
       if (found) return { outcome: "fail", reason: found.message };
-      const other = admitted[0] ?? symptomsOf(observation)[0];
+
+      const other = admitted[0] ?? symptomsOf(observation, usual)[0];
+      const test = symptom?.test;
+      const status = test && suite && statusOf(test, observation, suite);
+      if (!other && status === "left-out") {
+        return { outcome: "untestable", reason: `The test ${test?.name} was skipped or left out.` };
+      }
       if (!other) return { outcome: "pass" };
-      if (isTolerated(other, request, observation, target)) return { outcome: "pass", reason: other.message };
+      if (status === "passed" || isTolerated(other, request, observation, target)) {
+        return { outcome: "pass", reason: other.message };
+      }
       return { outcome: request.kind === "run" ? "fail" : "other-failure", reason: other.message };
     },
   };
@@ -51,11 +74,14 @@ export function criterionFor(request: JobRequest, target: Target = {}): Criterio
 
 /** Makes the failure in `example` the target: the one that was reported, or else its first. */
 export function learn(request: JobRequest, example: Observation, target: Target = {}): Target {
-  const { reportedError } = request;
   const admitted = admittedSymptoms(request, example, target);
-  const reported =
-    reportedError && admitted.find((seen) => !isVague(seen) && isReported(seen, reportedError));
-  return { ...target, symptom: reported || (admitted[0] ?? symptomsOf(example)[0]), example };
+  const symptom = reportedAmong(admitted, request) ?? admitted[0] ?? symptomsOf(example)[0];
+  return { ...target, symptom, example, suite: symptom?.test && suiteFacts(symptom.test, example, []) };
+}
+
+export function reportedAmong(symptoms: Symptom[], { reportedError }: JobRequest): Symptom | undefined {
+  if (!reportedError) return undefined;
+  return symptoms.find((seen) => !isVague(seen) && isReported(seen, reportedError));
 }
 
 /** Whether the failure shows every time, as one before the run does. */
@@ -66,22 +92,33 @@ export function isCertain({ example }: Target): boolean {
 export function failureOf({ symptom }: Target): Failure | undefined {
   if (!symptom) return undefined;
   const { stage, kind, message } = symptom;
-  // Within one job, any changed output or match is the target. Across jobs, only the text can identify it.
-  const normalized = kind === "output" || kind === "match" ? normalizeMessage(message) : symptom.normalized;
-  const signature = [stage, kind, ...(normalized?.words ?? []), ...(normalized?.names ?? [])].join(" ");
-  return { stage, kind, message, signature };
+  return { stage, kind, message, signature: signatureOf(symptom) };
 }
 
-function admittedSymptoms(request: JobRequest, observation: Observation, { reference }: Target): Symptom[] {
+function admittedSymptoms(request: JobRequest, observation: Observation, target: Target): Symptom[] {
   const { stage, matched, findings = [] } = observation;
   if (request.match) return matched === undefined ? [] : [{ stage, kind: "match", message: matched }];
   if (request.sanitize) return findings.map(symptomOfFinding);
-  if (!request.outputChanges) return symptomsOf(observation);
-  const change = reference && changeOfOutput(observation, reference);
+  if (!request.outputChanges) return symptomsOf(observation, target.usual);
+  const change = target.reference && changeOfOutput(observation, target.reference, target.noise);
   return change ? [change] : [];
 }
 
-function isTolerated(other: Symptom, request: JobRequest, seen: Observation, { reference }: Target): boolean {
+function isTolerated(other: Symptom, request: JobRequest, seen: Observation, target: Target): boolean {
   if (request.outputChanges) return ranToEnd(seen);
-  return reference !== undefined && symptomsOf(reference).some((usual) => sameSymptom(usual, other));
+  const { reference, example, usual, independent = [] } = target;
+  const isAmong = (known: Symptom[], symptom: Symptom) => known.some((one) => sameSymptom(one, symptom));
+  if (reference && isAmong(symptomsOf(reference, usual), other)) return true;
+  if (!example || independent.length === 0 || !exitedByItself(seen)) return false;
+  // What it shares with the example, beside a failure of its own, is a footer.
+  const symptoms = symptomsOf(seen, usual);
+  const rest = symptoms.filter((symptom) => !isAmong(independent, symptom));
+  return (
+    rest.length < symptoms.length && rest.every((symptom) => isAmong(symptomsOf(example, usual), symptom))
+  );
+}
+
+/** A shell reports a command that it could not start, a timeout or a crash with an exit code of 124 or more. */
+export function exitedByItself({ stage, ending, cudaError }: Observation): boolean {
+  return stage === "run" && !cudaError && ending.kind === "exited" && ending.code < 124;
 }

@@ -97,6 +97,23 @@ export function normalizeMessage(message: string): NormalizedMessage {
   return { names: distinct(names), words: distinct(words) };
 }
 
+const GENERIC_WORDS = new Set(
+  (
+    "fail errors test tests check checks case cases suite some all one or more not did pass passed ok skipped total " +
+    "out result results status summary overall run ran running while found occurred there see above log details " +
+    "exit exited code with returned non zero command process child program aborted abort aborting exiting s ms sec " +
+    "seconds segmentation fault core dumped killed signal terminated timeout timed after bus assertion exception"
+  ).split(" "),
+);
+
+/** Whether a message says only that something failed: "2 of 9 tests failed", "Segmentation fault". */
+export function isGeneric({ names, words }: NormalizedMessage): boolean {
+  return (
+    names.every((name) => /^(?:Assertion|Runtime)Error$|^SIG[A-Z]+$/.test(name)) &&
+    words.every((word) => GENERIC_WORDS.has(word))
+  );
+}
+
 /** Whether two messages are equal, or one only adds to the other. A different error replaces a name or a word. */
 export function sameMessage(a: NormalizedMessage, b: NormalizedMessage): boolean {
   const termsOf = ({ names, words }: NormalizedMessage) =>

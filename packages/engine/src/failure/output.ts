@@ -1,4 +1,5 @@
 import type { Observation } from "@cubisect/model";
+import { maskedOutput, type Noise } from "./noise/rules.ts";
 import type { Symptom } from "./symptom.ts";
 
 const LONGEST_QUOTE = 60;
@@ -9,10 +10,15 @@ export function ranToEnd({ stage, ending, cudaError, errors, stdout }: Observati
   return ending.code === 0 || (errors.length === 0 && stdout !== "");
 }
 
-/** How a run's standard output differs from the reference's, if it does. */
-export function changeOfOutput(seen: Observation, reference: Observation): Symptom | undefined {
+/** How a run's standard output differs from the reference's, if it does in more than noise. */
+export function changeOfOutput(
+  seen: Observation,
+  reference: Observation,
+  noise?: Noise,
+): Symptom | undefined {
   if (!ranToEnd(seen) || seen.stdoutDigest === reference.stdoutDigest) return undefined;
-  const [now, before] = [seen.stdout, reference.stdout];
+  const [now, before] = [maskedOutput(seen, noise), maskedOutput(reference, noise)];
+  if (now === before && noise && (noise.rules.length > 0 || noise.isUnordered)) return undefined;
   let same = 0;
   while (same < now.length && now[same] === before[same]) same++;
   const start = Math.max(now.slice(0, same).lastIndexOf("\n") + 1, same - LONGEST_QUOTE / 2);

@@ -14,7 +14,12 @@ const REPORTED_AS: Record<string, RegExp> = {
 };
 
 /** Whether a symptom is the error that a bug report quotes. */
-export function isReported({ kind, message }: Symptom, reported: string): boolean {
+export function isReported({ kind, message, test }: Symptom, reported: string): boolean {
+  if (test)
+    return reported
+      .split(test.name)
+      .slice(1)
+      .some((after) => !/^\w/.test(after));
   if (REPORTED_AS[kind]?.test(reported) || reported.includes(message)) return true;
   const normalized = normalizeMessage(message);
   return reported

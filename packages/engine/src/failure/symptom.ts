@@ -1,4 +1,5 @@
 import {
+  type FailedTest,
   type Files,
   type Finding,
   type Observation,
@@ -6,7 +7,9 @@ import {
   type Stage,
   succeeded,
 } from "@cubisect/model";
-import { isReworded, type NormalizedMessage, normalizeMessage, sameMessage } from "./normalize.ts";
+import { isFooter, type Line, linesOf, sourceFileIn } from "./lines.ts";
+import { isGeneric, isReworded, type NormalizedMessage, normalizeMessage, sameMessage } from "./normalize.ts";
+import type { TestId } from "./tests.ts";
 
 /** One thing that went wrong in a trial. */
 export interface Symptom extends Pick<ReadError, "file" | "line"> {
@@ -16,6 +19,20 @@ export interface Symptom extends Pick<ReadError, "file" | "line"> {
   message: string;
   /** The message in comparable form. It is absent where the kind alone identifies the failure. */
   normalized?: NormalizedMessage;
+  test?: TestId & Pick<FailedTest, "how">;
+  /** The last kernel that was launched before a fault of the GPU. */
+  kernel?: string;
+  /** Set where no line complains: the exit code, and the shapes of the lines that no passing run prints. */
+  unexplained?: { code: number; shapes: ReadonlySet<string> };
+  /** The message is only the last line printed, and no passing run has shown whether it is always there. */
+  isGuess?: boolean;
+}
+
+/** What runs that succeed print too, and which therefore belongs to no failure. */
+export interface Usual {
+  shapes: ReadonlySet<string>;
+  /** Such as an exception that is logged and survived, or a test whose failure the script ignores. */
+  symptoms: Symptom[];
 }
 
 /** One memory bug shows as any of these, depending on what the stray access happens to hit. */
@@ -25,52 +42,117 @@ export const MEMORY_FAULT_TEXT =
 
 const FROM_COMPILERS = ["compile-error", "link-error", "compiler-crash"];
 
-const FAILURE_WORDS =
-  /error|fail|wrong|bad\b|mismatch|incorrect|unexpected|expected|invalid|broken|cannot|abort|fault/i;
-/** A shell's trace, a warning, a rule, or what make and the shell add after any failure. */
-const IRRELEVANT_LINE =
-  /^\++ |^\W*(?:warning|note|hint|info)\b|: warning\b|^\P{L}*$|^g?make(?:\[\d+\])?: |^ninja: /iu;
-const LONGEST_LINE = 300;
+/** Without a passing run to compare with, these words mark a last line as a likely diagnostic. */
+const DIAGNOSTIC_WORDS =
+  /\b(?:no|not|too|out of|missing|unable|denied|illegal|differs?|overflow|corrupt\w*|exceed\w*|unknown|unsupported)\b/i;
+const MOST_COMPLAINTS = 20;
 
-const known = new WeakMap<Observation, Symptom[]>();
+const known = new WeakMap<Observation, { usual?: Usual; symptoms: Symptom[] }>();
+/** By a search's oldest clean run. The same `Usual` is given until it grows, so that symptoms stay cached. */
+const usuals = new WeakMap<Observation, { seen: Set<Observation>; usual: Usual }>();
+
+/** Learns from those of the trials that succeeded, if any did. */
+export function usualIn(observations: Observation[]): Usual | undefined {
+  const clean = observations.filter(({ ending, cudaError }) => succeeded(ending) && !cudaError);
+  const [first] = clean;
+  if (!first) return undefined;
+  const learned = usuals.get(first) ?? {
+    seen: new Set(),
+    usual: { shapes: new Set<string>(), symptoms: [] },
+  };
+  usuals.set(first, learned);
+  for (const observation of clean.filter((one) => !learned.seen.has(one))) {
+    learned.seen.add(observation);
+    const { shapes, symptoms } = learned.usual;
+    const newShapes = linesOf(observation).flatMap(({ shape }) => (shapes.has(shape) ? [] : shape));
+    const newSymptoms = reportedSymptoms(observation).filter(
+      (one) => !symptoms.some((old) => sameSymptom(old, one)),
+    );
+    if (newShapes.length + newSymptoms.length === 0) continue;
+    learned.usual = { shapes: new Set([...shapes, ...newShapes]), symptoms: [...symptoms, ...newSymptoms] };
+  }
+  return learned.usual;
+}
 
 /** Everything that went wrong in a trial, the most informative first. */
-export function symptomsOf(observation: Observation): Symptom[] {
-  const symptoms = known.get(observation) ?? readSymptoms(observation);
-  known.set(observation, symptoms);
+export function symptomsOf(observation: Observation, usual?: Usual): Symptom[] {
+  const cached = known.get(observation);
+  if (cached && cached.usual === usual) return cached.symptoms;
+  const symptoms = readSymptoms(observation, usual);
+  known.set(observation, { usual, symptoms });
   return symptoms;
 }
 
-function readSymptoms(observation: Observation): Symptom[] {
-  const { stage, ending, cudaError, errors } = observation;
+function readSymptoms(observation: Observation, usual: Usual | undefined): Symptom[] {
+  const { stage, ending, cudaError } = observation;
+  if (succeeded(ending) && !cudaError) return [];
+  const reported = reportedSymptoms(observation).filter(
+    (symptom) => !usual?.symptoms.some((harmless) => sameSymptom(harmless, symptom)),
+  );
+  const tests = reported.filter(({ test }) => test);
   // Whatever a program prints or returns after a fault of the GPU follows from that fault.
   if (cudaError) {
-    const kind = MEMORY_FAULTS.includes(cudaError.code) ? "memory-fault" : cudaError.name;
-    return [{ stage, kind, message: `${cudaError.name} (${cudaError.code})` }];
+    const { code, name, kernel } = cudaError;
+    const kind = MEMORY_FAULTS.includes(code) ? "memory-fault" : name;
+    return [...tests.slice(0, 1), { stage, kind, message: `${name} (${code})`, kernel }];
   }
-  if (succeeded(ending)) return [];
   if (ending.kind === "over-limit") {
-    return [
-      { stage, kind: `${ending.limit}-limit`, message: `the ${stage} went over its ${ending.limit} limit` },
-    ];
+    const message = `the ${stage} went over its ${ending.limit} limit`;
+    return [...tests, { stage, kind: `${ending.limit}-limit`, message }];
   }
-  if (errors.length > 0) return errors.map((error) => symptomOfError(stage, error));
-  if (ending.kind === "signalled")
-    return [{ stage, kind: ending.signal, message: `killed by ${ending.signal}` }];
-  const line = failureLine(observation);
-  if (line) return [symptomOfError(stage, { kind: "message", message: line })];
-  return [{ stage, kind: `exit-${ending.code}`, message: `exit code ${ending.code}` }];
+  const lines = () => linesOf(observation).filter(({ shape }) => !usual?.shapes.has(shape));
+  if (ending.kind === "exited")
+    return reported.length > 0 ? reported : symptomsOfLines(stage, ending.code, lines(), usual);
+  if (reported.length > tests.length) return reported;
+  // A program that aborts has often just said why.
+  const last = lines().at(-1);
+  const why = ending.signal === "SIGABRT" && last?.isOnStderr && last.isComplaint ? last.text : undefined;
+  const message = `killed by ${ending.signal}${why ? ` after "${why}"` : ""}`;
+  return [
+    ...tests,
+    { stage, kind: ending.signal, message, ...(why && { normalized: normalizeMessage(why) }) },
+  ];
 }
 
-/** The line of output that best explains a failure, for when no language has recognized an error in it. */
-function failureLine({ stdout, stderr }: Observation): string | undefined {
-  const linesOf = (text: string) =>
-    text
-      .split("\n")
-      .map((line) => line.trim().slice(0, LONGEST_LINE))
-      .filter((line) => !IRRELEVANT_LINE.test(line));
-  const failure = [...linesOf(stdout), ...linesOf(stderr)].findLast((line) => FAILURE_WORDS.test(line));
-  return failure ?? linesOf(stderr).at(-1);
+/** The failed tests that a runner named, then the errors that the language recognized. */
+function reportedSymptoms({ stage, tests = [], errors }: Observation): Symptom[] {
+  const failed = tests.flatMap(({ runner, failed }) =>
+    failed.map(({ name, how, message = how }) => ({
+      stage,
+      kind: "test",
+      message: `${name.replace(/^(?!test )/i, "test ")} failed${message ? ` (${message})` : ""}`,
+      test: { runner, name, how },
+    })),
+  );
+  return [...failed, ...errors.map((error) => symptomOfError(stage, error))];
+}
+
+/** For output in which nothing was recognized: each line that complains, the last first, or else the exit code. */
+function symptomsOfLines(stage: Stage, code: number, lines: Line[], usual: Usual | undefined): Symptom[] {
+  const distinct = [...new Map(lines.map((line) => [line.shape, line])).values()];
+  const complaints = distinct.filter(({ isComplaint }) => isComplaint).slice(-MOST_COMPLAINTS);
+  const specific = complaints.filter((line) => !isFooter(line)).reverse();
+  if (specific.length > 0) return specific.map(({ text }) => symptomOfComplaint(stage, text));
+
+  const plain = lines.filter(({ isComplaint }) => !isComplaint);
+  const lastOnStderr = plain.findLast(({ isOnStderr }) => isOnStderr);
+  const telling = usual ? plain : plain.filter((line) => line === lastOnStderr);
+  const unexplained = { code, shapes: new Set(telling.map(({ shape }) => shape)) };
+  const line = lastOnStderr ?? complaints.at(-1);
+  if (!line) return [{ stage, kind: `exit-${code}`, message: `exit code ${code}`, unexplained }];
+  const isGuess = !usual && !DIAGNOSTIC_WORDS.test(line.text);
+  const message = isGuess && lastOnStderr ? `exit code ${code}, after "${line.text}"` : line.text;
+  return [{ stage, kind: "message", message, unexplained, isGuess }];
+}
+
+/** A line that says only where a check failed is known by its file. */
+function symptomOfComplaint(stage: Stage, message: string): Symptom {
+  const symptom = symptomOfError(stage, { kind: "message", message });
+  const { normalized } = symptom;
+  const file = sourceFileIn(message);
+  return file && normalized && isGeneric(normalized)
+    ? { ...symptom, normalized: { ...normalized, names: [file] } }
+    : symptom;
 }
 
 function symptomOfError(stage: Stage, error: ReadError): Symptom {
@@ -97,10 +179,17 @@ export function symptomOfFinding({ kind, message, kernel }: Finding): Symptom {
 export function sameSymptom(a: Symptom, b: Symptom, files: Files = {}): boolean {
   if (a.kind === "match") return b.kind === "match";
   if (a.stage !== b.stage) return false;
+  if (a.test || b.test) return a.test?.name === b.test?.name && a.test?.how === b.test?.how;
+  if (a.unexplained && b.unexplained) {
+    const [one, other] = [a.unexplained.shapes, b.unexplained.shapes];
+    const isPartOf = (part: typeof one, whole: typeof one) => [...part].every((shape) => whole.has(shape));
+    return a.unexplained.code === b.unexplained.code && (isPartOf(one, other) || isPartOf(other, one));
+  }
+  if (a.unexplained || b.unexplained) return false;
   if (!a.normalized || !b.normalized) return a.kind === b.kind;
   if (a.kind !== b.kind && a.kind !== "message" && b.kind !== "message") return false;
   const isElsewhere = a.file !== undefined && a.file === b.file && a.file in files && a.line !== b.line;
-  if (isElsewhere && isVague(a)) return false;
+  if (isElsewhere && (isVague(a) || a.kind === "assertion")) return false;
   return (
     sameMessage(a.normalized, b.normalized) ||
     (FROM_COMPILERS.includes(a.kind) && isReworded(a.normalized, b.normalized))

@@ -1,33 +1,53 @@
-import { type JobRequest, Stage, type Trial } from "@cubisect/model";
+import { type JobRequest, Stage } from "@cubisect/model";
 import { greatest } from "d3-array";
 import { criterionFor, learn, type Target } from "./criterion.ts";
+import type { Entry } from "./entry.ts";
+import { chooseMember } from "./member.ts";
+import { learnNoise } from "./noise/learn.ts";
 import { ranToEnd } from "./output.ts";
 import { showsReportedError } from "./reported.ts";
+import { usualIn } from "./symptom.ts";
 
-/** A trial, with the position of its candidate. */
-export interface Entry {
-  position: number;
-  trial: Trial;
-}
+export type { Entry };
 
 /**
  * The failure to look for, given all trials so far: the new end's, else the old end's, else the most informative
  * one between them. An end is the outermost candidate that could be tested. An open range has no old end.
  */
 export function targetFailure(request: JobRequest, entries: Entry[], oldEnd: number | undefined): Target {
-  const testable = entries
-    .filter(({ trial }) => !trial.observation.obstacle && !trial.observation.stoppedEarly)
-    .sort((a, b) => a.position - b.position || a.trial.number - b.trial.number);
+  const testable = testableOf(entries);
   const inRange = testable.filter(({ position }) => position >= (oldEnd ?? 0));
-  const comparable = request.outputChanges && inRange.find(({ trial }) => ranToEnd(trial.observation));
-  const target = comparable ? { reference: comparable.trial.observation } : {};
+  const reference = request.outputChanges && inRange.find(({ trial }) => ranToEnd(trial.observation));
+  const target = reference
+    ? { reference: reference.trial.observation, noise: learnNoise(reference.trial.observation, testable) }
+    : { usual: usualIn(testable.map(({ trial }) => trial.observation)) };
 
   const criterion = criterionFor(request, target);
   const failing = testable.filter(({ trial }) => criterion.judge(trial.observation).outcome === "fail");
   const at = (end: Entry | undefined) => failing.find(({ position }) => position === end?.position);
   const oldest = oldEnd === undefined ? undefined : inRange[0];
   const example = at(testable.at(-1)) ?? at(oldest) ?? mostInformative(failing, request);
-  return example ? learn(request, example.trial.observation, target) : target;
+  if (!example) return target;
+  const learned = learn(request, example.trial.observation, target);
+  const hasMembers = !request.match && !request.sanitize && !request.outputChanges;
+  if (!hasMembers) return learned;
+  // Of a failure that was fixed, the newest trials are the ones that lack it.
+  const isFix = example.position === oldest?.position && !at(testable.at(-1));
+  return chooseMember(request, learned, example, isFix ? testable.toReversed() : testable);
+}
+
+/** A target from an earlier search, with the noise that this search's trials show as well. */
+export function withNoiseOf(entries: Entry[], target: Target): Target {
+  const { reference, noise } = target;
+  return reference && noise
+    ? { ...target, noise: learnNoise(reference, testableOf(entries), noise) }
+    : target;
+}
+
+function testableOf(entries: Entry[]): Entry[] {
+  return entries
+    .filter(({ trial }) => !trial.observation.obstacle && !trial.observation.stoppedEarly)
+    .sort((a, b) => a.position - b.position || a.trial.number - b.trial.number);
 }
 
 /** The error that was reported, or else the newest of those that got furthest. */
@@ -37,11 +57,4 @@ function mostInformative(failing: Entry[], { reportedError }: JobRequest): Entry
       ? Stage.options.length
       : Stage.options.indexOf(observation.stage),
   );
-}
-
-/** With `--output-changes`, a run of the reference candidate whose output differs from the reference. */
-export function unrepeatableOutput(entries: Entry[], { symptom, reference }: Target): Entry | undefined {
-  if (symptom?.kind !== "output") return undefined;
-  const first = entries.find(({ trial }) => trial.observation === reference);
-  return entries.find(({ position, trial }) => position === first?.position && trial.outcome === "fail");
 }

@@ -3,7 +3,9 @@ import { group, range } from "d3-array";
 import pMap from "p-map";
 import { mayBeLuck } from "../check.ts";
 import { type Answer, criterionFor, isCertain, type Target } from "../failure/criterion.ts";
-import { type Entry, targetFailure, unrepeatableOutput } from "../failure/target.ts";
+import { settleOutput } from "../failure/noise/checks.ts";
+import { whyIncomparable } from "../failure/noise/trust.ts";
+import { type Entry, targetFailure } from "../failure/target.ts";
 import type { Investigation } from "../investigation.ts";
 import { experimentFor } from "../order.ts";
 import { type Cell, cellsOf } from "./cells.ts";
@@ -40,6 +42,13 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
   for (const entry of entries)
     entry.trial = investigation.rejudge(entry.trial, criterionFor(request, target));
 
+  const learnNoise = async () => {
+    const settled = request.outputChanges ? await settleOutput(investigation, cells, entries) : target;
+    if (settled) target = settled;
+    else isCutShort = true;
+  };
+  await learnNoise();
+
   const [failing, passing] = [cellsThat("fail").reverse(), cellsThat("pass")];
   if (failing.length > 0 && passing.length > 0 && !isCertain(target)) {
     const cycled = range(RATE_RUNS).flatMap(() => failing);
@@ -53,13 +62,14 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
       }
     };
     await pMap(passing, confirmPass, inParallel);
+    await learnNoise();
   }
   const evidence = (): SweepEvidence => {
     const byCell = group(entries, ({ position }) => position);
     const trialsOf = (position: number) => byCell.get(position)?.map(({ trial }) => trial) ?? [];
     return { axes: plan.axes, cells, trialsOf, target };
   };
-  for (let round = 0; round < MOST_ROUNDS && !isCutShort && !unrepeatableOutput(entries, target); round++) {
+  for (let round = 0; round < MOST_ROUNDS && !isCutShort && !whyIncomparable(entries, target); round++) {
     const unproven = changesOf(evidence()).filter((change) => !isProven(change, request.confidence));
     if (unproven.length === 0) break;
     const sides = new Set(unproven.flatMap((change) => change.cells));

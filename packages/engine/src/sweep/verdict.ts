@@ -3,8 +3,9 @@ import { failing, howOften, plural, sentence } from "@cubisect/wording";
 import { NO_EVIDENCE, rateOf } from "../bisect/tallies.ts";
 import { overallKind } from "../driver/changes.ts";
 import { failureOf } from "../failure/criterion.ts";
-import { type Entry, unrepeatableOutput } from "../failure/target.ts";
-import { inconclusive, unsteadyOutput } from "../wording.ts";
+import { whyIncomparable } from "../failure/noise/trust.ts";
+import type { Entry } from "../failure/target.ts";
+import { inconclusive } from "../wording.ts";
 import { type Cell, type CellResult, matrixOf } from "./cells.ts";
 import { changesOf, decidingTrial, isProven, type SweepEvidence } from "./changes.ts";
 import { describeConditions } from "./conditions.ts";
@@ -37,8 +38,8 @@ function conclude(
   rate: Conclusion["rate"],
 ): Omit<Conclusion, "notes"> {
   const { request, axes, cells, entries, target, spent } = sweep;
-  const unsteady = unrepeatableOutput(entries, target);
-  if (unsteady) return unsteadyOutput(unsteady.trial.candidate);
+  const unsteady = whyIncomparable(entries, target);
+  if (unsteady) return inconclusive(unsteady);
   const cellsThat = (outcome: Outcome) => judged.filter((cell) => cell.outcome === outcome);
   const [failed, passed, others] = [cellsThat("fail"), cellsThat("pass"), cellsThat("other-failure")];
   const all = plural(cells.length, "environment");

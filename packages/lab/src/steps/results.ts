@@ -90,7 +90,7 @@ export class Results {
 
   #validityOf<T>({ step, hostFiles }: Recipe<T>, executed: Executed, value: T): Validity {
     // A step that hit a limit or was killed may go through with other settings.
-    if (step.timed || executed.ending.kind !== "exited") return { kind: "never" };
+    if (step.timed || step.fresh || executed.ending.kind !== "exited") return { kind: "never" };
     // A copy of a checkout has its placeholders, and the user may fetch the real files before the next job.
     const isCheckout = step.output && step.inputs[step.output]?.kind === "commit";
     if (isCheckout && executed.notes.length > 0) return { kind: "within-job", job: this.#job };

@@ -22,6 +22,8 @@ export interface Step {
   isSetup?: boolean;
   /** A timed step takes every core, so that other steps cannot skew it, and is never cached. */
   timed?: boolean;
+  /** A fresh step is carried out even if its like is cached, and is not kept. */
+  fresh?: boolean;
   /** A run that subscribes to the CUDA driver itself cannot have the probe too. */
   withoutProbe?: boolean;
   /** Starts the cache entry's name, so that a lab can list its builds without describing each one. */

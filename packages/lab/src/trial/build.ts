@@ -6,6 +6,7 @@ import type { TrialExecutor } from "../steps/executor.ts";
 import { NotHeld } from "../steps/failure.ts";
 import { digestOfFiles } from "../steps/key.ts";
 import type { Output, Recipe } from "../steps/step.ts";
+import { freshStep } from "./fresh.ts";
 
 /** Builds the reproducer, if its language has anything to build. */
 export async function build(
@@ -18,7 +19,8 @@ export async function build(
   if (!describe) return undefined;
   const recipeFor = async (variant: TrialSpec): Promise<Recipe<Build>> => {
     const recipe = await describe(variant, layer, executor);
-    return { ...recipe, step: { ...recipe.step, label: buildLabel(spec), timed: spec.timed === "build" } };
+    const step = { ...recipe.step, label: buildLabel(spec), timed: spec.timed === "build" };
+    return { ...recipe, step: spec.fresh ? freshStep(step) : step };
   };
 
   const whole = await recipeFor({ ...spec, stopAfter: undefined });

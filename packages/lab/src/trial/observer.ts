@@ -11,9 +11,11 @@ import {
 import { digestOfBytes } from "../digest.ts";
 import type { Build, Language } from "../languages/language.ts";
 import { userPath } from "../layer.ts";
+import { comparableOutput } from "../readers/comparable-output.ts";
 import { runObstacle } from "../readers/obstacles.ts";
 import { readPrintedMetrics } from "../readers/printed-metrics.ts";
 import { readSanitizer } from "../readers/sanitizer.ts";
+import { readTests } from "../readers/test-runners/registry.ts";
 import { SKIP_CODE, type StepFailed } from "../steps/failure.ts";
 import type { GpuRun } from "../steps/gpus.ts";
 
@@ -38,7 +40,7 @@ const silent = (code: number): Printed => ({ ending: { kind: "exited", code }, s
 export class Observer {
   constructor(
     private readonly language: Pick<Language, "readErrors" | "obstacle">,
-    private readonly wanted: Pick<JobRequest, "match" | "kernel">,
+    private readonly wanted: Pick<JobRequest, "match" | "kernel" | "outputChanges">,
     private readonly seconds: Observation["seconds"],
   ) {}
 
@@ -64,6 +66,10 @@ export class Observer {
     return {
       ...this.#read("run", isSanitized ? { ending, stdout, stderr } : run, built?.stderr),
       obstacle: runObstacle(run, isSanitized) ?? ownObstacle,
+      comparableStdout: this.wanted.outputChanges
+        ? comparableOutput(run.stdoutBytes ?? Buffer.from(stdout), KEPT_CHARACTERS)
+        : undefined,
+      tests: readTests(`${stdout}\n${stderr}`),
       cudaError,
       findings,
       kernels,

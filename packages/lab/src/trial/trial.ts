@@ -18,6 +18,7 @@ import { NotHeld, StepFailed } from "../steps/failure.ts";
 import type { GpuTurn } from "../steps/gpus.ts";
 import { keyOfInputs } from "../steps/key.ts";
 import { build } from "./build.ts";
+import { freshExecutor } from "./fresh.ts";
 import type { Installer } from "./installer.ts";
 import { Observer } from "./observer.ts";
 
@@ -25,7 +26,7 @@ export interface TrialPlan {
   spec: TrialSpec;
   language: Language;
   /** What to look for in the output, and whether to run at all. */
-  criterion: Pick<JobRequest, "match" | "kernel" | "metric" | "buildOnly">;
+  criterion: Pick<JobRequest, "match" | "kernel" | "metric" | "buildOnly" | "outputChanges">;
   /** The model and driver that it would run on. */
   gpu: Gpu | undefined;
 }
@@ -39,7 +40,7 @@ export async function runTrial(
 ): Promise<TrialResult> {
   const observer = new Observer(language, criterion, executor.seconds);
   try {
-    const installed = await installer.install(spec, executor);
+    const installed = await installer.install(spec, spec.fresh ? freshExecutor(executor) : executor);
     const output = await build(language, spec, installed, executor);
     const built = output?.value;
     const environment: Environment = {

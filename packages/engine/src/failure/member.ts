@@ -1,0 +1,119 @@
+import type { JobRequest, Observation } from "@cubisect/model";
+import { group, least } from "d3-array";
+import { exitedByItself, reportedAmong, type Target } from "./criterion.ts";
+import type { Entry } from "./entry.ts";
+import { type Symptom, sameSymptom, symptomsOf } from "./symptom.ts";
+import { suiteFacts } from "./tests.ts";
+
+/** Of more failed tests than this, only the first ones are considered. */
+const MOST_MEMBERS = 30;
+
+/** The runs of one candidate, each with what went wrong in it. */
+type Runs = { observation: Observation; symptoms: Symptom[] }[];
+
+/**
+ * A failure is a set of things that went wrong, which may have begun at different candidates. This picks the one
+ * to search for, so that a verdict is true of the failure that it quotes. `entries` go towards the failing end.
+ */
+export function chooseMember(request: JobRequest, target: Target, example: Entry, entries: Entry[]): Target {
+  const { observation } = example.trial;
+  const runOf = ({ trial }: Entry) => ({
+    observation: trial.observation,
+    symptoms: symptomsOf(trial.observation, target.usual),
+  });
+  const candidates = [...group(entries, ({ position }) => position).values()].map((own) => own.map(runOf));
+  const members = symptomsOf(observation, target.usual);
+  // A compiler's later errors mostly follow from its first.
+  const isOrdered = observation.stage !== "run" && members[0]?.kind !== "message";
+  const chosen = isOrdered ? target.symptom : pick(request, members, candidates);
+  if (!chosen) return target;
+
+  const symptom = withoutUnsteadyLines(chosen, candidates);
+  const all = entries.map(({ trial }) => trial.observation);
+  return {
+    ...target,
+    symptom,
+    suite: symptom.test && suiteFacts(symptom.test, observation, all),
+    exitCode: steadyExitCode(symptom, observation, candidates),
+    independent: independentOf(symptom, members, candidates),
+  };
+}
+
+const isAmong = (symptoms: Symptom[], one: Symptom) => symptoms.some((other) => sameSymptom(one, other));
+const shows = (runs: Runs, one: Symptom) => runs.some(({ symptoms }) => isAmong(symptoms, one));
+
+/** The one that was reported; else, of those that the other end lacks, the one that has lasted longest. */
+function pick(request: JobRequest, members: Symptom[], candidates: Runs[]): Symptom | undefined {
+  const [otherEnd = []] = candidates;
+  const atOtherEnd = otherEnd.flatMap(({ symptoms }) => symptoms);
+  const fresh = members.filter((member) => !isAmong(atOtherEnd, member));
+  const tests = fresh.filter(({ test }) => test);
+  const reported = reportedAmong(tests, request) ?? reportedAmong(members, request);
+  if (reported) return reported;
+  if (tests.length === 0 && fresh[0]?.kind !== "message") return fresh[0] ?? members[0];
+
+  const pool = (tests.length > 0 ? tests : fresh).slice(0, MOST_MEMBERS);
+  if (pool.length === 1) return pool[0];
+  // What also comes with another failure, in place of the rest, may be a footer or the name of a whole suite.
+  const otherFailures = candidates
+    .flat()
+    .map(({ symptoms }) => symptoms.filter(({ test }) => Boolean(test) === tests.length > 0))
+    .filter((symptoms) => pool.some((member) => !isAmong(symptoms, member)))
+    .filter((symptoms) => symptoms.slice(0, MOST_MEMBERS).some((symptom) => !isAmong(members, symptom)));
+  const own = pool.filter((member) => !otherFailures.some((symptoms) => isAmong(symptoms, member)));
+  // CTest's name for a program says less than the names of the tests within it.
+  const inner = own.filter(({ test }) => test?.runner !== "ctest");
+  const preferred = [inner, own].find(({ length }) => length > 0) ?? pool;
+  const informative = candidates.filter((runs) =>
+    runs.some(({ observation }) => observation.stage === "run"),
+  );
+  return least(preferred, (member: Symptom) => informative.findLastIndex((runs) => !shows(runs, member)));
+}
+
+/** Lines that differ between two failing runs of one candidate cannot tell failures apart. */
+function withoutUnsteadyLines(symptom: Symptom, candidates: Runs[]): Symptom {
+  if (!symptom.unexplained) return symptom;
+  const { code } = symptom.unexplained;
+  const isUnsteady = candidates.some((runs) => {
+    const [first, ...rest] = runs
+      .flatMap(({ symptoms }) => symptoms)
+      .filter((one) => one.unexplained?.code === code);
+    return first && rest.some((other) => !sameSymptom(first, other));
+  });
+  return isUnsteady ? { ...symptom, unexplained: { code, shapes: new Set() } } : symptom;
+}
+
+/** The exit code belongs to a line that is only text, unless it counts something or varies for one candidate. */
+function steadyExitCode(symptom: Symptom, { ending }: Observation, candidates: Runs[]): number | undefined {
+  if (symptom.kind !== "message" || symptom.unexplained || ending.kind !== "exited") return undefined;
+  const codesOf = (runs: Runs) =>
+    runs.flatMap(({ observation: { ending }, symptoms }) => {
+      const line = symptoms.find((one) => sameSymptom(symptom, one))?.message;
+      if (line === undefined || ending.kind !== "exited") return [];
+      const isCount = line.match(/\d+/g)?.some((number) => Number(number) % 256 === ending.code);
+      return { code: ending.code, isCount: isCount || ending.code === symptoms.length };
+    });
+  const codes = candidates.map(codesOf);
+  const varies = codes.some((own) => new Set(own.map(({ code }) => code)).size > 1);
+  const all = codes.flat();
+  const counts = new Set(all.map(({ code }) => code)).size > 1 && all.every(({ isCount }) => isCount);
+  return varies || counts ? undefined : ending.code;
+}
+
+/**
+ * The failures that a run has shown beside the symptom, so that they do not hide it. One that lasts to the failing
+ * end may be the same failure in other words, unless the other end has it too or it is a test of its own.
+ */
+function independentOf(symptom: Symptom, members: Symptom[], candidates: Runs[]): Symptom[] {
+  // A known runner says itself which tests ran.
+  if (symptom.test && symptom.test.runner !== "homeMade") return [];
+  const [otherEnd = []] = candidates;
+  const beside = candidates
+    .flat()
+    .filter(({ observation, symptoms }) => exitedByItself(observation) && isAmong(symptoms, symptom))
+    .flatMap(({ symptoms }) => symptoms.filter(({ test, kind }) => test || kind === "message"));
+  const distinct = [...new Map(beside.map((one) => [one.message, one])).values()].slice(0, MOST_MEMBERS);
+  return distinct.filter(
+    (one) => !sameSymptom(symptom, one) && (one.test || !isAmong(members, one) || shows(otherEnd, one)),
+  );
+}
