@@ -34,6 +34,7 @@ describe("the entry", () => {
       "main.cpp",
       { "main.cpp": MAIN, "helper.sh": 'echo "now run g++ main.cpp"', "plot.py": 'print("make it")' },
     ],
+    ["big.py", { "big.py": `f("${"\\n".repeat(3_500_000)}")` }],
     ["load.py", { "load.py": "import tiles" }],
     ["a.py", { "a.py": "def f():\n    return 1\nx = f()" }],
     ["a.jl", { "a.jl": "function f(a)\n  a[end]\nend\nfor i in 1:2\n  f([i])\nend" }],

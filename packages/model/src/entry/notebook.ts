@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { InputError } from "../errors.ts";
-import { pythonStatements } from "./statements.ts";
+import { MAX_SPLIT_CHARACTERS, pythonStatements } from "./statements.ts";
 
 const Notebook = z.object({
   cells: z.array(z.object({ cell_type: z.string(), source: z.union([z.string(), z.array(z.string())]) })),
@@ -69,6 +69,9 @@ export function scriptOfNotebook(name: string, json: string): { code: string; no
   }
 
   function cell(source: string): string {
+    if (source.length > MAX_SPLIT_CHARACTERS) {
+      throw new InputError(`${name} has a cell of over 1 MiB. Move its data to a file.`);
+    }
     const [header, magic, words] = /^\s*%%(\w+) *(.*)\n?/.exec(source) ?? [];
     if (!header || !magic || words === undefined) {
       const converted = pythonStatements(source).map(({ text }) =>

@@ -6,7 +6,7 @@ export interface PythonTests {
   startedBy: "cubisect" | "script" | "unclear";
 }
 
-const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+export const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 /** Another framework's entry point, or a loop over the script's own functions. */
 const FINDS_TESTS =
   /\.main\(|\b(run_tests|run_module_suite|getmembers)\(|\b(globals|locals|vars)\(\)[.[]|\bin (\w+\()?(globals|dir)\(/;

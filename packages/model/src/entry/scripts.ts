@@ -2,8 +2,8 @@ import { baseName, type Files, isNamedIn, type Language, languageOfFile, stemOf 
 import { buildFilesCalledBy } from "./build-files.ts";
 import { isNotebook } from "./notebook.ts";
 import { juliaOutline, pythonOutline, runsNothing } from "./outline.ts";
-import { type PythonTests, pythonTestsOf } from "./python-tests.ts";
-import { juliaStatements, pythonStatements } from "./statements.ts";
+import { type PythonTests, pythonTestsOf, TEST_FILE } from "./python-tests.ts";
+import { juliaStatements, MAX_SPLIT_CHARACTERS, pythonStatements } from "./statements.ts";
 
 export type ScriptLanguage = "shell" | "julia" | "python";
 
@@ -33,6 +33,10 @@ export function scriptsIn(files: Files): Script[] {
 }
 
 export function readScript(name: string, text: string, language: ScriptLanguage, files: Files): Script {
+  if (text.length > MAX_SPLIT_CHARACTERS) {
+    const tests = TEST_FILE.test(name) ? ({ runner: "pytest", startedBy: "cubisect" } as const) : undefined;
+    return { name, language, ...indexed(text), tests, runsNothing: false };
+  }
   const own = withoutComments(text, language);
   const code = [own, ...buildFilesCalledBy(own, files).map((file) => files[file])].join("\n");
   const script = { name, language, ...indexed(code) };

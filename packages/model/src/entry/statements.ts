@@ -6,6 +6,9 @@ export interface Statement {
   bare: string;
 }
 
+/** A longer script is generated data, and would take seconds to split. */
+export const MAX_SPLIT_CHARACTERS = 2 ** 20;
+
 const PYTHON_TOKEN =
   /#.*|"""[\s\S]*?(?:(?<!\\)"""|$)|'''[\s\S]*?(?:(?<!\\)'''|$)|"[^"\\\n]*(?:\\[\s\S][^"\\\n]*)*"?|'[^'\\\n]*(?:\\[\s\S][^'\\\n]*)*'?|\\\r?\n|[^#"'\\\n()[\]{}]+|[\s\S]/y;
 /** A notebook's magics and shell lines do not follow Python's rules for quotes and brackets. */
