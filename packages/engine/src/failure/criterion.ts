@@ -119,6 +119,6 @@ function isTolerated(other: Symptom, request: JobRequest, seen: Observation, tar
 }
 
 /** A shell reports a command that it could not start, a timeout or a crash with an exit code of 124 or more. */
-export function exitedByItself({ stage, ending, cudaError }: Observation): boolean {
+function exitedByItself({ stage, ending, cudaError }: Observation): boolean {
   return stage === "run" && !cudaError && ending.kind === "exited" && ending.code < 124;
 }

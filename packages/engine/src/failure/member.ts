@@ -1,12 +1,15 @@
 import type { JobRequest, Observation } from "@cubisect/model";
 import { group, least } from "d3-array";
-import { exitedByItself, reportedAmong, type Target } from "./criterion.ts";
+import { reportedAmong, type Target } from "./criterion.ts";
 import type { Entry } from "./entry.ts";
 import { type Symptom, sameSymptom, symptomsOf } from "./symptom.ts";
-import { suiteFacts } from "./tests.ts";
+import { HOME_MADE, suiteFacts } from "./tests.ts";
 
 /** Of more failed tests than this, only the first ones are considered. */
 const MOST_MEMBERS = 30;
+
+/** Of symptoms of these kinds, the first need not be the cause of the rest. */
+const UNORDERED = ["test", "message", "exception", "assertion"];
 
 /** The runs of one candidate, each with what went wrong in it. */
 type Runs = { observation: Observation; symptoms: Symptom[] }[];
@@ -39,6 +42,7 @@ export function chooseMember(request: JobRequest, target: Target, example: Entry
   };
 }
 
+const isKnownTest = ({ test }: Symptom) => test !== undefined && test.runner !== HOME_MADE;
 const isAmong = (symptoms: Symptom[], one: Symptom) => symptoms.some((other) => sameSymptom(one, other));
 const shows = (runs: Runs, one: Symptom) => runs.some(({ symptoms }) => isAmong(symptoms, one));
 
@@ -47,17 +51,18 @@ function pick(request: JobRequest, members: Symptom[], candidates: Runs[]): Symp
   const [otherEnd = []] = candidates;
   const atOtherEnd = otherEnd.flatMap(({ symptoms }) => symptoms);
   const fresh = members.filter((member) => !isAmong(atOtherEnd, member));
-  const tests = fresh.filter(({ test }) => test);
-  const reported = reportedAmong(tests, request) ?? reportedAmong(members, request);
+  const tests = fresh.filter(isKnownTest);
+  const reported = reportedAmong(fresh, request) ?? reportedAmong(members, request);
   if (reported) return reported;
-  if (tests.length === 0 && fresh[0]?.kind !== "message") return fresh[0] ?? members[0];
+  const [first] = fresh;
+  if (!first || !UNORDERED.includes(first.kind)) return first ?? members[0];
 
   const pool = (tests.length > 0 ? tests : fresh).slice(0, MOST_MEMBERS);
   if (pool.length === 1) return pool[0];
   // What also comes with another failure, in place of the rest, may be a footer or the name of a whole suite.
   const otherFailures = candidates
     .flat()
-    .map(({ symptoms }) => symptoms.filter(({ test }) => Boolean(test) === tests.length > 0))
+    .map(({ symptoms }) => (tests.length > 0 ? symptoms.filter(isKnownTest) : symptoms))
     .filter((symptoms) => pool.some((member) => !isAmong(symptoms, member)))
     .filter((symptoms) => symptoms.slice(0, MOST_MEMBERS).some((symptom) => !isAmong(members, symptom)));
   const own = pool.filter((member) => !otherFailures.some((symptoms) => isAmong(symptoms, member)));
@@ -106,14 +111,16 @@ function steadyExitCode(symptom: Symptom, { ending }: Observation, candidates: R
  */
 function independentOf(symptom: Symptom, members: Symptom[], candidates: Runs[]): Symptom[] {
   // A known runner says itself which tests ran.
-  if (symptom.test && symptom.test.runner !== "homeMade") return [];
+  if (isKnownTest(symptom)) return [];
   const [otherEnd = []] = candidates;
   const beside = candidates
     .flat()
-    .filter(({ observation, symptoms }) => exitedByItself(observation) && isAmong(symptoms, symptom))
+    .filter(({ symptoms }) => isAmong(symptoms, symptom))
     .flatMap(({ symptoms }) => symptoms.filter(({ test, kind }) => test || kind === "message"));
   const distinct = [...new Map(beside.map((one) => [one.message, one])).values()].slice(0, MOST_MEMBERS);
   return distinct.filter(
-    (one) => !sameSymptom(symptom, one) && (one.test || !isAmong(members, one) || shows(otherEnd, one)),
+    (one) =>
+      !sameSymptom(symptom, one) &&
+      ((one.test && symptom.test) || !isAmong(members, one) || shows(otherEnd, one)),
   );
 }

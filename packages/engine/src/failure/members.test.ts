@@ -78,6 +78,25 @@ describe("named tests", () => {
     expect(suspectsOf(await search("..aabb", { ...letters, b }))).toBe("2,3,4");
   });
 
+  it.each([
+    ["moved", { name: "old.py::test_scan" }],
+    ["renamed", { name: "new.py::test_prefix", message: "assert 3 == 4" }],
+  ])("does not blame the commit that %s the test", async (_, earlier) => {
+    const b = suite([{ name: "new.py::test_scan", message: "assert 3 == 4" }]);
+    expect(suspectsOf(await search("..aabb", { ".": suite([]), a: suite([earlier]), b }))).toBe("2,3,4");
+  });
+
+  it("tells faults of the GPU apart by their test", async () => {
+    const faulted = (...failed) => ({ ...suite(failed), cudaError: LETTERS.F.cudaError });
+    const letters = { ".": suite([]), a: faulted("alpha", "beta"), b: faulted("beta") };
+    expect(suspectsOf(await search("..aabb", letters))).toBe("2,3,4");
+  });
+
+  it("finds a hang behind a test that always fails", async () => {
+    const h = { ...suite(["alpha"], { summaries: 0 }), ending: LETTERS.h.ending };
+    expect(suspectsOf(await search("aaaahh", { ...letters, h }))).toBe("4");
+  });
+
   it("looks inside a test of CTest", async () => {
     const wrapped = (failed) => suite(failed, {}, suite(["unit"], { runner: "ctest" }).tests);
     const nested = {
@@ -129,6 +148,23 @@ describe("any other output", () => {
       expect(suspectsOf(await search("..aaa222222bb", letters))).toBe("5");
     },
   );
+
+  it.each([
+    ["a test", "Validation: FAILED", suite(["Validation"], { runner: "homeMade", summaries: 0 })],
+    ["an exception", "RuntimeError: 1 check failed", threw("RuntimeError: 1 check failed")],
+  ])("sees through a footer that looks like %s", async (_, footer, facts) => {
+    const [a, b] = ["sum", "scan"].map((name) => ({ ...facts, stdout: `${name} is wrong\n${footer}` }));
+    expect(suspectsOf(await search("..aabb", { a, b }))).toBe("2,3,4");
+  });
+
+  it("tells two C++ exceptions of one type apart", async () => {
+    const [a, b] = ["the pool is empty", "bad stride"].map((what) =>
+      exited(134, {
+        errors: ["'std::runtime_error'", what].map((message) => ({ kind: "exception", message })),
+      }),
+    );
+    expect(suspectsOf(await search("..aabb", { a, b }))).toBe("2,3,4");
+  });
 
   it("tells failures apart by lines that do not complain", async () => {
     const letters = { a: said("sum: got 3\nFAILED"), b: said("scan: got 4\nFAILED") };

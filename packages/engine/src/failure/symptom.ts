@@ -9,7 +9,7 @@ import {
 } from "@cubisect/model";
 import { isFooter, type Line, linesOf, sourceFileIn } from "./lines.ts";
 import { isGeneric, isReworded, type NormalizedMessage, normalizeMessage, sameMessage } from "./normalize.ts";
-import type { TestId } from "./tests.ts";
+import { HOME_MADE, type TestId } from "./tests.ts";
 
 /** One thing that went wrong in a trial. */
 export interface Symptom extends Pick<ReadError, "file" | "line"> {
@@ -94,15 +94,25 @@ function readSymptoms(observation: Observation, usual: Usual | undefined): Sympt
   if (cudaError) {
     const { code, name, kernel } = cudaError;
     const kind = MEMORY_FAULTS.includes(code) ? "memory-fault" : name;
-    return [...tests.slice(0, 1), { stage, kind, message: `${name} (${code})`, kernel }];
+    const fault = { stage, kind, message: `${name} (${code})`, kernel };
+    const test = tests[0]?.test;
+    if (!test) return [fault];
+    const message = `${failedTest(test.name)} (${name})`;
+    return [{ stage, kind: "test", message, test: { ...test, how: kind } }, fault];
   }
   if (ending.kind === "over-limit") {
     const message = `the ${stage} went over its ${ending.limit} limit`;
     return [...tests, { stage, kind: `${ending.limit}-limit`, message }];
   }
   const lines = () => linesOf(observation).filter(({ shape }) => !usual?.shapes.has(shape));
-  if (ending.kind === "exited")
-    return reported.length > 0 ? reported : symptomsOfLines(stage, ending.code, lines(), usual);
+  if (ending.kind === "exited") {
+    if (reported.length === 0) return symptomsOfLines(stage, ending.code, lines(), usual);
+    if (!usual || !reported.every(mayBeFooter)) return reported;
+    const isOwn = ({ text }: Line) =>
+      !reported.some(({ test, message }) => text.includes(test?.name ?? message));
+    const complaints = complaintsAmong(stage, lines().filter(isOwn));
+    return tests.length > 0 ? [...reported, ...complaints] : [...complaints, ...reported];
+  }
   if (reported.length > tests.length) return reported;
   // A program that aborts has often just said why.
   const last = lines().at(-1);
@@ -120,25 +130,49 @@ function reportedSymptoms({ stage, tests = [], errors }: Observation): Symptom[]
     failed.map(({ name, how, message = how }) => ({
       stage,
       kind: "test",
-      message: `${name.replace(/^(?!test )/i, "test ")} failed${message ? ` (${message})` : ""}`,
+      message: failedTest(name) + (message ? ` (${message})` : ""),
       test: { runner, name, how },
     })),
   );
-  return [...failed, ...errors.map((error) => symptomOfError(stage, error))];
+  // C++ prints an uncaught exception's type, which many failures share, and then its message.
+  const isBareType = ({ kind, message }: ReadError, at: number) =>
+    kind === "exception" && /^'[^']*'$/.test(message) && errors[at + 1]?.kind === "exception";
+  return [
+    ...failed,
+    ...errors.flatMap((error, at) => (isBareType(error, at) ? [] : symptomOfError(stage, error))),
+  ];
 }
 
-/** For output in which nothing was recognized: each line that complains, the last first, or else the exit code. */
+function failedTest(name: string): string {
+  return `${name.replace(/^(?!test )/i, "test ")} failed`;
+}
+
+/** Whether an earlier line may say more, as before "Validation: FAILED" or `RuntimeError: 2 checks failed`. */
+function mayBeFooter({ test, kind, normalized }: Symptom): boolean {
+  if (test) return test.runner === HOME_MADE;
+  return (kind === "exception" || kind === "assertion") && normalized !== undefined && isGeneric(normalized);
+}
+
+/** The lines that complain of something in particular, the last first. */
+function complaintsAmong(stage: Stage, lines: Line[]): Symptom[] {
+  const distinct = new Map(lines.filter(({ isComplaint }) => isComplaint).map((line) => [line.shape, line]));
+  return [...distinct.values()]
+    .slice(-MOST_COMPLAINTS)
+    .filter((line) => !isFooter(line))
+    .reverse()
+    .map(({ text }) => symptomOfComplaint(stage, text));
+}
+
+/** For output in which nothing was recognized: each line that complains, or else the exit code. */
 function symptomsOfLines(stage: Stage, code: number, lines: Line[], usual: Usual | undefined): Symptom[] {
-  const distinct = [...new Map(lines.map((line) => [line.shape, line])).values()];
-  const complaints = distinct.filter(({ isComplaint }) => isComplaint).slice(-MOST_COMPLAINTS);
-  const specific = complaints.filter((line) => !isFooter(line)).reverse();
-  if (specific.length > 0) return specific.map(({ text }) => symptomOfComplaint(stage, text));
+  const complaints = complaintsAmong(stage, lines);
+  if (complaints.length > 0) return complaints;
 
   const plain = lines.filter(({ isComplaint }) => !isComplaint);
   const lastOnStderr = plain.findLast(({ isOnStderr }) => isOnStderr);
   const telling = usual ? plain : plain.filter((line) => line === lastOnStderr);
   const unexplained = { code, shapes: new Set(telling.map(({ shape }) => shape)) };
-  const line = lastOnStderr ?? complaints.at(-1);
+  const line = lastOnStderr ?? lines.findLast(({ isComplaint }) => isComplaint);
   if (!line) return [{ stage, kind: `exit-${code}`, message: `exit code ${code}`, unexplained }];
   const isGuess = !usual && !DIAGNOSTIC_WORDS.test(line.text);
   const message = isGuess && lastOnStderr ? `exit code ${code}, after "${line.text}"` : line.text;

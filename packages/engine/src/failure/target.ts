@@ -26,7 +26,8 @@ export function targetFailure(request: JobRequest, entries: Entry[], oldEnd: num
   const failing = testable.filter(({ trial }) => criterion.judge(trial.observation).outcome === "fail");
   const at = (end: Entry | undefined) => failing.find(({ position }) => position === end?.position);
   const oldest = oldEnd === undefined ? undefined : inRange[0];
-  const example = at(testable.at(-1)) ?? at(oldest) ?? mostInformative(failing, request);
+  const example =
+    withNewTest(failing, testable) ?? at(testable.at(-1)) ?? at(oldest) ?? mostInformative(failing, request);
   if (!example) return target;
   const learned = learn(request, example.trial.observation, target);
   const hasMembers = !request.match && !request.sanitize && !request.outputChanges;
@@ -48,6 +49,19 @@ function testableOf(entries: Entry[]): Entry[] {
   return entries
     .filter(({ trial }) => !trial.observation.obstacle && !trial.observation.stoppedEarly)
     .sort((a, b) => a.position - b.position || a.trial.number - b.trial.number);
+}
+
+/** A run of the new end with a failed test that the old end lacks. If that test is flaky, not every run has it. */
+function withNewTest(failing: Entry[], all: Entry[]): Entry | undefined {
+  const namesIn = ({ trial }: Entry) =>
+    trial.observation.tests?.flatMap(({ failed }) => failed.map(({ name }) => name)) ?? [];
+  const old = new Set(all.filter(({ position }) => position === all[0]?.position).flatMap(namesIn));
+  return failing.find(
+    (entry) =>
+      old.size > 0 &&
+      entry.position === all.at(-1)?.position &&
+      namesIn(entry).some((name) => !old.has(name)),
+  );
 }
 
 /** The error that was reported, or else the newest of those that got furthest. */

@@ -1,4 +1,7 @@
-import { type Observation, succeeded, TEST_PART, type TestReport } from "@cubisect/model";
+import { type FailedTest, type Observation, succeeded, TEST_PART, type TestReport } from "@cubisect/model";
+
+/** The runner whose names are guessed from lines such as "FAIL: name". */
+export const HOME_MADE = "homeMade";
 
 export interface TestId {
   runner: string;
@@ -10,6 +13,8 @@ export interface SuiteFacts {
   /** The runner's report where the target test failed. */
   example?: TestReport;
   keepsGoing: boolean;
+  /** The tests that have failed in one run with it, and so are not it under an earlier name. */
+  beside: ReadonlySet<string>;
   /** Some run names the test as passed, so a run that lacks it has left it out, and does not merely predate it. */
   hasPassed: boolean;
   /** Counts of tests within these bounds are no sign that the target test was left out. */
@@ -34,6 +39,11 @@ export function suiteFacts(test: TestId, failing: Observation, all: Observation[
   const [own, old] = [example?.counts, oldest && reportIn(oldest, test)?.counts];
   return {
     example,
+    beside: new Set(
+      reports.flatMap(({ failed }) =>
+        failed.some(({ name }) => name === test.name) ? failed.map(({ name }) => name) : [],
+      ),
+    ),
     keepsGoing: reports.some(({ keepsGoing }) => keepsGoing),
     hasPassed: reports.some(({ passed }) => passed.some((name) => isWithin(test.name, name))),
     size: own && Math.max(own.ran, old?.ran ?? 0),
@@ -62,10 +72,24 @@ export function statusOf(
     counts && summaries > 0 && (counts.ran < suite.fewestRan || counts.skipped > suite.mostSkipped);
   if (isClean) return hasFewer ? "left-out" : "passed";
   if (hasFewer || summaries < Math.max(1, suite.example?.summaries ?? 0)) return "unknown";
+  if (failed.some((other) => mayBeRenamed(other, test, suite))) return "unknown";
   if (suite.keepsGoing) return "passed";
 
   // The runner may stop at the first failure, so only a full count shows that it ran to its end.
   const hasFailedPart = failed.some(({ name }) => wholeTest(name) === wholeTest(test.name));
   const isWhole = counts && suite.size !== undefined && counts.ran >= suite.size + Number(hasFailedPart);
   return isWhole ? "passed" : "unknown";
+}
+
+/** A runner that names only failures does not show a test that was moved, renamed or reworded as missing. */
+function mayBeRenamed(other: FailedTest, test: TestId, { example, beside }: SuiteFacts): boolean {
+  if (beside.has(other.name)) return false;
+  const lastPart = (name: string) =>
+    name.split(name.includes(TEST_PART) ? TEST_PART : /::|\.(?=[A-Za-z_]\w*$)/).at(-1);
+  const message = example?.failed.find(({ name }) => name === test.name)?.message;
+  return (
+    lastPart(other.name) === lastPart(test.name) ||
+    wholeTest(other.name) === wholeTest(test.name) ||
+    (message !== undefined && message === other.message)
+  );
 }

@@ -3,11 +3,13 @@ import { group, groups } from "d3-array";
 import type { Entry } from "../entry.ts";
 import { changeOfOutput, ranToEnd } from "../output.ts";
 import { differencesBetween } from "./differences.ts";
-import { outputLines } from "./fields.ts";
+import { outputLines, TIMESTAMP } from "./fields.ts";
 import { fits, maskedOutput, type Noise, type Rule } from "./rules.ts";
 
 const NO_NOISE: Noise = { rules: [], labels: [], isUnordered: false };
 const MOST_RULES = 200;
+/** More fields than this that differ at every candidate are results, and no banner. */
+const MOST_LABELS = 50;
 
 /** The versions that a banner may print, and how many must all differ in a field for it to be taken for one. */
 const VERSIONS: [(selection: Selection) => string | undefined, number][] = [
@@ -85,7 +87,7 @@ function generalized(rules: Rule[], output: Observation): Rule[] {
 /** The fields in which no two of the versions tested agree. Ignoring them keeps a banner from blaming the first. */
 function labelsOf(reference: Observation, trials: Trial[]): Rule[] {
   const own = trials.find(({ observation }) => observation === reference)?.order.selection;
-  return distinct(
+  const labels = distinct(
     VERSIONS.flatMap(([versionOf, needed]) => {
       const others = groups(trials, ({ order }) => versionOf(order.selection))
         .filter(([version]) => !own || version !== versionOf(own))
@@ -108,10 +110,15 @@ function labelsOf(reference: Observation, trials: Trial[]): Rule[] {
           const isHash = place.every(
             ({ commit, values }) => commit && values[1].includes(commit.slice(0, 7)) && commit.length >= 7,
           );
-          const isLabel = new Set(values).size === others.length && (isHash || others.length + 1 >= needed);
+          const count = new Set(values).size;
+          // Dates are no result, even where some candidates share one.
+          const isDate =
+            count > 1 && place.every(({ values }) => values.every((value) => TIMESTAMP.test(value)));
+          const isLabel = isDate || (count === others.length && (isHash || count + 1 >= needed));
           return isLabel ? place.map(({ rule }) => rule) : [];
         });
       });
     }),
-  ).slice(0, MOST_RULES);
+  );
+  return labels.length > MOST_LABELS ? [] : labels;
 }

@@ -40,6 +40,7 @@ describe.each(["bisect", "sweep"])("a %s finds the change beside", (kind) => {
       "a line that some runs print",
       (at, random) => `${random() < 0.3 ? "retrying\n" : ""}sum ${result(at)}\n`,
     ],
+    ["the day of the commit", (at) => `as of 2025-03-${10 + (at >> 2)}\nsum ${result(at)}\n`],
     ["a version", (at) => `lib v1.0-${at}-gabc\nsum ${result(at)}\n`],
     ["a commit's subject", (at) => `head: Change ${"more ".repeat(at % 3)}${at}\nsum ${result(at)}\n`],
   ])("%s", async (_, print) => {

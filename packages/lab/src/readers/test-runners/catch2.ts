@@ -16,6 +16,7 @@ export const catch2: TestRunner = (output) => {
     .map(({ name, body }) => ({
       name,
       how: /^due to (?:an? )?(fatal error|unexpected exception)/m.exec(body)?.[1],
+      message: /: FAILED:\n +(.+)/.exec(body)?.[1],
     }));
   const tallies = captured(output, /^test cases: +(\d+ \|.*)/gm);
   const clean = captured(output, /^All tests passed \(.* in (\d+) test cases?\)/gm);

@@ -1,4 +1,4 @@
-import type { TestRunner } from "./runner.ts";
+import { type TestRunner, total } from "./runner.ts";
 
 const STATUS = "(?<status>FAIL(?:ED)?|PASS(?:ED)?|OK|ok|SKIP(?:PED)?)";
 const WORD = String.raw`[A-Za-z_](?:[\w./<>-]|::)*`;
@@ -38,14 +38,17 @@ export const homeMade: TestRunner = (output) => {
       ?.join(" "),
     message: details?.match(/^(?:: |, | - )(.+)/)?.[1],
   }));
-  const hasCounted = failed.length > 0 && lines.some((line) => COUNT_OF_FAILURES.test(line));
+  const footer = failed.length > 0 ? lines.findLast((line) => COUNT_OF_FAILURES.test(line)) : undefined;
+  const ran =
+    footer && (total(footer, /(?: of |\/)(\d+)/g) || total(footer, /(\d+) passed/g) + failed.length);
   return {
     failed,
     passed,
     skipped: named(/SKIP/).map(({ name }) => name),
     listsAll: passed.length > 0,
-    summaries: Number(hasCounted && !HAS_STOPPED.test(output)),
+    summaries: Number(footer !== undefined && !HAS_STOPPED.test(output)),
     // "1 test failed" may as well come from a runner that stops at the first failure.
     keepsGoing: failed.length > 1,
+    counts: ran && ran > failed.length ? { ran, skipped: 0 } : undefined,
   };
 };

@@ -91,7 +91,7 @@ it.each([
   ["sum ... ok\nscan ... FAILED (0.3 s)", { failed: [{ name: "scan", how: undefined }], passed: ["sum"] }],
   [
     "[FAIL] scan: got 3, not 4\n1 of 2 tests failed",
-    { failed: [{ name: "scan", how: "got not" }], summaries: 1 },
+    { failed: [{ name: "scan", how: "got not" }], summaries: 1, ...counts(2) },
   ],
 ])("reads %j", (output, report) => {
   expect(readTests(output)).toMatchObject([report]);
