@@ -8,8 +8,8 @@ export type MovedDependency = NonNullable<Change["dependencies"]>[number];
 export type ChangeFinding =
   /** Why the search could not tell the change's suspects apart. */
   | { kind: "several-suspects"; reason: string }
-  /** How often the failing side failed. */
-  | { kind: "rate"; failures: number; runs: number }
+  /** How often the failing side failed, and in `background` the other side if it fails too, but less often. */
+  | { kind: "rate"; failures: number; runs: number; background?: { failures: number; runs: number } }
   /** A metric's level on each side. `ratio` is new / old, or null where old is 0. */
   | { kind: "step"; levels: { from: number; to: number }; ratio: number | null; interval?: [number, number] }
   /** One side went over the time limit, so the metric has no level there. */

@@ -7,7 +7,7 @@ import { rateRuledOut } from "./rate.ts";
 import { type Segment, segmentsOf } from "./segments.ts";
 import { type Statuses, statusesOf } from "./status.ts";
 import { cheapReruns, insideOf, reruns, survey } from "./survey.ts";
-import { compareRates } from "./two-rates.ts";
+import { byRate, endsToCompare, type TwoRates, twoRatesOf } from "./two-rates.ts";
 
 /** A failure that this many reruns do not bring back is too rare to bisect. */
 const RUNS_TO_REPEAT = 100;
@@ -28,11 +28,23 @@ export interface Advice {
   ruledOut?: number;
   /** One run failed, and many reruns did not reproduce it. */
   isTooRare?: boolean;
-  /** An end that fails in every run while other candidates fail only sometimes, which suggests a second cause. */
-  alwaysFailingEnd?: number;
+  /** Some candidates fail seldom and others often. The boundaries are then where the rate changes. */
+  rates?: TwoRates;
 }
 
 export function advise(evidence: Evidence): Advice {
+  const rates = twoRatesOf(evidence);
+  if (!rates) return adviseOnOneRate(evidence);
+  const advice = adviseOnOneRate(byRate(evidence, rates));
+  const boundaries = advice.boundaries.map((boundary) => ({
+    ...boundary,
+    confidence: Math.min(boundary.confidence, evidence.confidence),
+    runs: rates.high,
+  }));
+  return { ...advice, boundaries, rates, ruledOut: undefined };
+}
+
+function adviseOnOneRate(evidence: Evidence): Advice {
   const { tallies } = evidence;
   const found = findEnds(evidence);
   const { older, newer } = found;
@@ -59,8 +71,6 @@ export function advise(evidence: Evidence): Advice {
   const faulty = faultyRuns(evidence);
   if (faulty.failures === 1 && faulty.passes >= RUNS_TO_REPEAT)
     return { ...nothing, wanted: [], ends, isTooRare: true };
-  const { unsettled, alwaysFailingEnd } = compareRates(evidence, faulty, [newer, older]);
-  if (alwaysFailingEnd !== undefined) return { ...nothing, wanted: [], ends, alwaysFailingEnd };
 
   const segments = segmentsOf(evidence, statuses, older, newer);
   const posteriors = segments
@@ -78,7 +88,7 @@ export function advise(evidence: Evidence): Advice {
     ...results.flatMap(({ checks = [] }) => checks),
     ...pickTrials(evidence, unsure, slots),
     ...reruns(evidence, cleanEnds),
-    ...unsettled,
+    ...endsToCompare(evidence, faulty, [newer, older]),
   ];
   const proven = results.filter(({ checks }) => checks?.length === 0 && found.wanted.length === 0);
   return {

@@ -13,7 +13,12 @@ const SECONDS_TO_RULE_OUT = 300;
 
 /** The candidates still to test when both ends agree, because a bug may come and go between them. */
 export function survey(evidence: Evidence, ends: Ends): number[] {
-  const untested = [...spread(evidence, ends.line[0] ?? evidence.newEnd), ...outsideEnds(evidence, ends)];
+  const points = spread(evidence, ends.line[0] ?? evidence.newEnd);
+  // A candidate that was tested for another reason stands in for a point near it.
+  const reach = (Math.max(...points) - Math.min(...points)) / (SURVEY_SIZE - 1) / 2;
+  const tested = [...evidence.tallies.keys()].filter((at) => !points.includes(at));
+  const isCovered = (point: number) => tested.some((at) => Math.abs(at - point) < reach);
+  const untested = [...points.filter((point) => !isCovered(point)), ...outsideEnds(evidence, ends)];
   return [...new Set(untested)].filter((at) => !evidence.tallies.has(at));
 }
 

@@ -77,9 +77,10 @@ describe("the verdict says", () => {
     const runs = Array(40).fill(0);
     const observe = ({ selection: { toolkit } }) =>
       toolkit >= 30 || ++runs[toolkit] % 3 === 0 ? LETTERS.F : LETTERS["."];
-    const { kind, summary } = await bisect({ history: ".".repeat(40), observe });
-    expect(kind).toBe("inconclusive");
-    expect(summary).toMatch(/in all \d+ runs with toolkit 39, and only now and then elsewhere/);
+    const { changes, summary, notes } = await bisect({ history: ".".repeat(40), observe });
+    expect(changes).toMatchObject([regression(29, 30)]);
+    expect(summary).toMatch(/more often from toolkit 30, in \d+ of \d+ runs against \d+ of \d+ runs before/);
+    expect(notes[0]).toContain("already failed before this change");
   });
 
   it("what the culprit prints, where the new end prints something else again", async () => {

@@ -4,7 +4,9 @@ import { search } from "../driver/search.ts";
 import type { Answer, Target } from "../failure/criterion.ts";
 import { withOutputChecks } from "../failure/noise/checks.ts";
 import type { Investigation } from "../investigation.ts";
+import { withCaveats } from "./caveats.ts";
 import { type FailureState, failureState } from "./question.ts";
+import { type Rewrite, rewritesOf } from "./rewrites.ts";
 import { verdictOf } from "./verdict.ts";
 
 /** Finds where a failure starts or ends along one axis. Both ends are tested, even if the target is given. */
@@ -14,12 +16,42 @@ export async function bisect(
 ): Promise<Answer> {
   const range = await SearchRange.open(investigation, scope);
   range.recallEarlierTrials();
-  const searchFor = (target?: Target) =>
-    search(range, { next: (running) => withOutputChecks(failureState(range, running, target)) });
-  let state = await searchFor(scope.target?.symptom && scope.target);
+  const probes: number[] = [];
+  let given = scope.target?.symptom && scope.target;
+  const searchOn = async (): Promise<FailureState> => {
+    const { spent, ...state } = await search(range, {
+      next: (running) => withOutputChecks(failureState(range, running, given, probes)),
+    });
+    if (!spent || state.isSettled) return state;
+    // What is left of the range is told from the candidates' own trials.
+    range.stopSkipping();
+    return { ...failureState(range, [], given, probes), spent };
+  };
+  let state = await searchOn();
   const reference = !state.spent && toleratedFailure(state);
-  if (reference) state = await searchFor({ ...state.target, reference });
-  return { verdict: verdictOf(state), target: state.target };
+  if (reference) {
+    given = { ...state.target, reference };
+    state = await searchOn();
+  }
+
+  // The last change is the one that the new end is said to have, so its lines must have lasted.
+  for (;;) {
+    const rewrites = await rewritesOfLastChange(state);
+    const untried = rewrites.map(({ position }) => position).filter((position) => !probes.includes(position));
+    if (untried.length === 0 || investigation.spent) {
+      return { verdict: withCaveats(verdictOf(state), state, rewrites), target: state.target };
+    }
+    probes.push(...untried);
+    state = await searchOn();
+  }
+}
+
+async function rewritesOfLastChange({ range, advice, spent, doubt }: FailureState): Promise<Rewrite[]> {
+  const last = advice.boundaries.at(-1);
+  if (spent || doubt || last?.suspects.length !== 1) return [];
+  const { from, to } = range.positionsOf(last);
+  // A diff that cannot be read leaves the change as the trials showed it.
+  return rewritesOf(range, from, to).catch(() => []);
 }
 
 /**

@@ -8,7 +8,9 @@ import { isEvidence, NO_EVIDENCE } from "./tallies.ts";
 export function changeOf(state: FailureState, boundary: Boundary): DetectedChange {
   const { kind, confidence, runs, suspects } = boundary;
   const { failures, passes } = runs;
-  const findings: ChangeFinding[] = [{ kind: "rate", failures, runs: failures + passes }];
+  const low = state.advice.rates?.low;
+  const background = low && { failures: low.failures, runs: low.failures + low.passes };
+  const findings: ChangeFinding[] = [{ kind: "rate", failures, runs: failures + passes, background }];
   if (suspects.length > 1) findings.push({ kind: "several-suspects", reason: whySeveral(state, suspects) });
   return { kind, ...state.range.locate(boundary), confidence, findings };
 }
@@ -33,7 +35,7 @@ export function narrowedOf({ range, advice, evidence }: FailureState) {
   const { oldEnd = 0 } = range.axis;
   const likely: number[][] = [];
   let left = evidence.confidence;
-  for (const { members, probability } of advice.open[0]?.hypotheses ?? []) {
+  for (const { members, probability } of (advice.open[0] ?? advice.posteriors[0])?.hypotheses ?? []) {
     if (left > 0) likely.push(Array.from(members, range.groups.first));
     left -= probability;
   }

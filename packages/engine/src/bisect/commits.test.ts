@@ -9,17 +9,17 @@ async function bisect(lab, earlier = []) {
   return { ...verdict, trials, tested: [...new Set(trials.map(({ candidate }) => Number(candidate)))] };
 }
 
-it("never builds a commit that touches nothing the build reads", async () => {
+it("builds commits that touch nothing the build reads only as possible sides of the change", async () => {
   const edits = "-zza-zzazzzazzazzz";
   const { changes, tested } = await bisect(new ScriptedRepository({ history: ".......BBBBBBBBBBB" }, edits));
   expect(changes).toMatchObject([{ from: "6", to: "7", suspects: ["7"] }]);
-  expect(tested.filter((at) => edits[at] !== "a").sort()).toEqual([0, 17]);
+  expect(tested.filter((at) => edits[at] !== "a").sort((a, b) => a - b)).toEqual([0, 6, 10, 17]);
 });
 
-it("needs only the ends where one commit matters", async () => {
+it("needs only the ends and the two sides where one commit matters", async () => {
   const { changes, tested } = await bisect(new ScriptedRepository({ history: ".....FFF" }, "-zzzzazz"));
   expect(changes).toMatchObject([{ from: "4", to: "5" }]);
-  expect(tested.sort()).toEqual([0, 7]);
+  expect(tested.sort()).toEqual([0, 4, 5, 7]);
 });
 
 it("finds a culprit in a header that neither end reads", async () => {
@@ -36,9 +36,9 @@ it("skips nothing on the word of a build that left no footprint", async () => {
   expect((await bisect(blind)).changes).toMatchObject([{ from: "4", to: "5" }]);
 });
 
-it("leaves out of the suspects the commits that cannot differ", async () => {
+it("counts skipped commits among the suspects where none could be tested", async () => {
   const { changes } = await bisect(new ScriptedRepository({ history: "..oooBBB" }, "-zazzazz"));
-  expect(changes).toMatchObject([{ from: "1", to: "5", suspects: ["2", "5"] }]);
+  expect(changes).toMatchObject([{ from: "1", to: "5", suspects: ["2", "3", "4", "5"] }]);
 });
 
 it("blames a merge that takes a stale branch's side", async () => {
@@ -79,7 +79,7 @@ it("builds releases in full", async () => {
   expect(trials.filter(({ order }) => order.stopAfter)).toEqual([]);
 });
 
-it("shows the culprit's chance as its own, though its parent was never built", async () => {
+it("shows the culprit's chance as its own, though most commits were skipped", async () => {
   const lab = new ScriptedRepository(
     { history: ".".repeat(605).padEnd(1000, "B") },
     "z".repeat(605).concat("a"),

@@ -5,8 +5,11 @@ import type { SearchRange } from "../driver/range.ts";
 import type { Progress } from "../driver/search.ts";
 import { criterionFor, isCertain, type Target } from "../failure/criterion.ts";
 import { type Entry, targetFailure, withNoiseOf } from "../failure/target.ts";
-import { finalChecks } from "./final-checks.ts";
-import { costsOf, talliesOf } from "./tallies.ts";
+import { unbuiltSides } from "./confirmation.ts";
+import { type FinalChecks, finalChecks, reasonToStop } from "./final-checks.ts";
+import { lastBuilds, memberToTest } from "./steering.ts";
+import { costsOf, deservesRetry, disagree, isPartlyTestable, showsFlakiness, talliesOf } from "./tallies.ts";
+import { candidateOfBurst } from "./timing.ts";
 
 /** What the trials of a pass/fail search show at one moment. */
 export interface FailureState extends Progress {
@@ -19,10 +22,26 @@ export interface FailureState extends Progress {
   advice: Advice;
   /** The budget that ended the search early. */
   spent?: string;
+  /** The trials that are still wanted would add to the verdict, but it holds without them. */
+  isSettled: boolean;
+  /** Why the trials support no verdict, whatever the search found. */
+  doubt?: string;
 }
 
-/** Asks where a failure starts or ends. Unless it is `given`, the failure is learned from the trials so far. */
-export function failureState(range: SearchRange, running: number[], given?: Target): FailureState {
+/**
+ * Asks where a failure starts or ends. Unless it is `given`, the failure is learned from the trials so far.
+ * `probes` are positions to test before the verdict, in case the behaviour changes back there.
+ */
+export function failureState(
+  range: SearchRange,
+  running: number[],
+  given?: Target,
+  probes: number[] = [],
+): FailureState {
+  const withoutShortcuts = () => {
+    range.stopSkipping();
+    return failureState(range, running, given, probes);
+  };
   const { groups, axis, investigation } = range;
   const { request, lab } = investigation;
   const target = given
@@ -36,13 +55,17 @@ export function failureState(range: SearchRange, running: number[], given?: Targ
     ({ trial }) => !trial.observation.stoppedEarly || trial.order.stopAfter === lastStep,
   );
   const byGroup = group(counted, ({ position }) => groups.of(position));
+  const isFlaky = showsFlakiness(counted);
+  const isSplit = (own: Entry[]) => (!isFlaky && disagree(own)) || isPartlyTestable(own);
+  if ([...byGroup.values()].some(isSplit)) return withoutShortcuts();
   const trialsOf = (at?: number) =>
     at === undefined ? [] : (byGroup.get(at) ?? []).map(({ trial }) => trial);
   const evidence = {
     history: groups.history,
     oldEnd: axis.oldEnd === undefined ? undefined : groups.of(axis.oldEnd),
     newEnd: groups.of(range.newEnd),
-    tallies: talliesOf(request, byGroup),
+    // A pattern may match the build's output, which can differ even where the program does not.
+    tallies: talliesOf(byGroup, range.isSkipping && !request.match),
     pending: running.map(groups.of),
     built: new Set(range.built.map(groups.of)),
     certain: isCertain(target),
@@ -51,14 +74,32 @@ export function failureState(range: SearchRange, running: number[], given?: Targ
     confidence: request.confidence,
   };
   const advice = advise(evidence);
-  const checks = finalChecks(request, trialsOf, advice.boundaries);
-  const builtInFull = [...checks, evidence.oldEnd, evidence.newEnd];
+  const findings = { range, counted, advice, certain: evidence.certain };
+  const retries = advice.boundaries.flatMap(({ suspects }) =>
+    suspects.filter((at) => deservesRetry(trialsOf(at))),
+  );
+  const burst = evidence.certain || advice.wanted.length === 0 ? undefined : candidateOfBurst(counted);
+  const wantedGroups = burst === undefined ? [...retries, ...advice.wanted] : [groups.of(burst)];
+  const checks: FinalChecks =
+    wantedGroups.length === 0
+      ? finalChecks(findings, evidence, probes)
+      : { wanted: advice.boundaries.flatMap((boundary) => unbuiltSides(findings, boundary)) };
+  if (checks.needsNoShortcuts) return withoutShortcuts();
 
+  const hasGroups = groups.history.size < axis.candidates.length;
+  const sides = [...new Set([...checks.wanted, ...(hasGroups && !isFlaky ? lastBuilds(findings) : [])])];
+  const wanted = [...checks.wanted, ...sides.filter((position) => !checks.wanted.includes(position))];
   const unclaimed = [...running];
-  const wanted = [...checks, ...advice.wanted].flatMap((wantedGroup) => {
-    const index = unclaimed.findIndex((position) => groups.of(position) === wantedGroup);
-    return index < 0 ? range.representativeOf(wantedGroup) : unclaimed.splice(index, 1);
-  });
+  const claim = (isMatch: (position: number) => boolean) => {
+    const index = unclaimed.findIndex(isMatch);
+    return index < 0 ? undefined : unclaimed.splice(index, 1)[0];
+  };
+  for (const side of wanted) claim((position) => position === side);
+  for (const at of wantedGroups) {
+    const isMember = (position: number) => groups.of(position) === at;
+    if (sides.some(isMember)) continue;
+    wanted.push(claim(isMember) ?? (hasGroups ? memberToTest(findings, at, wanted) : at));
+  }
   // A failure may take longer than a pass, as a hang does, so reruns of a passing candidate are never cancelled.
   const mayStillFail = (position: number) =>
     !evidence.certain &&
@@ -66,10 +107,18 @@ export function failureState(range: SearchRange, running: number[], given?: Targ
     evidence.tallies.get(groups.of(position))?.failures === 0;
   wanted.push(...unclaimed.filter(mayStillFail));
 
-  const stopAfter = (position: number) => (builtInFull.includes(groups.of(position)) ? undefined : lastStep);
+  const stop = reasonToStop(findings);
+  const isEnd = (position: number) => [evidence.oldEnd, evidence.newEnd].includes(groups.of(position));
+  const stopAfter = (position: number) =>
+    sides.includes(position) || isEnd(position) ? undefined : lastStep;
   const chances = advice.posteriors.flatMap(({ hypotheses }) => hypotheses);
   const entries = sort(counted, ({ position }) => position);
-  return { wanted, criterion, stopAfter, chances, range, target, entries, trialsOf, evidence, advice };
+  const outlook = {
+    wanted: stop ? [] : wanted,
+    isSettled: checks.areOptional === true,
+    doubt: stop ?? checks.doubt,
+  };
+  return { ...outlook, criterion, stopAfter, chances, range, target, entries, trialsOf, evidence, advice };
 }
 
 /** Builds stop after the step that fails, until one that was stopped turns out to fail when built in full. */

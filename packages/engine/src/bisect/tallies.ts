@@ -1,5 +1,5 @@
-import type { JobRequest, Trial } from "@cubisect/model";
-import type { Evidence, Tally } from "@cubisect/search";
+import type { Trial } from "@cubisect/model";
+import type { Evidence, Runs, Tally } from "@cubisect/search";
 import { groups, mean, sum } from "d3-array";
 import type { Entry } from "../failure/target.ts";
 
@@ -10,27 +10,59 @@ const USUAL_BUILD_SECONDS = 10;
 /** After this many runs in a row that gave no evidence, another is not worth trying. */
 const MOST_RUNS_WITHOUT_EVIDENCE = 5;
 
-/** Adds up each group's trials. Groups whose builds gave the very same program share one tally. */
-export function talliesOf(request: JobRequest, entries: ReadonlyMap<number, Entry[]>): Map<number, Tally> {
-  // A pattern may match the build's output, which can differ even where the program does not.
+/**
+ * Adds up each group's trials. With `sharesRuns`, groups whose builds gave the very same program share one tally,
+ * unless they behave differently all the same.
+ */
+export function talliesOf(entries: ReadonlyMap<number, Entry[]>, sharesRuns: boolean): Map<number, Tally> {
   const programOf = ([first]: Entry[]) =>
-    request.match ? undefined : first?.trial.observation.environment?.program;
+    sharesRuns ? first?.trial.observation.environment?.program : undefined;
   const tallies = new Map<number, Tally>();
   for (const [, same] of groups(entries, ([group, own]) => programOf(own) ?? group)) {
-    const tally = tallyOf(same.flatMap(([, own]) => own));
-    for (const [group] of same) tallies.set(group, tally);
+    const all = same.flatMap(([, own]) => own);
+    const shared = disagree(all) || isPartlyTestable(all) ? undefined : tallyOf(all);
+    for (const [group, own] of same) tallies.set(group, shared ?? tallyOf(own));
   }
   return tallies;
 }
 
-function tallyOf(entries: Entry[]): Tally {
+/** Whether some of these candidates only fail and others only pass, while none of them does both. */
+export function disagree(entries: Entry[]): boolean {
+  const { passes, failures } = runsIn(entries);
+  return passes > 0 && failures > 0 && !showsFlakiness(entries);
+}
+
+/** Whether some of these candidates have given evidence and others have not. */
+export function isPartlyTestable(entries: Entry[]): boolean {
+  const testable = new Set(entries.filter(({ trial }) => isEvidence(trial)).map(({ position }) => position));
+  return testable.size > 0 && entries.some(({ position }) => !testable.has(position));
+}
+
+/** Whether any one candidate has both passed and failed. */
+export function showsFlakiness(entries: Entry[]): boolean {
+  const each = groups(entries, ({ position }) => position).map(([, own]) => runsIn(own));
+  return each.some(({ passes, failures }) => passes > 0 && failures > 0);
+}
+
+export function runsIn(entries: Entry[]): Runs {
   const count = (outcome: Trial["outcome"]) => sum(entries, ({ trial }) => Number(trial.outcome === outcome));
+  return { passes: count("pass"), failures: count("fail") };
+}
+
+/** A single run that failed in another way, and is cheap to repeat, should not widen the answer. */
+export function deservesRetry([only, second]: Trial[]): boolean {
+  if (!only || second) return false;
+  const { stage, ending } = only.observation;
+  return only.outcome === "other-failure" && stage === "run" && ending.kind !== "over-limit";
+}
+
+function tallyOf(entries: Entry[]): Tally {
   const runs = entries.filter(({ trial }) => trial.observation.stage === "run");
   const isStuck =
     runs.length >= MOST_RUNS_WITHOUT_EVIDENCE &&
     !runs.slice(-MOST_RUNS_WITHOUT_EVIDENCE).some(({ trial }) => isEvidence(trial));
   const repeatSeconds = runs.length === 0 || isStuck ? undefined : runSeconds(runs);
-  return { passes: count("pass"), failures: count("fail"), repeatSeconds };
+  return { ...runsIn(entries), repeatSeconds };
 }
 
 export function isEvidence({ outcome }: Pick<Trial, "outcome">): boolean {

@@ -31,7 +31,7 @@ export function verdictOf(state: FailureState): Conclusion {
 }
 
 function conclude(state: FailureState, failure: Failure | undefined): Conclusion {
-  const { range, entries, advice, evidence, spent } = state;
+  const { range, entries, advice, spent } = state;
   const { axis } = range;
   const unsteady = whyIncomparable(entries, state.target);
   if (unsteady) return inconclusive(unsteady);
@@ -44,19 +44,13 @@ function conclude(state: FailureState, failure: Failure | undefined): Conclusion
       `It failed once in ${1 + rest.length} runs, with ${named(axis, failed.trial.candidate)}, which is too seldom to bisect: ${failure?.message}`,
     );
   }
-  if (advice.alwaysFailingEnd !== undefined) {
-    const failures = evidence.tallies.get(advice.alwaysFailingEnd)?.failures;
-    const end = named(axis, range.idOf(range.representativeOf(advice.alwaysFailingEnd)));
-    return inconclusive(
-      `It ${failing(failure)} in all ${failures} runs with ${end}, and only now and then elsewhere, so there may be two causes ` +
-        `(${failure?.message}). Hunt one with --match, or have the reproducer retry so that only a steady failure counts`,
-    );
-  }
 
   const changes = advice.boundaries.map((boundary) => changeOf(state, boundary));
   if (spent || advice.open.length > 0) {
     const narrowed = narrowedOf(state);
     const why = spent ? `The search ran out of ${spent}` : "The trials that could settle it gave no evidence";
+    if (advice.open.length === 0 && changes.length > 0)
+      return { ...inconclusive(`${why} before it could confirm what it had found`), changes: [], narrowed };
     if (advice.open.length === 0)
       return { ...inconclusive(`${why} before it could say whether anything changed`), narrowed };
     const left = `${counted(axis, narrowed.candidates)} left, after ${shortName(narrowed.from)} and up to ${shortName(narrowed.to)}`;
@@ -145,9 +139,6 @@ function coverageOf({ range: { axis }, evidence }: FailureState, decisive: Decis
     const count = `${rest.length === 1 ? "the" : "all"} ${counted(axis, rest.length + 1)}`;
     const gaps = beyond(ends.lacksOlder, ends.lacksNewer);
     return { ...ends, doubt, tested: `${count} tested, ${shortName(first)} to ${shortName(last)}${gaps}` };
-  }
-  if (oldest === newEnd) {
-    return { ...ends, doubt, tested: `${named(axis, first)}, which builds the same program as both ends` };
   }
   const tested = `${named(axis, first)}, the only one that could be tested`;
   return { ...ends, tested, doubt: doubt ?? "that says nothing of the rest of the range" };

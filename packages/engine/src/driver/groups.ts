@@ -50,6 +50,11 @@ export class Grouping {
     this.isEnabled = false;
   }
 
+  /** Whether a build so far has read this file. */
+  isRead(file: string): boolean {
+    return this.isEnabled && this.#files.has(file);
+  }
+
   record(position: number, footprint: Footprint | undefined): void {
     if (!this.isEnabled) return;
     this.#tested.set(position, footprint !== undefined || this.#tested.get(position) === true);

@@ -13,6 +13,12 @@ export interface Scope {
   level: Level;
 }
 
+interface GroupChange {
+  from: number;
+  to: number;
+  suspects: number[];
+}
+
 /** The candidates of one search, and how they are grouped. A position is an index into the axis. */
 export class SearchRange {
   readonly axis: Axis;
@@ -20,6 +26,8 @@ export class SearchRange {
   /** The trials so far, in the order in which they ended. */
   readonly entries: Entry[] = [];
   readonly grouping: Grouping;
+  /** Whether one candidate's trials may count for another that builds the same program. */
+  isSkipping = true;
   #representatives = new Map<number, number>();
 
   private constructor(
@@ -75,10 +83,15 @@ export class SearchRange {
     this.#representatives = new Map(preferred.reverse().map((at) => [this.groups.of(at), at]));
   }
 
-  /** From now on, every candidate is a group of its own. */
+  /** From now on, every candidate is a group of its own, and shares its runs with no other. */
   stopSkipping(): void {
+    this.isSkipping = false;
     this.grouping.disable();
     this.#representatives.clear();
+  }
+
+  hasRepresentative(group: number): boolean {
+    return this.#representatives.has(group);
   }
 
   /** The member to test for a group: one that has been tested or built, else an end, else the oldest. */
@@ -86,12 +99,19 @@ export class SearchRange {
     return this.#representatives.get(group) ?? this.groups.first(group);
   }
 
-  /** Turns a change between groups into one between candidates. Its old side is a parent of a suspect if possible. */
-  locate(change: { from: number; to: number; suspects: number[] }): ChangeLocation {
+  /** The candidates on the two sides of a change between groups. The old side is a suspect's parent if possible. */
+  positionsOf(change: GroupChange): { from: number; to: number } {
     const { groups, history } = this.grouping;
-    const suspects = change.suspects.map(groups.first);
-    const parents = suspects.flatMap((position) => history.parentsOf(position));
+    const parents = change.suspects.flatMap((group) => history.parentsOf(groups.first(group)));
     const from = parents.find((at) => groups.of(at) === change.from) ?? this.representativeOf(change.from);
+    return { from, to: groups.first(change.to) };
+  }
+
+  /** Turns a change between groups into one between candidates. */
+  locate(change: GroupChange): ChangeLocation {
+    const { groups } = this;
+    const suspects = change.suspects.map(groups.first);
+    const { from } = this.positionsOf(change);
     const subjectAt = (position: number) => this.subjectAt(position);
     return changeBetween(
       subjectAt(from),

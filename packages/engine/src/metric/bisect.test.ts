@@ -193,6 +193,32 @@ describe("a timing", () => {
   });
 });
 
+describe("runs that are three times as slow", () => {
+  const job = (shareAt, seed, options = {}) => {
+    const random = seededRandom(seed);
+    const value = (at) => (random() < shareAt(at) ? 3000 : 1000) + 10 * random();
+    return measureJob({ metric: "time", ...options }, 60, value);
+  };
+  const from = (first) => (at) => (at < first ? 0 : 0.35);
+
+  it.each([25, 59])("are a step where they start to be a third of all, at %i", async (first) => {
+    const { verdict } = await job(from(first), first);
+    expect(places(verdict)).toEqual([`regression ${first - 1}>${first}`]);
+    expect(verdict.changes[0].ratio).toBeGreaterThan(1.3);
+  });
+
+  it("are not called no change when the budget ends first", async () => {
+    for (let seed = 1; seed <= 12; seed++) {
+      const { verdict } = await job(from(25), seed, { maxTrials: 60 });
+      expect(verdict).toMatchObject({ kind: "inconclusive", changes: [] });
+    }
+  });
+
+  it("are no step where every candidate has a few", async () => {
+    expect((await job(() => 0.03, 1)).verdict.kind).toBe("no-change");
+  });
+});
+
 describe("a history with merges", () => {
   // 0 ─ 1 ─ 2 ─────── 6 ─ 7
   //      └─ 3 ─ 4 ─ 5 ┘

@@ -25,7 +25,7 @@ const stepAt = (step) => (at) => (at < step ? 8 : 16);
 const sparse = `${"z".repeat(20)}a${"z".repeat(29)}`.repeat(6);
 
 it.each(["registers", "kernel-time", "wall-time", "compile-time", "throughput"])(
-  "%s: never builds a commit that touches nothing the build reads",
+  "%s: skips the commits that touch nothing the build reads, but for the old side of the step",
   async (metric) => {
     const { changes, tested, notes } = await bisect(metric, sparse, stepAt(120));
     expect(changes).toMatchObject([
@@ -36,7 +36,7 @@ it.each(["registers", "kernel-time", "wall-time", "compile-time", "throughput"])
         sides: { from: { commit: "119" }, to: { commit: "120" } },
       },
     ]);
-    expect(tested).toEqual([0, 20, 70, 120, 170, 220, 299]);
+    expect(tested).toEqual([0, 20, 70, 119, 120, 170, 220, 299]);
     expect(notes).toContain("293 commits of 299 touch no file that the build reads.");
   },
 );
@@ -53,9 +53,9 @@ it("finds a step in a header that neither end reads", async () => {
   expect(changes).toMatchObject([{ from: "4", to: "5" }]);
 });
 
-it("leaves out of the suspects the commits that cannot differ", async () => {
+it("counts skipped commits among the suspects where none gives a value", async () => {
   const { changes } = await bisect("registers", "-zazzazz", (at) => [8, 8, "B", "B", "B", 16, 16, 16][at]);
-  expect(changes).toMatchObject([{ from: "1", to: "5", suspects: ["2", "5"] }]);
+  expect(changes).toMatchObject([{ from: "1", to: "5", suspects: ["2", "3", "4", "5"] }]);
 });
 
 it("follows a merge into its branch", async () => {
@@ -63,7 +63,7 @@ it("follows a merge into its branch", async () => {
   const script = { parents: { 3: [0], 7: [2, 6] } };
   const { changes, tested } = await bisect("registers", "-azzzazaz", stepAt(5), { script });
   expect(changes).toMatchObject([{ from: "4", to: "5", suspects: ["5"] }]);
-  expect(tested).toEqual([0, 1, 5, 8]);
+  expect(tested).toEqual([0, 1, 4, 5, 8]);
 });
 
 it.each(["registers", "kernel-time"])("%s: needs only the ends where no commit matters", async (metric) => {
@@ -80,10 +80,26 @@ it.each(["registers", "kernel-time"])(
   },
 );
 
+it.each([
+  ["registers", 110],
+  ["registers", 130],
+  ["kernel-time", 119],
+  ["kernel-time", 121],
+])("%s: finds a step at %i, in a skipped commit near one that the build reads", async (metric, step) => {
+  const { changes } = await bisect(metric, sparse, stepAt(step));
+  expect(changes).toMatchObject([{ from: String(step - 1), suspects: [String(step)] }]);
+});
+
+it("does not blame a merge for a step in a skipped commit of its branch", async () => {
+  const script = { parents: { 3: [0], 7: [2, 6] } };
+  const { changes } = await bisect("registers", "-azazzzaz", stepAt(5), { script });
+  expect(changes).toMatchObject([{ from: "4", suspects: ["5"] }]);
+});
+
 it("searches the last 64 commits of an open range", async () => {
   const script = { axis: { oldEnd: undefined } };
   const { changes, tested, notes } = await bisect("registers", sparse, stepAt(270), { script });
-  expect([changes, tested]).toMatchObject([[{ from: "269", to: "270" }], [236, 299]]);
+  expect([changes, tested]).toMatchObject([[{ from: "269", to: "270" }], [236, 269, 270, 299]]);
   expect(notes.join()).toContain("Only the last 64 commits");
 });
 

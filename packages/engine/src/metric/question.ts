@@ -1,5 +1,12 @@
 import { required } from "@cubisect/model";
-import { assess, isMergeInto, mainPath, mergedBranches, type Step } from "@cubisect/search";
+import {
+  assess,
+  candidatesBetween,
+  isMergeInto,
+  mainPath,
+  mergedBranches,
+  type Step,
+} from "@cubisect/search";
 import { sum } from "d3-array";
 import type { SearchRange } from "../driver/range.ts";
 import type { Progress, Question } from "../driver/search.ts";
@@ -14,7 +21,7 @@ export type RangeStep = Omit<Step, "chances"> & { chances: Chance[] };
 
 /** What the samples show along one path. Neighbours on different branches differ by both, so they form no series. */
 export interface MetricState {
-  /** One position for each group on the path, old to new. */
+  /** The positions that stand for the groups on the path, old to new. */
   path: number[];
   /** Those of them that gave values. */
   measured: number[];
@@ -30,6 +37,9 @@ const MOST_PROBES = 3;
 
 /** Asks where a metric steps. It samples in rounds, so that a drifting machine affects all candidates alike. */
 export class MetricQuestion implements Question<Progress> {
+  /** The commits on the two sides of each step so far, which are measured as themselves. */
+  readonly #sides = new Set<number>();
+
   constructor(
     private readonly range: SearchRange,
     private readonly sampler: Sampler,
@@ -60,16 +70,49 @@ export class MetricQuestion implements Question<Progress> {
     const { range } = this;
     const { groups } = range;
     const [oldEnd, newEnd] = this.#ends();
-    const inner = mainPath(groups.history, groups.of(oldEnd), groups.of(newEnd)).slice(1, -1);
-    const main = this.#assess([
-      ...new Set([oldEnd, ...inner.map((group) => range.representativeOf(group)), newEnd]),
-    ]);
-    // If ends in one group differ, the metric depends on something that their footprints leave out.
-    if (main.steps.some(({ from, to }) => groups.of(from) === groups.of(to))) {
+    const isInEnd = (at: number) => [oldEnd, newEnd].some((end) => groups.of(end) === groups.of(at));
+    const members = this.#membersOf(mainPath(groups.history, groups.of(oldEnd), groups.of(newEnd)));
+    const inner = members.filter(
+      (at) => at !== oldEnd && at !== newEnd && (this.#sides.has(at) || !isInEnd(at)),
+    );
+    const main = this.#assess([...new Set([oldEnd, ...inner, newEnd])]);
+    const state = this.#intoMerges(main);
+    if (groups.history.size === range.axis.candidates.length) return state;
+
+    // If members of one group differ, the metric depends on something that their footprints leave out.
+    const isRefuted = state.steps.some(({ from, to }) => groups.of(from) === groups.of(to));
+    const changes = state.steps
+      .filter(({ settled, drift }) => settled && !drift)
+      .map((step) => {
+        const [from, to] = [groups.of(step.from), groups.of(step.to)];
+        return { from, to, suspects: candidatesBetween(groups.history, from, to) };
+      });
+    // Only a single suspect can be confirmed by its two sides.
+    const sides = changes.flatMap((change) => Object.values(range.positionsOf(change)));
+    if (
+      isRefuted ||
+      changes.some(({ suspects }) => suspects.length > 1) ||
+      sides.some((at) => this.sampler.givenUp(at))
+    ) {
       range.stopSkipping();
-      return this.state();
-    }
-    return this.#intoMerges(main);
+    } else if (sides.every((at) => this.#sides.has(at))) return state;
+    for (const side of sides) this.#sides.add(side);
+    return this.state();
+  }
+
+  /** The commits to measure for these groups: each one's representative, and the sides of steps around it. */
+  #membersOf(path: number[]): number[] {
+    const { range } = this;
+    const { of, first } = range.groups;
+    return path.flatMap((group) => {
+      const sides = [...this.#sides].filter((at) => of(at) === group);
+      const representative = range.representativeOf(group);
+      return [
+        ...sides.filter((at) => at === first(group)),
+        ...(sides.includes(representative) ? [] : [representative]),
+        ...sides.filter((at) => at !== first(group)),
+      ];
+    });
   }
 
   #ends(): [number, number] {
@@ -85,6 +128,7 @@ export class MetricQuestion implements Question<Progress> {
     const { next, steps, ruledOut } = assess(series, {
       ...precisionOf(request),
       confidence: request.confidence,
+      hasModes: stage === "run",
       // Timed builds run one at a time, so nothing is gained by asking for several.
       parallel: stage === "build" && exclusive ? 1 : Math.min(MOST_PROBES, lab.parallel),
       budget: series.samples.length + Math.min(room, sampler.stopped ? 0 : range.investigation.trialsLeft),
@@ -120,7 +164,7 @@ export class MetricQuestion implements Question<Progress> {
     const [from, to] = [of(merge.from), of(merge.to)];
     if (!merge.settled || merge.drift || !isMergeInto(history, from, to)) return { steps: [merge], next: [] };
     const branches = mergedBranches(history, from, to).map((branch) =>
-      this.#intoMerges(this.#assess(branch.map((group) => range.representativeOf(group)))),
+      this.#intoMerges(this.#assess(this.#membersOf(branch))),
     );
     const unfinished = branches.find(({ next }) => next.length > 0);
     if (unfinished) return { steps: [{ ...merge, settled: false }], next: unfinished.next };

@@ -1,32 +1,16 @@
 import { max, min, pairs, sort, sum } from "d3-array";
 import { probesOutside } from "../gaps.ts";
 import { SURVEY_SIZE } from "../survey.ts";
-import { confirm, resampleSides, supportOf } from "./confirm.ts";
+import { COMMON, confirm, resampleSides, supportOf } from "./confirm.ts";
 import { margin, moreRunsHelp, significanceOf, Z } from "./estimate.ts";
+import { modeChangeOf } from "./modes.ts";
 import { piecesOf } from "./pieces.ts";
 import { credibleGaps, gapsOf, narrow } from "./place.ts";
 import { once, survey } from "./probes.ts";
 import { ruleOut } from "./rule-out.ts";
-import { interleave, type Series, type StepSettings, type Wanted } from "./series.ts";
+import { interleave, type Series, type Step, type StepSettings, type Wanted } from "./series.ts";
 import { levelsOf, type Shift, shiftsOf, sizeOf } from "./shifts.ts";
 import { type Statistics, statisticsOf } from "./statistics.ts";
-
-/** A change in the metric that is real and worth reporting. */
-export interface Step {
-  /** The last candidate known to be at the old level, and the first known to be at the new. */
-  from: number;
-  to: number;
-  /** The metric moves little by little from one to the other. */
-  drift: boolean;
-  /** More samples would not narrow it. */
-  settled: boolean;
-  confidence: number;
-  levels: { from: number; to: number };
-  /** The 95% interval of the new level, given the old. */
-  interval: [number, number];
-  /** The chance that the step lies between each pair of neighbouring tested candidates. */
-  chances: { from: number; to: number; probability: number }[];
-}
 
 export interface Assessment {
   /** The candidates to sample in the next round, in order. It is empty when the search is over. */
@@ -35,6 +19,9 @@ export interface Assessment {
   /** A step of this share, other than those found, would have shown. Unknown until the range is surveyed. */
   ruledOut?: number;
 }
+
+/** It takes this many repeats to tell that spikes are common. */
+const MODE_FREEDOM = 12;
 
 /** Reads the samples so far: which steps they show, and what to sample next. */
 export function assess(series: Series, settings: StepSettings): Assessment {
@@ -52,6 +39,11 @@ export function assess(series: Series, settings: StepSettings): Assessment {
     ...examine(shift, stats, series, settings),
   }));
   const steps = examined.flatMap(({ step }) => step ?? []);
+  // Where runs have two speeds, a candidate that happened to show mostly one of them looks like a step.
+  const mayBeChance = stats.spikeOdds >= COMMON && stats.freedom >= MODE_FREEDOM;
+  const hasStep = steps.some(({ settled }) => settled || !mayBeChance);
+  const modes = settings.hasModes && !hasStep ? modeChangeOf(series, stats, settings) : undefined;
+  if (modes?.steps.length) return { next: interleave(modes.wanted, round), steps: modes.steps };
   const wanted = [
     ...once(stats.disputed),
     ...once(probesOutside([...series.untestable], first.position, last.position)),
@@ -65,10 +57,11 @@ export function assess(series: Series, settings: StepSettings): Assessment {
     points.filter(({ position }) => position >= before.to && position <= after.from),
   ).map((stretch) => ({ ...ruleOut(stretch, stats, target, growth), at: stretch[0]?.level ?? 0 }));
   if (wanted.length === 0) wanted.push(...level.flatMap((stretch) => stretch.wanted));
+  wanted.push(...(modes?.wanted ?? []));
 
   const shares = level.map(({ size, at }) => (at === 0 ? 0 : scale.share(Math.max(size, least), at)));
   const ruledOut = Math.max(settings.minChange, Number((max(shares) ?? 0).toPrecision(6)));
-  return { next: interleave(wanted, round), steps, ruledOut };
+  return { next: interleave(wanted, round), steps, ruledOut: modes?.isDoubtful ? undefined : ruledOut };
 }
 
 /** What is needed before anything can be said: values across the range, and repeats that show the noise. */

@@ -32,7 +32,7 @@ function pairedDifferences(from: Sample[], to: Sample[]): number[] {
  * Spikes this common may be a second speed that any run can have, and that one candidate had more often by
  * chance.
  */
-const COMMON = 0.12;
+export const COMMON = 0.12;
 
 /** A sign test on every run, which assumes nothing about the noise. */
 function passesSignTest({ from, to }: Shift, size: number): boolean {

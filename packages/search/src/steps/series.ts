@@ -27,6 +27,25 @@ export interface StepSettings extends Precision {
   parallel: number;
   /** How many samples may be taken in all. */
   budget: number;
+  /** Whether some runs may have a second speed, which is worth more samples of the ends to rule out. */
+  hasModes?: boolean;
+}
+
+/** A change in the metric that is real and worth reporting. */
+export interface Step {
+  /** The last candidate known to be at the old level, and the first known to be at the new. */
+  from: number;
+  to: number;
+  /** The metric moves little by little from one to the other. */
+  drift: boolean;
+  /** More samples would not narrow it. */
+  settled: boolean;
+  confidence: number;
+  levels: { from: number; to: number };
+  /** The 95% interval of the new level, given the old. */
+  interval: [number, number];
+  /** The chance that the step lies between each pair of neighbouring tested candidates. */
+  chances: { from: number; to: number; probability: number }[];
 }
 
 /** How many samples are wanted, of which candidates. */

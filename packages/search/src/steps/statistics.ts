@@ -33,7 +33,7 @@ export interface Statistics {
   spikeOdds: number;
 }
 
-const SPIKE_DEVIATIONS = 3.5;
+export const SPIKE_DEVIATIONS = 3.5;
 
 export function statisticsOf(samples: readonly Sample[], { minChange, exact }: Precision): Statistics {
   const scale = scaleFor(samples);

@@ -25,7 +25,7 @@ function needsOf({ request }: Investigation, entries: Entry[], pairs: [number, n
 /** Adds the builds and runs that a bisection needs before it trusts a change of output. */
 export function withOutputChecks(state: FailureState): FailureState {
   const { range, entries, target, advice } = state;
-  if (!target.noise) return state;
+  if (!target.noise || state.doubt) return state;
   const sideOf = (group: number, id: string) =>
     entries.find(({ trial }) => trial.candidate === id)?.position ?? range.representativeOf(group);
   const pairs = advice.boundaries.map((boundary): [number, number] => {
@@ -41,7 +41,7 @@ export function withOutputChecks(state: FailureState): FailureState {
     ...[...needs.keys()].filter((position) => !state.wanted.includes(position)),
     ...state.wanted,
   ];
-  return { ...state, wanted, isFresh: (position) => needs.get(position) === "fresh-build" };
+  return { ...state, wanted, isSettled: false, isFresh: (position) => needs.get(position) === "fresh-build" };
 }
 
 /**

@@ -1,0 +1,135 @@
+// The search may rest on skipped commits, shared runs and shortened builds. A verdict rests on the runs named here.
+import {
+  type Advice,
+  type Boundary,
+  chanceOfLuck,
+  oddsOfDifferentRates,
+  passesToRuleOut,
+  type Runs,
+} from "@cubisect/search";
+import type { SearchRange } from "../driver/range.ts";
+import type { Entry } from "../failure/target.ts";
+import { isEvidence, runsIn } from "./tallies.ts";
+
+/** What has been found so far, and the trials behind it in the order in which they ended. */
+export interface Findings {
+  range: SearchRange;
+  counted: Entry[];
+  advice: Advice;
+  certain: boolean;
+}
+
+/** The positions that must still be tested. A side that does not behave as the search inferred refutes it. */
+export type Confirmation = number[] | "refuted";
+
+/** Passes that fall between failures repeat what the search has shown, so they may be this many times less sure. */
+const LOOSER = 5;
+/** Where there are two rates, the sides' own runs must favour different rates this many times over. */
+const ODDS_OF_TWO = 100;
+/** A side is given up after this many runs in a row without evidence. */
+const MOST_MISSES = 5;
+
+/** The trials of this very candidate, built in full. */
+export function ownEntries(counted: Entry[], position: number): Entry[] {
+  return counted.filter((entry) => entry.position === position && !entry.trial.observation.stoppedEarly);
+}
+
+/** The very candidates that a boundary lies between. */
+export function sidesOf(range: SearchRange, boundary: Boundary): { good: number; bad: number } {
+  const { from, to } = range.positionsOf(boundary);
+  return boundary.kind === "regression" ? { good: from, bad: to } : { good: to, bad: from };
+}
+
+/** The sides of a boundary, and a merge's other parents, that have not been built as themselves yet. */
+export function unbuiltSides({ range, counted }: Findings, boundary: Boundary): number[] {
+  const { from, to } = range.positionsOf(boundary);
+  const parents = boundary.suspects.length === 1 ? range.grouping.history.parentsOf(to) : [];
+  return [...new Set([from, to, ...parents])].filter((at) => ownEntries(counted, at).length === 0);
+}
+
+/**
+ * The bad side must fail, then the good side pass, then the bad side fail again. A failure that comes from the
+ * machine or the time of day, whether it starts, stops or happens once, cannot do that.
+ */
+export function confirmBoundary(findings: Findings, boundary: Boundary): Confirmation {
+  const { range, counted, advice, certain } = findings;
+  const unbuilt = unbuiltSides(findings, boundary);
+  if (unbuilt.length > 0) return unbuilt;
+
+  const { confidence } = range.investigation.request;
+  const { good, bad } = sidesOf(range, boundary);
+  const [goodOwn, badOwn] = [ownEntries(counted, good), ownEntries(counted, bad)];
+  if (isStuck(goodOwn) || isStuck(badOwn)) return "refuted";
+  if (!advice.rates && goodOwn.some(isFailure)) return "refuted";
+  const failures = badOwn.filter(isFailure);
+  const [first, last] = [failures[0], failures.at(-1)];
+  const mayBeLuck = (passes: number, chance: number) => chanceOfLuck(passes, boundary.runs) > chance;
+  if (!first || !last)
+    return !certain && mayBeLuck(runsIn(badOwn).passes, 1 - confidence) ? [bad] : "refuted";
+  // The result of a build is cached, so there is nothing to repeat.
+  if (certain) return [];
+
+  const isBefore = (a: Entry, b: Entry) =>
+    a.trial.number < b.trial.number && counted.indexOf(a) < counted.indexOf(b);
+  // A pass from before the job's first failure may only show that the machine was still well.
+  const start = counted.find(isFailure) ?? first;
+  const goodRuns = goodOwn.filter((entry) => isBefore(start, entry));
+  const badRuns = runsIn(badOwn);
+  const showsGood = (entries: Entry[]) => {
+    const runs = runsIn(entries);
+    const differs = advice.rates
+      ? oddsOfDifferentRates(runs, badRuns) > ODDS_OF_TWO
+      : !mayBeLuck(runs.passes, LOOSER * (1 - confidence));
+    return differs && entries.some((entry) => entry.trial.outcome === "pass" && isBefore(first, entry));
+  };
+  if (showsGood(goodRuns.filter((entry) => isBefore(entry, last)))) return [];
+  if (showsGood(goodRuns)) return [bad];
+  return advice.rates && badOwn.length < goodRuns.length ? [bad] : [good];
+}
+
+/** Before every candidate is said to fail, each end must have failed twice. */
+export function confirmEnds({ counted, advice: { ends, ruledOut }, certain }: Findings): number[] {
+  if (certain || !ends || ruledOut !== undefined) return [];
+  return [...new Set([ends.older, ends.newer])].filter((at) => {
+    const own = ownEntries(counted, at);
+    return own.filter(isFailure).length === 1 && !isStuck(own);
+  });
+}
+
+/** The good side of a change is rerun until it is shown not to fail this often, within these seconds of runs. */
+export const BACKGROUND_RATE = 0.1;
+const SECONDS = { flaky: 300, steady: 5 };
+
+/**
+ * The good side may fail too, only less often. That is worth many runs if the failure is flaky. If it seems steady,
+ * it is checked only where trials need no build and runs take next to no time.
+ */
+export function backgroundChecks(
+  { range, counted, advice, certain }: Findings,
+  boundary: Boundary,
+  seconds: { build: number; run: number },
+): number[] {
+  if (certain || advice.rates) return [];
+  const { request, lab } = range.investigation;
+  const { good } = sidesOf(range, boundary);
+  const own = ownEntries(counted, good);
+  const enough = passesToRuleOut(BACKGROUND_RATE, request.confidence);
+  const isQuick = seconds.build === 0 && enough * seconds.run <= SECONDS.steady;
+  const affordable = isFlaky(boundary.runs) ? SECONDS.flaky / seconds.run : isQuick ? enough : 0;
+  const missing = isStuck(own) ? 0 : Math.floor(Math.min(enough, affordable)) - runsIn(own).passes;
+  return Array.from({ length: Math.min(missing, lab.parallel) }, () => good);
+}
+
+export function isFlaky({ passes }: Runs): boolean {
+  return passes > 0;
+}
+
+export function isFailure({ trial }: Entry): boolean {
+  return trial.outcome === "fail";
+}
+
+/** Whether more trials of a candidate are unlikely to give evidence. */
+export function isStuck(own: Entry[]): boolean {
+  const misses = own.length - 1 - own.findLastIndex(({ trial }) => isEvidence(trial));
+  return misses >= MOST_MISSES || (misses > 0 && own.every(({ trial }) => trial.observation.stage !== "run"));
+}
