@@ -74,6 +74,17 @@ describe("a build", () => {
     expect(await run(host, ...words)).toMatchObject({ reason: "exit code 5" });
   });
 
+  it("on an offline machine with another compiler is made again when its own header changes", async () => {
+    const host = folder();
+    const words = [repro, ...library(), `--flags=-I${host}`, "--offline"];
+    await run(folder(), folder({ "main.cpp": "int main() {}" }));
+    program(host, "gcc", 'exec /usr/bin/gcc "$@"');
+    for (const code of [0, 7]) {
+      write(host, { "dep.h": `#define STATUS ${code}\n` });
+      expect(await run(host, ...words)).toMatchObject({ ending: { code } });
+    }
+  });
+
   it("is made again by a new compiler, which is recorded", async () => {
     const host = folder();
     const main = folder({ "main.cpp": "int main() { return STATUS; }" });

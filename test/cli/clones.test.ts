@@ -90,6 +90,12 @@ describe("a file in Git LFS", () => {
     expect(verdict.notes.join()).toContain("Git LFS");
   });
 
+  it("may be downloaded by the set-up", async () => {
+    const { repo } = history(movesToLfs);
+    const words = ["--repo", repo.folder, "--commits", "c2", "--setup", "echo golden > data/golden"];
+    expect((await job(["run", compare, ...words])).trials).toMatchObject([{ outcome: "pass" }]);
+  });
+
   it("is missed in a checkout that was set up, too", async () => {
     const { repo } = history((at) => ({ ...movesToLfs(at), "include/lib.h": "#include <cstdio>\n" }));
     const main = folder({
@@ -115,6 +121,28 @@ it("does not take a file that the repository's copy lacks for a pass", async () 
   rmSync(join(repo.folder, ".git/objects", blob.slice(0, 2), blob.slice(2)));
   const { trials } = await job(["run", check, "--repo", repo.folder, "--commits", "main"]);
   expect(trials).toMatchObject([{ outcome: "untestable", reason: expect.stringContaining("lacks state") }]);
+});
+
+it("keeps a submodule whose path leads out of the checkout away from the host's files", async () => {
+  const [inner, repo, victim] = [repository(folder()), repository(folder()), folder({ precious: "" })];
+  const commit = inner.commit("Start", { file: "" });
+  const path = `${"../".repeat(12)}${victim.slice(1)}`;
+  const object = (words, input) =>
+    execFileSync("git", words, { cwd: repo.folder, input, encoding: "utf8" }).trim();
+  const modules = object(
+    ["hash-object", "-w", "--stdin"],
+    `[submodule "s"]\npath = ${path}\nurl = ${inner.folder}\n`,
+  );
+  const entry = path.split("/").reduceRight((below, name) => {
+    return below
+      ? `040000 tree ${object(["mktree"], below)}\t${name}\n`
+      : `160000 commit ${commit}\t${name}\n`;
+  }, "");
+  const tree = object(["mktree"], `${entry}100644 blob ${modules}\t.gitmodules\n`);
+  repo.git("update-ref", "refs/heads/main", repo.git("commit-tree", tree, "-m", "Start"));
+  const { trials } = await job(["run", check, "--repo", repo.folder, "--commits", "main"]);
+  expect(trials).toMatchObject([{ outcome: "untestable" }]);
+  expect(readdirSync(victim)).toEqual(["precious"]);
 });
 
 it("finds the hunk beside a file with a bare carriage return before 'diff --git'", async () => {

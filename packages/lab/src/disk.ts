@@ -1,5 +1,14 @@
 import { execFile } from "node:child_process";
-import { constants, type Dirent, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import {
+  constants,
+  type Dirent,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -47,6 +56,13 @@ export function writeFiles(folder: string, files: Files, binaryFiles: Files = {}
     }
   }
   return folder;
+}
+
+/** A path from a stranger's repository, joined to a folder, unless `..`, `.git` or a link would lead it elsewhere. */
+export function safeJoin(folder: string, path: string): string | undefined {
+  if (path.split("/").some((part) => /^(\.{0,2}|\.git)$/i.test(part))) return undefined;
+  const parent = dirname(join(realpathSync(folder), path));
+  return existsSync(parent) && realpathSync(parent) === parent ? join(folder, path) : undefined;
 }
 
 export async function copyFolder(from: string, to: string): Promise<void> {

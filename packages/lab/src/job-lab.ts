@@ -60,7 +60,7 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
     lookups.once(digestOfFiles(set), async () =>
       writeFiles(cache.scratch(jobScope), set.files, set.binaryFiles),
     );
-  const places = {
+  const folderSources = {
     cache,
     repositories,
     folderWith,
@@ -80,7 +80,7 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
   /** What the executor holds, such as cache entries and checkouts, is released when the work ends. */
   function withExecutor<T>(signal: AbortSignal, work: (executor: TrialExecutor) => Promise<T>): Promise<T> {
     const scope = new Scope(signal);
-    const executor = new TrialExecutor(machine, request, results, new Mounts(places, scope), scope);
+    const executor = new TrialExecutor(machine, request, results, new Mounts(folderSources, scope), scope);
     const done = work(executor).finally(() => scope.close());
     underWay.add(done);
     return done.finally(() => underWay.delete(done));
@@ -112,7 +112,7 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
         withoutProbe: Boolean(order.sanitize),
       };
       const attempt = (one: Order) => {
-        const trial = { spec: specFor(one), language, criterion: request, gpu };
+        const trial = { spec: specFor(one), language, options: request, gpu };
         return withExecutor(signal, (executor) =>
           runTrial(trial, installer, executor, gpus.turn(need, signal)),
         );

@@ -1,7 +1,7 @@
 import { constants, existsSync } from "node:fs";
-import { copyFile, readFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import { readLeftFile } from "../disk.ts";
+import { chmod, copyFile, readFile, stat } from "node:fs/promises";
+import { basename, dirname } from "node:path";
+import { readLeftFile, safeJoin } from "../disk.ts";
 import type { Mirror } from "./mirror.ts";
 import { git, records } from "./plumbing.ts";
 
@@ -22,13 +22,17 @@ export async function fillLargeFiles(
   const { gitDir } = mirror.origin;
   const pointers: string[] = [];
   for (const path of tracked) {
-    const file = join(place.tree, path);
+    const file = safeJoin(place.tree, path);
+    if (!file) continue;
     const [, id, first, second] =
       POINTER.exec(String(await readLeftFile(dirname(file), basename(file), MAX_POINTER_BYTES))) ?? [];
     if (!id) continue;
     const stored = `${gitDir}/lfs/objects/${first}/${second}/${id}`;
-    if (gitDir && existsSync(stored)) await copyFile(stored, file, constants.COPYFILE_FICLONE);
-    else pointers.push(path);
+    if (gitDir && existsSync(stored)) {
+      const { mode } = await stat(file);
+      await copyFile(stored, file, constants.COPYFILE_FICLONE);
+      await chmod(file, mode);
+    } else pointers.push(path);
   }
   return pointers;
 }

@@ -171,8 +171,7 @@ async function originAt(folder: string, signal: AbortSignal): Promise<Origin> {
   const find = async () =>
     (await porcelain(folder, signal)).revparse(["--path-format=absolute", "--git-common-dir"]);
   const gitDir = await find().catch(refuse(`${folder} cannot be read as a git repository`, signal));
-  const config = readFileSync(join(gitDir, "config"), "utf8");
-  if (!/promisor|partialclone/i.test(config)) return { gitDir };
+  if (!/promisor|partialclone/i.test(textOf(gitDir, "config"))) return { gitDir };
   const settings = await git(gitDir, ["config", "--local", "--list"]);
   const remote = /^(?:remote\.(.+)\.promisor=true|extensions\.partialclone=(.+))$/m
     .exec(settings)
@@ -182,8 +181,12 @@ async function originAt(folder: string, signal: AbortSignal): Promise<Origin> {
 }
 
 function shallowIn(gitDir: string): string[] {
-  const file = join(gitDir, "shallow");
-  return existsSync(file) ? records(readFileSync(file, "utf8")) : [];
+  return records(textOf(gitDir, "shallow"));
+}
+
+/** git takes a file that is not there for an empty one. */
+function textOf(gitDir: string, name: string): string {
+  return existsSync(join(gitDir, name)) ? readFileSync(join(gitDir, name), "utf8") : "";
 }
 
 /** git as the user has set it up, with their credentials and proxies. */

@@ -3,10 +3,10 @@ import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { MachineError } from "@cubisect/model";
 import { digestOf } from "../digest.ts";
-import { removeFolder } from "../disk.ts";
+import { removeFolder, safeJoin } from "../disk.ts";
 import { fillLargeFiles } from "./large-files.ts";
 import type { Mirror, MirrorOf } from "./mirror.ts";
-import { git, records } from "./plumbing.ts";
+import { GitError, git, records } from "./plumbing.ts";
 import { type Submodule, submoduleMirror, submodulesOf } from "./submodules.ts";
 
 const MAX_NESTING = 8;
@@ -111,6 +111,7 @@ export class WorkTree {
     this.#lacking = entries
       .filter((entry) => !isThere(entry))
       .map((entry) => entry.slice(entry.indexOf("\t") + 1));
+    if (this.#lacking.length === 0) return tree;
     // The real index knows which files need not be written again.
     const index = `${this.index}-draft`;
     const empty = await git(this.mirror.gitDir, ["hash-object", "-w", "--stdin"]);
@@ -127,9 +128,10 @@ export class WorkTree {
     if (depth > MAX_NESTING || !existsSync(join(this.files, ".gitmodules"))) return;
     for (const submodule of await submodulesOf(this.mirror, tree)) {
       if (this.#submodules.some(({ path }) => path === submodule.path)) continue;
+      const files = safeJoin(this.files, submodule.path);
+      if (!files) throw new GitError(`The submodule ${submodule.path} lies outside the checkout.`);
       const mirror = await submoduleMirror(this.mirror, submodule, this.mirrorOf);
       const folder = join(this.folder, digestOf(submodule.path));
-      const files = join(this.files, submodule.path);
       await Promise.all([removeFolder(folder), removeFolder(files)]);
       await mkdir(folder);
       const inner = new WorkTree(mirror, folder, this.mirrorOf, { files, depth });

@@ -26,6 +26,8 @@ export interface Machine {
 export type Limits = Pick<JobRequest, "timeout" | "buildTimeout" | "offline">;
 
 const MAX_ABSENT_NOTES = 3;
+const RUN_REPEATED =
+  "A run that was killed, or ran short of memory or processes, was repeated before it counted.";
 
 /** Carries out one trial's steps: finds each in the cache, or mounts its inputs and runs it in the sandbox. */
 export class TrialExecutor implements Executor {
@@ -52,7 +54,7 @@ export class TrialExecutor implements Executor {
   }
 
   isCached<T>(recipe: Recipe<T>): boolean {
-    return this.results.has(recipe, this.scope);
+    return this.results.find(recipe, this.scope) !== undefined;
   }
 
   async execute(step: Step): Promise<Executed> {
@@ -92,7 +94,8 @@ export class TrialExecutor implements Executor {
       if (delay === undefined) {
         if (trouble?.obstacle && stageOf(step) !== "install")
           throw new StepFailed(stageOf(step), trouble.obstacle, executed);
-        return executed;
+        if (tries === 0 || step.kind !== "run") return executed;
+        return { ...executed, notes: [...executed.notes, RUN_REPEATED] };
       }
       await Promise.all([removeFolder(output), sleep(delay, undefined, { signal: this.scope.signal })]);
       await mkdir(output);

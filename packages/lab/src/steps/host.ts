@@ -12,16 +12,19 @@ const COMPILER_PROGRAMS = ["g++", "gcc", "gfortran", "as", "ld"];
 const LIBRARY_FOLDERS = ["/usr/lib", "/usr/lib64", "/usr/local/lib", `/usr/lib/${machine()}-linux-gnu`];
 /** A folder's own time changes when a package puts a file into it. */
 const SYSTEM_FOLDERS = ["/usr/include", "/usr/local/include", "/opt", ...LIBRARY_FOLDERS];
+/** Where SDKs and libraries are installed by hand, and so may be edited in place. */
+const TOOLCHAIN_FOLDERS = ["/opt", "/usr/local", "/usr/include"];
 /** A path that starts a word, or follows an option such as `-I` or `--file=`. */
 const ABSOLUTE_PATH = /(?<=^|[^\w./}]|\B-[A-Za-z]{1,12})\/[^\s'",:;()]+/g;
 /** How much of one folder is stamped, nearest files first. This many take about a tenth of a second. */
 const MAX_STAMPED = 20_000;
+const MAX_STAMPED_IN_ALL = 200_000;
 
 /** Stamps what steps use of this machine, so that a result is not reused after that has changed. */
 export class Host {
   readonly #path: string[];
   readonly #stamps = new Map<string, string>();
-  #isForeign: boolean | undefined;
+  #isAnotherMachine: boolean | undefined;
 
   constructor(
     private readonly runner: Pick<Runner, "systemPath" | "sees">,
@@ -44,24 +47,28 @@ export class Host {
     return own && (!seen || realpathSync(own) !== realpathSync(seen)) ? own : undefined;
   }
 
-  /** Offline, in a home that another machine filled, builds are used as that machine made them. */
-  get isForeign(): boolean {
+  /** Offline, in a home that another machine has filled, that machine's builds are used as they are. */
+  get isAnotherMachine(): boolean {
     const about = "the compiler that fills this home";
-    if (this.#isForeign === undefined) {
+    if (this.#isAnotherMachine === undefined) {
       const own = digestOf(this.#compiler().map(stampOf));
       if (!this.lookups.offline) this.lookups.save(about, own);
-      this.#isForeign = (this.lookups.recall<string>(about) ?? own) !== own;
+      this.#isAnotherMachine = (this.lookups.recall<string>(about) ?? own) !== own;
     }
-    return this.#isForeign;
+    return this.#isAnotherMachine;
   }
 
-  /** Taken once for a job, so that all its candidates are built alike. */
+  /** It is taken once for a job, so that all its candidates are built alike. */
   stamp(use: HostUse): string {
-    const about = `the host's ${digestOf(use)}`;
-    return this.#once(about, () => {
-      const remembered = this.isForeign && this.lookups.recall<string>(about);
-      return remembered || this.lookups.save(about, this.#take(use));
-    });
+    const about = digestOf(use);
+    return this.#once(about, () =>
+      this.isAnotherMachine ? this.#take(use) : this.lookups.save(about, this.#take(use)),
+    );
+  }
+
+  /** The stamp that the machine which filled the home took. */
+  savedStamp(use: HostUse): string | undefined {
+    return this.lookups.recall(digestOf(use));
   }
 
   /** Their folders count too, since a new file there could be read in place of one of these. */
@@ -72,14 +79,17 @@ export class Host {
 
   #take({ tools, words }: HostUse): string {
     const text = words.join(" ");
-    const named = (text.match(ABSOLUTE_PATH) ?? []).filter((path) => this.runner.sees(path));
+    const named = [...new Set(text.match(ABSOLUTE_PATH))].filter((path) => this.runner.sees(path));
     const linked = (text.match(/(?<=\B-l ?)[\w+.-]+/g) ?? []).flatMap((name) =>
       LIBRARY_FOLDERS.flatMap((folder) => [`${folder}/lib${name}.a`, `${folder}/lib${name}.so`]),
     );
-    const trees = [...named, ...(tools === "all" ? [...this.#path, ...this.mounts] : [])];
+    const trees = [
+      ...named,
+      ...(tools === "all" ? [...this.#path, ...this.mounts, ...TOOLCHAIN_FOLDERS] : []),
+    ];
     return digestOf([
       [...this.#compiler(), ...SYSTEM_FOLDERS, ...linked].map(stampOf),
-      trees.map((tree) => stampOfTree(tree, MAX_STAMPED)),
+      trees.map((tree) => stampOfTree(tree, Math.min(MAX_STAMPED, MAX_STAMPED_IN_ALL / trees.length))),
     ]);
   }
 

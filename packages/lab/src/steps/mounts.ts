@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { required } from "@cubisect/model";
 import type { Mount } from "@cubisect/runner";
@@ -7,7 +7,7 @@ import { digestOf } from "../digest.ts";
 import { copyFolder, writeFiles } from "../disk.ts";
 import { writeGitFolder } from "../git/git-folder.ts";
 import type { Repositories } from "../git/repositories.ts";
-import type { WorkTree } from "../git/work-tree.ts";
+import type { AbsentFile, WorkTree } from "../git/work-tree.ts";
 import type { Scope } from "../scope.ts";
 import { NotHeld } from "./failure.ts";
 import type { Commit, FileSet, Input, Step } from "./step.ts";
@@ -15,7 +15,8 @@ import type { Commit, FileSet, Input, Step } from "./step.ts";
 /** Where a `.git` folder in the sandbox finds the mirror's objects. */
 const OBJECTS = "/cubisect/objects";
 
-export interface Places {
+/** Where the folders for inputs come from. */
+export interface FolderSources {
   cache: Cache;
   repositories: Repositories;
   /** A read-only folder with these files, which lasts as long as the job. */
@@ -42,7 +43,7 @@ export class Mounts {
   readonly #trees = new Map<string, WorkTree>();
 
   constructor(
-    private readonly places: Places,
+    private readonly from: FolderSources,
     private readonly scope: Scope,
   ) {}
 
@@ -55,10 +56,7 @@ export class Mounts {
     const mounts: Mount[] = step.output ? [{ from: output, to: step.output, writable: true }] : [];
     const absent = new Map<string, string>();
     for (const [to, input] of Object.entries(step.inputs)) {
-      if ((input.kind === "commit" || input.kind === "output") && input.commit) {
-        for (const { path, why } of (await this.#treeOf(input.commit)).absent)
-          absent.set(join(to, path), why);
-      }
+      for (const { path, why } of await this.#placeholdersIn(input)) absent.set(join(to, path), why);
       if (to === step.output) await this.#copy(input, output);
       else mounts.push(...(await this.#mount(input, to)));
     }
@@ -73,9 +71,18 @@ export class Mounts {
     return join(await this.#rootOf(input), input.part ?? ".");
   }
 
+  async #placeholdersIn(input: Input): Promise<AbsentFile[]> {
+    if ((input.kind !== "commit" && input.kind !== "output") || !input.commit) return [];
+    const [tree, folder] = [await this.#treeOf(input.commit), await this.folderOf(input)];
+    // A set-up may have downloaded the real file.
+    const sizeIn = (root: string, path: string) =>
+      statSync(join(root, path), { throwIfNoEntry: false })?.size;
+    return tree.absent.filter(({ path }) => sizeIn(folder, path) === sizeIn(tree.files, path));
+  }
+
   async #mount(input: Input, to: string): Promise<Mount[]> {
     const { kind, writable } = input;
-    if (kind === "host" && !input.part && input.path === to && this.places.sees(to) && existsSync(to))
+    if (kind === "host" && !input.part && input.path === to && this.from.sees(to) && existsSync(to))
       return [];
     if (writable && (kind === "files" || kind === "output")) {
       return [{ from: await this.#copy(input, this.#scratch()), to, writable }];
@@ -93,19 +100,19 @@ export class Mounts {
         throw new NotHeld(title && `${title}, or this build`);
       }
       case "files":
-        return this.places.folderWith(input);
+        return this.from.folderWith(input);
       case "commit":
         return (await this.#treeOf(input.commit)).files;
       case "git-folder": {
         const [tree, folder] = [await this.#treeOf(input.commit), this.#scratch()];
-        const objects = this.places.hasSandbox ? OBJECTS : tree.mirror.objects;
+        const objects = this.from.hasSandbox ? OBJECTS : tree.mirror.objects;
         await writeGitFolder(folder, tree, input.commit.hash, objects);
         return folder;
       }
       case "host":
         if (existsSync(input.path)) return input.path;
         throw new NotHeld(`a build that was made with ${input.path}`);
-      case "installer": {
+      case "tool": {
         const found = await input.locate();
         return typeof found === "string" ? found : this.folderOf(found);
       }
@@ -121,13 +128,13 @@ export class Mounts {
   /** The trial's checkout of a commit, without what an earlier step wrote there. */
   async #treeOf(commit: Commit): Promise<WorkTree> {
     const key = digestOf(commit);
-    const tree = this.#trees.get(key) ?? (await this.places.repositories.checkOut(commit, this.scope));
+    const tree = this.#trees.get(key) ?? (await this.from.repositories.checkOut(commit, this.scope));
     this.#trees.set(key, tree);
     await tree.restore();
     return tree;
   }
 
   #scratch(): string {
-    return this.places.cache.scratch(this.scope);
+    return this.from.cache.scratch(this.scope);
   }
 }

@@ -8,12 +8,12 @@ import type { Scope } from "../scope.ts";
 import { NotHeld } from "./failure.ts";
 import type { Host } from "./host.ts";
 import { entryName } from "./key.ts";
-import type { Recipe } from "./step.ts";
+import type { Recipe, Step } from "./step.ts";
 
 /** How long a fetch that names no exact content is reused. */
 const FETCH_LIFETIME_MS = 7 * 24 * 3600_000;
 
-/** For as long as what a step's result may be reused. */
+/** How long a step's result may be reused. */
 type Validity =
   | { kind: "always" }
   | { kind: "until"; time: number }
@@ -45,9 +45,16 @@ export class Results {
     private readonly lookups: Lookups,
   ) {}
 
-  has<T>(recipe: Recipe<T>, scope: Scope): boolean {
-    const isValid = (stored: Stored<T>) => this.#isValid(recipe, stored);
-    return this.cache.find(this.#nameOf(recipe), scope, isValid) !== undefined;
+  find<T>(recipe: Recipe<T>, scope: Scope): Result<T> | undefined {
+    const { step } = recipe;
+    if (this.host.isAnotherMachine) {
+      const name = entryName(step, step.host && this.host.savedStamp(step.host));
+      const inherited = this.cache.find<Stored<T>>(name, scope);
+      if (inherited) return resultOf(name, inherited);
+    }
+    const name = this.#nameOf(step);
+    const own = this.cache.find<Stored<T>>(name, scope, (stored) => this.#isValid(recipe, stored));
+    return own && resultOf(name, own);
   }
 
   /** Gives the cached result, or else has `execute` carry the step out into an empty folder. */
@@ -56,35 +63,31 @@ export class Results {
     scope: Scope,
     execute: (folder: string) => Promise<Executed>,
   ): Promise<Result<T>> {
-    const { step } = recipe;
-    const name = this.#nameOf(recipe);
-    const isInstall = step.kind === "fetch" && !step.isSetup;
-    const resultOf = ({ value, validity }: Stored<T>) => ({ id: digestOf([name, validity]), value });
+    const found = this.find(recipe, scope);
+    if (found) return found;
 
-    if (isInstall && this.lookups.offline && !this.has(recipe, scope)) {
-      const stored = this.lookups.recall<Stored<T>>(name);
-      if (!stored) throw new NotHeld(recipe.title);
-      return resultOf(stored);
+    const { step } = recipe;
+    const name = this.#nameOf(step);
+    const isInstall = step.kind === "fetch" && !step.isSetup;
+    if (isInstall && this.lookups.offline) {
+      const value = this.lookups.recall<Stored<T>>(name);
+      if (!value) throw new NotHeld(recipe.title);
+      return resultOf(name, { value });
     }
     const make = async (folder: string) => {
       const executed = await execute(folder);
       const value = await recipe.read(executed, folder);
-      const stored = { value, validity: this.#validityOf(recipe, executed, value) };
-      return isInstall ? this.lookups.save(name, stored) : stored;
+      return { value, validity: this.#validityOf(recipe, executed, value) };
     };
-    const { folder, value } = await this.cache.obtain<Stored<T>>(
-      {
-        name,
-        make,
-        keep: ({ validity }) => validity.kind !== "never",
-        isValid: (stored) => this.#isValid(recipe, stored),
-      },
-      scope,
-    );
-    return { ...resultOf(value), folder };
+    const keep = ({ validity }: Stored<T>) => validity.kind !== "never";
+    const isValid = (stored: Stored<T>) => this.#isValid(recipe, stored);
+    const entry = await this.cache.obtain({ name, make, keep, isValid }, scope);
+    // With this record, a home that lacks the install's files can still find the builds that were made with it.
+    if (isInstall) this.lookups.save(name, entry.value);
+    return resultOf(name, entry);
   }
 
-  #nameOf({ step }: Pick<Recipe<unknown>, "step">): string {
+  #nameOf(step: Step): string {
     return entryName(step, step.host && this.host.stamp(step.host));
   }
 
@@ -108,11 +111,18 @@ export class Results {
       case "until":
         return this.lookups.offline || this.#startedAt < validity.time;
       case "while-host-files":
-        return this.host.isForeign || validity.stamp === this.host.stampFiles(hostFiles?.(value) ?? []);
+        return validity.stamp === this.host.stampFiles(hostFiles?.(value) ?? []);
       case "within-job":
-        return this.host.isForeign || validity.job === this.#job;
+        return validity.job === this.#job;
       default:
         return true;
     }
   }
+}
+
+function resultOf<T>(
+  name: string,
+  { value: stored, folder }: { value: Stored<T>; folder?: string },
+): Result<T> {
+  return { id: digestOf([name, stored.validity]), value: stored.value, folder };
 }

@@ -60,7 +60,7 @@ export type Input =
     /** A file or folder of this machine. The stamp stands for its content in the key. */
     | { kind: "host"; path: string; stamp: string }
     /** An installer, or an index that it reads. It is looked for only if the fetch is not in the cache. */
-    | { kind: "installer"; locate(): Promise<string | Input> }
+    | { kind: "tool"; locate(): Promise<string | Input> }
   ) & {
     /** Mounts only this path within it. */
     part?: string;

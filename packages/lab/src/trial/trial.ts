@@ -26,19 +26,19 @@ export interface TrialPlan {
   spec: TrialSpec;
   language: Language;
   /** What to look for in the output, and whether to run at all. */
-  criterion: Pick<JobRequest, "match" | "kernel" | "metric" | "buildOnly" | "outputChanges">;
+  options: Pick<JobRequest, "match" | "kernel" | "metric" | "buildOnly" | "outputChanges">;
   /** The model and driver that it would run on. */
   gpu: Gpu | undefined;
 }
 
 /** Takes one trial as far as it goes: install, build, run. */
 export async function runTrial(
-  { spec, language, criterion, gpu }: TrialPlan,
+  { spec, language, options, gpu }: TrialPlan,
   installer: Installer,
   executor: TrialExecutor,
   onGpu: GpuTurn,
 ): Promise<TrialResult> {
-  const observer = new Observer(language, criterion, executor.seconds);
+  const observer = new Observer(language, options, executor.seconds);
   try {
     const installed = await installer.install(spec, spec.fresh ? freshExecutor(executor) : executor);
     const output = await build(language, spec, installed, executor);
@@ -60,7 +60,7 @@ export async function runTrial(
     });
 
     const cannotGoOn = built && (!succeeded(built.ending) || built.obstacle || built.stoppedEarly);
-    if (cannotGoOn || !runsProgram(criterion)) return resultOf(observer.build(built));
+    if (cannotGoOn || !runsProgram(options)) return resultOf(observer.build(built));
     if (built?.nothingToRun) throw new InputError(built.nothingToRun);
 
     const program = output && { inputs: { [INSIDE.build]: output.input } };
@@ -74,7 +74,7 @@ export async function runTrial(
       if (error instanceof NotHeld && built?.standalone) return runIn(stack(program));
       throw error;
     });
-    const fileMetrics = criterion.metric ? await readMetricFiles(run.folder, spec.files) : {};
+    const fileMetrics = options.metric ? await readMetricFiles(run.folder, spec.files) : {};
     return resultOf(observer.run({ ...run, fileMetrics, isSanitized: spec.sanitize !== undefined }, built));
   } catch (error) {
     if (error instanceof StepFailed) return { observation: observer.failure(error) };

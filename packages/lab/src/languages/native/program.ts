@@ -79,7 +79,7 @@ export async function standaloneDigest(
   const { packages = {} } = selection;
   if (!succeeded(ending) || setup) return undefined;
   const program = await readLeftFile(output, PROGRAM, 2 ** 28);
-  const named = program?.toString("latin1").match(/\blib[\w+-]+\.so\b/g) ?? [];
+  const named = program?.toString("latin1").match(/\blib[\w+-]{1,100}\.so\b/g) ?? [];
   const isSystem = (library: string) =>
     /^lib(c|m|dl|rt|pthread|cuda|nvidia-[\w-]+|nvcuvid)\.so/.test(library) ||
     // A package that is more than headers may bring another C++ runtime.

@@ -45,8 +45,8 @@ export async function installPrefix<Facts>(
       // Downloads lie beside the prefix, so that they are linked into it rather than copied.
       env: { MAMBA_ROOT_PREFIX: root, ...channelMirror() },
       inputs: {
-        [MICROMAMBA]: { kind: "installer", locate: () => micromamba(home) },
-        [`${root}/pkgs/cache`]: { kind: "installer", locate: () => indexFolder(home), writable: true },
+        [MICROMAMBA]: { kind: "tool", locate: () => micromamba(home) },
+        [`${root}/pkgs/cache`]: { kind: "tool", locate: () => indexFolder(home), writable: true },
       },
       output: root,
     },

@@ -89,8 +89,7 @@ async function resolving(
     "project/LocalPreferences.toml": stringify(preferences),
   };
   const inputs: Step["inputs"] = { ...sources, [ROOT]: { kind: "files", files }, [REGISTRY]: registry.input };
-  for (const path of registry.localRepositories)
-    inputs[path] = { kind: "installer", locate: async () => path };
+  for (const path of registry.localRepositories) inputs[path] = { kind: "tool", locate: async () => path };
   const exceptions = await exceptionsIn(registry, Object.keys(exact), forced);
   for (const part of Object.keys(exceptions))
     inputs[`${REGISTRY}/${part}`] = { kind: "files", files: exceptions, part };

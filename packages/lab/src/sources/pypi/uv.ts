@@ -31,7 +31,7 @@ export async function findUv(
     return partOf(input, "bin/uv");
   };
   const inputs: Step["inputs"] = {
-    [UV]: { kind: "installer", locate },
+    [UV]: { kind: "tool", locate },
     // Wheels of several gigabytes would count as memory in /tmp.
     [UV_CACHE]: { kind: "files", files: {}, writable: true },
     ...(folder && { [folder]: { kind: "host", path: folder, stamp: await stampOfIndex(folder, lookups) } }),
