@@ -57,20 +57,23 @@ describe("a header library", () => {
   it.each([
     ["repro.cpp", []],
     ["repro.cu", ["--toolkit", "13.0.88"]],
-  ])("is not built for %s at the commits that change nothing it reads", async (name, toolkit) => {
-    const repo = repository(folder());
-    const notes = (from) => {
-      for (let at = from; at < from + 15; at++) repo.commit("Write notes", { "NOTES.md": `${at}` });
-    };
-    repo.commit("Start", { "include/state.h": "#define STATUS 0\n" }, "old");
-    notes(0);
-    const culprit = repo.commit("Break it", { "include/state.h": "#define STATUS 1\n" });
-    notes(15);
-    const files = folder({ [name]: "#include <state.h>\nint main() { return STATUS; }" });
-    const { verdict, trials } = await job(["bisect", files, ...range(repo), ...toolkit, "--no-drill"]);
-    expect(verdict.changes).toMatchObject([{ commit: culprit }]);
-    expect(new Set(trials.map(({ candidate }) => candidate)).size).toBe(2);
-  });
+  ])(
+    "is built for %s only at the ends and the two sides, where no other commit changes what it reads",
+    async (name, toolkit) => {
+      const repo = repository(folder());
+      const notes = (from) => {
+        for (let at = from; at < from + 15; at++) repo.commit("Write notes", { "NOTES.md": `${at}` });
+      };
+      repo.commit("Start", { "include/state.h": "#define STATUS 0\n" }, "old");
+      notes(0);
+      const culprit = repo.commit("Break it", { "include/state.h": "#define STATUS 1\n" });
+      notes(15);
+      const files = folder({ [name]: "#include <state.h>\nint main() { return STATUS; }" });
+      const { verdict, trials } = await job(["bisect", files, ...range(repo), ...toolkit, "--no-drill"]);
+      expect(verdict.changes).toMatchObject([{ commit: culprit }]);
+      expect(new Set(trials.map(({ candidate }) => candidate)).size).toBe(4);
+    },
+  );
 
   it("still has its device code linked where that is relocatable", async () => {
     const repo = repository(folder());
@@ -100,6 +103,25 @@ describe("a header library", () => {
     repo.commit("Add a comment", { "size.h": "int size = 0; // bytes" });
     const program = folder({ "repro.cpp": `#include <size.h>\n#include <string>\n${main}` });
     const { verdict } = await job(["bisect", program, ...range(repo), "--no-drill"]);
+    expect(verdict.changes).toMatchObject([{ commit: culprit }]);
+  });
+
+  it("is taken to a file that a header opens at run time, though a later commit edits the header", async () => {
+    const repo = repository(folder());
+    const loader = `#include <fstream>
+#include <string>
+inline int load() {
+  std::string path = __FILE__;
+  return std::ifstream(path.substr(0, path.size() - 1) + "txt").get() - '0';
+}
+`;
+    repo.commit("Start", { "include/kernel.h": loader, "include/kernel.txt": "0" }, "old");
+    repo.commit("Write notes", { "NOTES.md": "1" });
+    const culprit = repo.commit("Edit the kernel", { "include/kernel.txt": "1" });
+    repo.commit("Write notes", { "NOTES.md": "2" });
+    repo.commit("Add a comment", { "include/kernel.h": `${loader}// Loads a kernel.\n` });
+    const files = folder({ "repro.cpp": "#include <kernel.h>\nint main() { return load(); }" });
+    const { verdict } = await job(["bisect", files, ...range(repo), "--no-drill"]);
     expect(verdict.changes).toMatchObject([{ commit: culprit }]);
   });
 
@@ -247,4 +269,16 @@ grep -q good state
     expect(JSON.parse(command.stdout).state).toBe("cancelled");
     expect(existsSync(join(repo.folder, ".git/BISECT_LOG"))).toBe(false);
   });
+});
+
+it("reports a bug that was reverted, and the commit that brought it back in another file", async () => {
+  const repo = repository(folder());
+  repo.commit("Start", { reader: "sound\n", writer: "sound\n" }, "old");
+  const first = repo.commit("Break the reader", { reader: "broken\n" });
+  for (let at = 0; at < 12; at++) repo.commit("Write notes", { "NOTES.md": `${at}` });
+  const revert = repo.commit("Revert that", { reader: "sound\n" });
+  const second = repo.commit("Break the writer", { writer: "broken\n" });
+  const files = folder({ "repro.sh": "! grep -q broken reader writer" });
+  const { verdict } = await job(["bisect", files, ...range(repo), "--no-drill"]);
+  expect(verdict.changes).toMatchObject([{ to: first }, { kind: "fix", to: revert }, { to: second }]);
 });

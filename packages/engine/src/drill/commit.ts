@@ -1,12 +1,12 @@
-import { required, shortName } from "@cubisect/model";
+import { type Axis, required, shortName } from "@cubisect/model";
 import { type DrillContext, type DrillResults, note } from "./context.ts";
 import { findHunks } from "./hunks.ts";
 
 /**
- * From a change between two commits to the commit that made it, and on to its hunks. `newEnd` is a later commit
- * that still has the new behaviour.
+ * From a change between two commits to the commit that made it, and on to its hunks. `commits` are those that were
+ * searched, if the last of them still has the new behaviour.
  */
-export async function* examineCommit(context: DrillContext, newEnd: string | undefined): DrillResults {
+export async function* examineCommit(context: DrillContext, commits: Axis | undefined): DrillResults {
   const { lab, request } = context.investigation;
   const { from, to, sides } = context.change;
   const repo = required(sides.to.repo, "The commit's repository");
@@ -16,5 +16,5 @@ export async function* examineCommit(context: DrillContext, newEnd: string | und
     return yield note(`${shortName(from)} is not a parent of ${shortName(to)}, so no one commit was named.`);
   }
   yield { kind: "commit", hash: to, info };
-  if (request.drill) yield* findHunks(context, repo, newEnd);
+  if (request.drill) yield* findHunks(context, repo, commits);
 }

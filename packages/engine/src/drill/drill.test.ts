@@ -122,6 +122,13 @@ describe("a commit and its hunks", () => {
     expect([change.hunksMinimal, change.revertCures, notes]).toEqual([true, revertCures, expectedNotes]);
   });
 
+  it("finds the second cause where the revert no longer helps", async () => {
+    const observe = ({ selection: { patch, commit } }) => patch && failsIf(!patch.revert || commit >= 7);
+    const { change, notes } = await drilled({ history: "..xxxxxxxx", parents: {}, observe }, hunksIn("a.h"));
+    expect(change).toMatchObject({ commit: "2", revertCures: false });
+    expect(notes).toEqual([expect.stringContaining("still fails from 7 on")]);
+  });
+
   it("keeps to --drill-trials, and then does not call the hunks minimal", async () => {
     const { change, summary, count } = await commits(needs(1), cured, { drillTrials: 2 });
     expect(change).toMatchObject({ hunks: [{ id: 0 }, { id: 1 }, { id: 2 }], hunksMinimal: false });

@@ -63,7 +63,7 @@ async function* examine(context: DrillContext, axis: Axis, isLastChange: boolean
   if (axis.kind === "package") {
     if (request.drill) yield* examineRelease(context, axis.name, dependencies);
   } else if (context.change.suspects.length === 1) {
-    yield* examineCommit(context, isLastChange ? axis.candidates.at(-1)?.id : undefined);
+    yield* examineCommit(context, isLastChange ? axis : undefined);
   }
 }
 

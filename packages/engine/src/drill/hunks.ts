@@ -1,4 +1,4 @@
-import { entryOf, type Hunk, type JobRequest } from "@cubisect/model";
+import { type Axis, entryOf, type Hunk, type JobRequest } from "@cubisect/model";
 import { criterionFor } from "../failure/criterion.ts";
 import { orderFor } from "../order.ts";
 import { type DrillContext, type DrillResults, sideOf } from "./context.ts";
@@ -8,13 +8,13 @@ import { shrink } from "./shrink.ts";
 const NOT_CODE = /(^|\/)(tests?|docs?|examples?|benchmarks?|\.github|\.buildkite)\/|\.(md|rst)$/i;
 
 /**
- * From a commit to the fewest of its hunks that give its parent the new behaviour. `newEnd` is a later commit
- * that still has that behaviour.
+ * From a commit to the fewest of its hunks that give its parent the new behaviour. `commits` are those that were
+ * searched, if the last of them still has that behaviour.
  */
 export async function* findHunks(
   context: DrillContext,
   repo: string,
-  newEnd: string | undefined,
+  commits: Axis | undefined,
 ): DrillResults {
   const { lab, request } = context.investigation;
   const { from, to, sides } = context.change;
@@ -44,7 +44,7 @@ export async function* findHunks(
   );
   yield { kind: "hunks", hunks, total: all.length, minimal };
 
-  if (newEnd) yield* checkRevert(context, hunks, newEnd);
+  if (commits) yield* checkRevert(context, hunks, commits, trialsLeft);
 }
 
 /** Whether a build can list the files of the repository that it reads. */

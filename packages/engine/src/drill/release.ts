@@ -65,8 +65,7 @@ async function* findCommit(context: DrillContext, commits: Commits): DrillResult
     if (several) yield note(several.reason);
     return yield { kind: "commit-suspects", hashes: change.suspects };
   }
-  const newEnd = change === changes.at(-1) ? commits.axis.candidates.at(-1)?.id : undefined;
-  yield* examineCommit({ ...context, change }, newEnd);
+  yield* examineCommit({ ...context, change }, change === changes.at(-1) ? commits.axis : undefined);
 }
 
 function stepSize(change: DetectedChange): number {

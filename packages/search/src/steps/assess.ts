@@ -43,7 +43,8 @@ export function assess(series: Series, settings: StepSettings): Assessment {
   const mayBeChance = stats.spikeOdds >= COMMON && stats.freedom >= MODE_FREEDOM;
   const hasStep = steps.some(({ settled }) => settled || !mayBeChance);
   const modes = settings.hasModes && !hasStep ? modeChangeOf(series, stats, settings) : undefined;
-  if (modes?.steps.length) return { next: interleave(modes.wanted, round), steps: modes.steps };
+  if (modes && (modes.steps.length > 0 || (modes.isDoubtful && mayBeChance)))
+    return { next: interleave(modes.wanted, round), steps: modes.steps };
   const wanted = [
     ...once(stats.disputed),
     ...once(probesOutside([...series.untestable], first.position, last.position)),
