@@ -44,7 +44,7 @@ it("bisects offline in a moved home that holds builds and no toolkits", async ()
   await job(["sweep", files, ...PAIR, "--build-only"]);
   const moved = folder();
   const isLight = (path) =>
-    !/\/(conda|programs|registries|tmp|scratch)$|\/cache\/(?!build-)[^/]+$/.test(path);
+    !/\/(conda|programs|registries|tmp|scratch|work)$|\/cache\/(?!build-)[^/]+$/.test(path);
   cpSync(HOME, moved, {
     recursive: true,
     filter: (path) => isLight(path) && !/\/build-[^/]+\/files\/depot$/.test(path),
