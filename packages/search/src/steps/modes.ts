@@ -11,7 +11,7 @@ import type { Sample, Series, Step, StepSettings, Wanted } from "./series.ts";
 import { SPIKE_DEVIATIONS, type Statistics } from "./statistics.ts";
 
 /** A verdict of no change must rule out that the two ends' shares of outliers differ by this much. */
-const SHARE_TO_RULE_OUT = 0.3;
+const SHARE_TO_RULE_OUT = 0.25;
 /** The runs of each end that this takes, if no run of the job was an outlier and if some were. */
 const END_RUNS = { steady: 12, spiky: 32 };
 /** The ends differ once two shares explain their runs this many times better than one. */
@@ -40,10 +40,12 @@ export function modeChangeOf(series: Series, stats: Statistics, settings: StepSe
   const runsAt = (position: number) => tallyOf(valuesAt(position));
   const [older, newer] = [runsAt(ends[0]), runsAt(ends[1])];
 
-  if (oddsOfDifferentRates(older, newer) < ODDS_OF_TWO) {
+  const odds = oddsOfDifferentRates(older, newer);
+  if (odds < ODDS_OF_TWO) {
     const { failures } = tallyOf(all.map(({ value }) => value));
     const runs = Math.min(countOf(older), countOf(newer));
-    const isAlike = runs >= (failures > 0 ? END_RUNS.spiky : END_RUNS.steady) && haveLikeShares(older, newer);
+    const isAlike =
+      runs >= (failures > 0 ? END_RUNS.spiky : END_RUNS.steady) && odds < 1 && haveLikeShares(older, newer);
     const wanted: Wanted = isAlike ? [] : ends.map((position) => [position, 2]);
     return { wanted, steps: [], isDoubtful: !isAlike && failures > 1 && failures >= COMMON * all.length };
   }
@@ -86,11 +88,20 @@ export function modeChangeOf(series: Series, stats: Statistics, settings: StepSe
       chances: [{ from, to, probability: confidence }],
     };
   };
-  const steps =
-    boundaries.length > 0 && open.length === 0
-      ? boundaries.map(({ from, to, confidence }) => stepBetween(from, to, confidence, true))
-      : [stepBetween(...ends, settings.confidence, false)];
-  return { wanted: once(wanted), steps, isDoubtful: false };
+  if (boundaries.length === 0 || open.length > 0) {
+    return {
+      wanted: once(wanted),
+      steps: [stepBetween(...ends, settings.confidence, false)],
+      isDoubtful: false,
+    };
+  }
+  // The two sides are run in turns before the step is named.
+  const isConfirmed = (...sides: number[]) => sides.every((at) => countOf(runsAt(at)) >= END_RUNS.steady);
+  const sides = boundaries.flatMap(({ from, to }) => (isConfirmed(from, to) ? [] : [from, to]));
+  const steps = boundaries.map(({ from, to, confidence }) =>
+    stepBetween(from, to, confidence, isConfirmed(from, to)),
+  );
+  return { wanted: once([...wanted, ...sides]), steps, isDoubtful: false };
 }
 
 /** Whether a value is far from the middle one. The noise is told from the closest repeats, which share a speed. */
