@@ -20,7 +20,11 @@ it.each([
     "12.6",
   ],
   ["a commit that the verdict names", [change("regression", HASH, { ...ofCommits, commit: HASH })], HASH],
-  ["not the first bad one of a list of commits", [change("regression", HASH, ofCommits)], null],
+  [
+    "not the first bad one of a list of commits",
+    [change("regression", HASH, { ...ofCommits, suspects: ["left out", HASH] })],
+    null,
+  ],
   ["not one of several suspects", [change("regression", "12.4", { suspects: ["12.2", "12.4"] })], null],
 ])("the culprit in a list of jobs is %s", (_, changes, culprit) => {
   expect(verdictColumns({ kind: "regression", summary: "", changes, notes: [] }).culprit).toBe(culprit);
