@@ -14,6 +14,7 @@ export interface Score {
   /** How many commits a right answer leaves open. */
   suspects?: number;
   seconds: number;
+  trials?: number;
   said: string;
 }
 
@@ -79,15 +80,17 @@ export async function play(job: CampaignJob, cubisect: string[], home: string) {
     const { stdout, stderr } = await run(cubisect[0], words, {
       env: { ...process.env, CUBISECT_HOME: home },
     });
-    const { verdict, error }: Partial<Job> = stdout ? JSON.parse(stdout) : { error: stderr };
+    const { verdict, error, trials }: Partial<Job> = stdout ? JSON.parse(stdout) : { error: stderr };
     const said = named(verdict ? [verdict.summary, ...verdict.notes].join(" | ") : String(error));
-    if (!verdict || verdict.kind === "inconclusive") return { result: "inconclusive", said };
+    if (!verdict || verdict.kind === "inconclusive")
+      return { result: "inconclusive", said, trials: trials?.length };
     return {
       ...judge(
         job,
         commits,
         verdict.changes.map(({ suspects }) => suspects),
       ),
+      trials: trials?.length,
       said,
     };
   });

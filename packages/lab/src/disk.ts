@@ -6,10 +6,11 @@ import {
   mkdirSync,
   readdirSync,
   realpathSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from "node:fs";
-import { open, rm } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Files } from "@cubisect/model";
@@ -17,14 +18,15 @@ import { digestOf } from "./digest.ts";
 
 export const runOnHost = promisify(execFile);
 
+const FEW_FILES = 200;
+
 /** Removes a folder in which a reproducer may have taken away its owner's permissions. */
 export async function removeFolder(folder: string): Promise<void> {
-  const entries = entriesOf(folder);
   // Node's own takes seconds over a checkout, but less over a few files than it takes to start a program.
-  const remove = (): Promise<unknown> =>
-    entries.some((entry) => entry.isDirectory())
-      ? runOnHost("rm", ["-rf", "--", folder])
-      : rm(folder, { recursive: true, force: true });
+  const remove = async (): Promise<unknown> =>
+    isSmall(folder)
+      ? rmSync(folder, { recursive: true, force: true })
+      : runOnHost("rm", ["-rf", "--", folder]);
   await remove().catch(() => runOnHost("chmod", ["-R", "u+rwX", folder]).then(remove));
 }
 
@@ -88,15 +90,26 @@ export function stampOf(path: string): string {
 
 /** Changes when anything in a folder does. Past `limit` entries, deeper folders are not looked into. */
 export function stampOfTree(root: string, limit = Number.POSITIVE_INFINITY): string {
+  const paths = pathsIn(root, limit).filter((path) => !path.slice(root.length).includes("/.git/"));
+  return digestOf(paths.sort().map(stampOf));
+}
+
+/** Whether looking at each file of a folder takes less time than starting a program. */
+export function isSmall(folder: string): boolean {
+  return pathsIn(folder, FEW_FILES).length < FEW_FILES;
+}
+
+/** The folder and what it holds, nearest first. */
+function pathsIn(root: string, limit: number): string[] {
   const paths = [root];
   const folders = [root];
   for (const folder of folders) {
     for (const entry of paths.length < limit ? entriesOf(folder) : []) {
       paths.push(join(folder, entry.name));
-      if (entry.isDirectory() && entry.name !== ".git") folders.push(join(folder, entry.name));
+      if (entry.isDirectory()) folders.push(join(folder, entry.name));
     }
   }
-  return digestOf(paths.sort().map(stampOf));
+  return paths;
 }
 
 /** None for a file, or for a folder that cannot be read or has just been removed. */

@@ -5,8 +5,10 @@ import type { Answer, Target } from "../failure/criterion.ts";
 import { withOutputChecks } from "../failure/noise/checks.ts";
 import type { Investigation } from "../investigation.ts";
 import { withCaveats } from "./caveats.ts";
+import { ownEntries } from "./confirmation.ts";
 import { type FailureState, failureState } from "./question.ts";
 import { type Rewrite, rewritesOf } from "./rewrites.ts";
+import { isEvidence } from "./tallies.ts";
 import { verdictOf } from "./verdict.ts";
 
 /** Finds where a failure starts or ends along one axis. Both ends are tested, even if the target is given. */
@@ -37,13 +39,30 @@ export async function bisect(
   // The last change is the one that the new end is said to have, so its lines must have lasted.
   for (;;) {
     const rewrites = await rewritesOfLastChange(state);
-    const untried = rewrites.map(({ position }) => position).filter((position) => !probes.includes(position));
+    const untried = rewrites.flatMap((rewrite) => nextProbe(rewrite, state, probes) ?? []);
     if (untried.length === 0 || investigation.spent) {
       return { verdict: withCaveats(verdictOf(state), state, rewrites), target: state.target };
     }
     probes.push(...untried);
     state = await searchOn();
   }
+}
+
+/** So many commits after one that undid the culprit are tried, to find one that can be tested. */
+const MOST_AFTER_UNDOING = 32;
+
+/** The rewrite itself. If it undoes the culprit and gave no evidence, the next commit that contains it. */
+function nextProbe(
+  { position, undoes }: Rewrite,
+  { range, entries }: FailureState,
+  probes: number[],
+): number | undefined {
+  const after = range.grouping.history.descendants(position);
+  const later = [...after.keys()].filter((at) => after[at]).slice(0, undoes ? MOST_AFTER_UNDOING : 1);
+  const next = later.find(
+    (at) => !probes.includes(at) || ownEntries(entries, at).some(({ trial }) => isEvidence(trial)),
+  );
+  return next !== undefined && !probes.includes(next) ? next : undefined;
 }
 
 async function rewritesOfLastChange({ range, advice, spent, doubt }: FailureState): Promise<Rewrite[]> {

@@ -5,7 +5,7 @@ import { inconclusive } from "../wording.ts";
 import { BACKGROUND_RATE, isFlaky, ownEntries, sidesOf } from "./confirmation.ts";
 import type { FailureState } from "./question.ts";
 import type { Rewrite } from "./rewrites.ts";
-import { runsIn } from "./tallies.ts";
+import { isEvidence, runsIn } from "./tallies.ts";
 
 /** Adds to a verdict what the runs that confirm it have shown, or withdraws it. */
 export function withCaveats(verdict: Conclusion, state: FailureState, rewrites: Rewrite[]): Conclusion {
@@ -14,10 +14,18 @@ export function withCaveats(verdict: Conclusion, state: FailureState, rewrites: 
     return { ...inconclusive(`${state.doubt}: ${failure?.message}`), ...(failure && { failure }), notes };
   }
   if (verdict.kind !== "regression" && verdict.kind !== "fix") return verdict;
-  const caveats = [
-    ...state.advice.boundaries.map((one) => backgroundNote(state, one)),
-    undoneNote(state, rewrites),
-  ];
+  const undone = undoneNote(state, rewrites);
+  const isTested = ({ position }: Rewrite) =>
+    ownEntries(state.entries, position).some(({ trial }) => isEvidence(trial));
+  // The change may well have ended there, unseen, and come back with another commit.
+  if (undone && rewrites.some((rewrite) => rewrite.undoes && !isTested(rewrite))) {
+    return {
+      ...verdict,
+      ...inconclusive(`${undone}. The commit that changed them back gave no evidence`),
+      notes: [verdict.summary, ...notes],
+    };
+  }
+  const caveats = [...state.advice.boundaries.map((one) => backgroundNote(state, one)), undone];
   return {
     ...verdict,
     summary: twoRatesSummary(verdict, state) ?? verdict.summary,

@@ -115,13 +115,13 @@ it.each([1, 2, 3, 4])(
 
 describe("a bug that was reverted", () => {
   /** The file `a` is broken from commit 10 to 42, and `b` from the commit given. */
-  function reverted(brokenAgain) {
+  function reverted(brokenAgain, untestable = []) {
     const files = (at) => ({
       a: at >= 10 && at < 43 ? "broken" : "sound",
       b: at >= brokenAgain ? "broken" : "sound",
     });
     const history = Array.from({ length: 60 }, (_, at) =>
-      Object.values(files(at)).includes("broken") ? "F" : ".",
+      untestable.includes(at) ? "?" : Object.values(files(at)).includes("broken") ? "F" : ".",
     );
     const changed = (from, to) => ["a", "b"].filter((file) => files(from)[file] !== files(to)[file]);
     return Object.assign(new ScriptedLab({ history: history.join(""), parents: {} }), {
@@ -138,6 +138,14 @@ describe("a bug that was reverted", () => {
 
   it("and came back elsewhere has all three changes reported", async () => {
     expect((await bisect(reverted(45))).found).toEqual(["regression 10", "fix 43", "regression 45"]);
+  });
+
+  it("in a commit that cannot be tested is still followed to the last change", async () => {
+    expect((await bisect(reverted(50, [43, 44]))).found.at(-1)).toBe("regression 50");
+  });
+
+  it("is not blamed for the new end if nothing between the revert and its return can be tested", async () => {
+    expect(await bisect(reverted(45, [43, 44]))).toMatchObject({ kind: "inconclusive", found: [] });
   });
 
   it("after another had come is reported with a warning", async () => {

@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { MachineError } from "@cubisect/model";
 import { digestOf } from "../digest.ts";
-import { removeFolder, safeJoin } from "../disk.ts";
+import { isSmall, removeFolder, safeJoin, stampOfTree } from "../disk.ts";
 import { fillLargeFiles } from "./large-files.ts";
 import type { Mirror, MirrorOf } from "./mirror.ts";
 import { GitError, git, records } from "./plumbing.ts";
@@ -26,6 +26,8 @@ export class WorkTree {
   #at: string | undefined;
   #submodules: (Submodule & { absent: AbsentFile[] })[] = [];
   #isDirty = false;
+  /** For a small tree: its stamp from before a command could write to it. */
+  #cleanStamp: string | undefined;
 
   constructor(
     readonly mirror: Mirror,
@@ -38,6 +40,8 @@ export class WorkTree {
   }
 
   async checkOut(tree: string): Promise<void> {
+    if (this.#cleanStamp && this.#cleanStamp === this.#stamp()) this.#isDirty = false;
+    this.#cleanStamp = undefined;
     if (this.#at === tree && !this.#isDirty) return;
     this.#at = undefined;
     try {
@@ -73,7 +77,14 @@ export class WorkTree {
 
   /** Says that a command is about to write here, so that the next checkout undoes it. */
   markDirty(): void {
+    if (!this.#isDirty) this.#cleanStamp = this.#stamp();
     this.#isDirty = true;
+  }
+
+  /** Most tests write nothing, and then git need not clean up. Times in whole seconds could hide a write. */
+  #stamp(): string | undefined {
+    const hasFineTimes = statSync(this.files).ctimeMs % 1000 !== 0;
+    return hasFineTimes && isSmall(this.files) ? stampOfTree(this.files) : undefined;
   }
 
   #git(argv: string[]): Promise<string> {
