@@ -35,6 +35,9 @@ export interface MetricState {
 /** Testing more candidates of one gap at once would save few rounds, and cost many runs. */
 const MOST_PROBES = 3;
 
+/** The runs of a merge that it takes to blame it, where its branch moves the metric the same way but less. */
+const MERGE_RUNS = 12;
+
 /** Asks where a metric steps. It samples in rounds, so that a drifting machine affects all candidates alike. */
 export class MetricQuestion implements Question<Progress> {
   /** The commits on the two sides of each step so far, which are measured as themselves. */
@@ -170,8 +173,16 @@ export class MetricQuestion implements Question<Progress> {
     if (unfinished) return { steps: [{ ...merge, settled: false }], next: unfinished.next };
     // A branch may have merged the main path, and with it steps that were already found there.
     const own = branches.flatMap(({ steps }) => steps).filter((step) => !history.contains(from, of(step.to)));
-    const explained = sum(own, riseOf) * Math.sign(riseOf(merge));
-    return { steps: explained >= Math.abs(riseOf(merge)) / 2 ? own : [merge], next: [] };
+    // The merge is blamed only if the branch falls short by more than the sizes may be off.
+    const sign = Math.sign(riseOf(merge));
+    const risesOf = ({ levels, interval }: RangeStep) => interval.map((end) => sign * (end - levels.from));
+    const explained = sum(own, (step) => Math.max(...risesOf(step)));
+    if (explained <= 0) return { steps: [merge], next: [] };
+    if (explained >= Math.min(...risesOf(merge)) / 2) return { steps: own, next: [] };
+    // The branch may have made some runs slow, and the merge's few runs may all have been of those.
+    const isSure =
+      precisionOf(range.investigation.request).exact || this.sampler.trialsOf(merge.to).length >= MERGE_RUNS;
+    return { steps: [{ ...merge, settled: isSure }], next: isSure ? [] : [merge.from, merge.to] };
   }
 }
 

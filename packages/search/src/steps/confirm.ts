@@ -2,8 +2,8 @@ import { group, least, mean, sum, variance } from "d3-array";
 import { margin } from "./estimate.ts";
 import type { Piece } from "./pieces.ts";
 import type { Sample, Wanted } from "./series.ts";
-import { type Shift, sizeOf } from "./shifts.ts";
-import { type Statistics, supportAgainst } from "./statistics.ts";
+import { levelsOf, type Shift, sizeOf } from "./shifts.ts";
+import { outlierLimit, type Statistics, supportAgainst } from "./statistics.ts";
 
 export function supportOf({ points }: Piece): number {
   return sum(points, ({ support }) => support);
@@ -17,15 +17,19 @@ export function resampleSides({ drift, left, right, from, to }: Shift): Wanted {
   return chosen.map(({ position }) => [position, times]);
 }
 
-/** The differences between runs of two candidates that were taken side by side. */
-function pairedDifferences(from: Sample[], to: Sample[]): number[] {
+/** The pairs of runs of two candidates that were taken side by side. */
+export function inTurns<T extends Sample>(from: T[], to: T[]): [T, T][] {
   const rounds = group(to, ({ round }) => round);
   return [...group(from, ({ round }) => round)].flatMap(([round, own]) =>
-    own.flatMap((sample, index) => {
+    own.flatMap((sample, index): [T, T][] => {
       const other = rounds.get(round)?.[index];
-      return other ? other.value - sample.value : [];
+      return other ? [[sample, other]] : [];
     }),
   );
+}
+
+function pairedDifferences(from: Sample[], to: Sample[]): number[] {
+  return inTurns(from, to).map(([older, newer]) => newer.value - older.value);
 }
 
 /**
@@ -33,6 +37,19 @@ function pairedDifferences(from: Sample[], to: Sample[]): number[] {
  * chance.
  */
 export const COMMON = 0.12;
+
+/** Whether some candidate has run at both of a shift's levels. They may then be two speeds of the same program. */
+function hasBothLevels(shift: Shift, stats: Statistics): boolean {
+  const all = stats.points.flatMap(({ samples }) => samples);
+  const reach = outlierLimit(all, stats);
+  // Levels closer than this are both reached by ordinary noise.
+  if (Math.abs(sizeOf(shift).value) < 2 * reach) return false;
+  // A candidate with as many runs of one speed as of the other has a level that none of its runs has.
+  return stats.points.some(({ level, samples }) => {
+    const values = [level, ...samples.map(({ value }) => value)];
+    return levelsOf(shift).every((side) => values.some((value) => Math.abs(value - side.value) < reach));
+  });
+}
 
 /** A sign test on every run, which assumes nothing about the noise. */
 function passesSignTest({ from, to }: Shift, size: number): boolean {
@@ -58,7 +75,8 @@ export function confirm(shift: Shift, stats: Statistics): Wanted {
   const noSpike =
     Math.min(from.support, to.support) >= supportAgainst(1e-2, stats) &&
     Math.min(supportOf(left), supportOf(right)) >= supportAgainst(1e-5, stats);
-  if (differ && noSpike && (stats.spikeOdds < COMMON || passesSignTest(shift, size))) return [];
+  const mayBeChance = stats.spikeOdds >= COMMON || hasBothLevels(shift, stats);
+  if (differ && noSpike && (!mayBeChance || passesSignTest(shift, size))) return [];
   const times = Math.max(1, Math.floor((2 * stats.noise) / size ** 2), differences.length >> 2);
   return [from, to].map(({ position }) => [position, times]);
 }

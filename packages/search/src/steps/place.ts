@@ -42,7 +42,7 @@ export function gapsOf(shift: Shift, stats: Statistics): Gap[] {
 }
 
 /** The run of gaps, grown from the likeliest, that holds the step with the wanted confidence. */
-export function credibleGaps(gaps: Gap[], confidence: number): Gap[] {
+export function credibleGaps<T extends { probability: number }>(gaps: T[], confidence: number): T[] {
   const chance = (index: number) => gaps[index]?.probability ?? -1;
   let first = greatest(gaps.keys(), chance) ?? 0;
   let last = first;

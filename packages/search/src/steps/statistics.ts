@@ -1,4 +1,4 @@
-import { group, mean, median, pairs, sum, variance } from "d3-array";
+import { group, mean, median, pairs, quantile, sum, variance } from "d3-array";
 import { deviationFrom, repeatDifferences, type Scale, scaleFor } from "./scale.ts";
 import type { Precision, Sample } from "./series.ts";
 
@@ -33,7 +33,7 @@ export interface Statistics {
   spikeOdds: number;
 }
 
-export const SPIKE_DEVIATIONS = 3.5;
+const SPIKE_DEVIATIONS = 3.5;
 
 export function statisticsOf(samples: readonly Sample[], { minChange, exact }: Precision): Statistics {
   const scale = scaleFor(samples);
@@ -105,4 +105,11 @@ export function noiseOf({ kept, spread }: Point, { noise }: Statistics): number 
 /** The support that a level needs for the chance that it consists of spikes to be at most `chance`. */
 export function supportAgainst(chance: number, { spikeOdds }: Statistics): number {
   return Math.max(1, Math.ceil(Math.log(chance) / Math.log(spikeOdds)));
+}
+
+/** How far from its level an outlier lies. The noise is told from the closest repeats, which share a speed. */
+export function outlierLimit(samples: Sample[], { noise, least }: Statistics): number {
+  // With normal noise, a quarter of the repeats differ by less than 0.45 deviations. Half that is allowed for.
+  const closest = quantile(repeatDifferences(samples), 0.25, (one) => Math.abs(one)) ?? Infinity;
+  return Math.max(least, SPIKE_DEVIATIONS * Math.min(Math.sqrt(noise), closest / 0.225));
 }
