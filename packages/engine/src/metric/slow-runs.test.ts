@@ -24,6 +24,12 @@ it.each([1, 2, 3, 4, 5, 6, 7, 8])(
   },
 );
 
+it.each([1, 23])("needs no more runs for slow runs that start next to an end, at %i", async (first) => {
+  const { suspects, trials } = await bisect(24, (at) => (at < first ? 0 : 0.35), first);
+  expect(suspects).toEqual([String(first)]);
+  expect(trials.length).toBeLessThan(300);
+});
+
 it("does not blame a commit for a spike", async () => {
   const runs = new Map();
   const random = seededRandom(1);

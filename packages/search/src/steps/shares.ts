@@ -26,6 +26,8 @@ const STRICTER = 10;
 const RUNS = 3;
 /** A rerun needs no build, so it is preferred to a new candidate that would tell up to this many times as much. */
 const RERUN_WORTH = 2;
+/** Once one place is this likely, its two sides are run in turns. Those runs also count towards confirming it. */
+const LIKELY = 0.7;
 
 /** An outlier counts as a failure. */
 export function runsOf(samples: MarkedSample[]): Runs {
@@ -61,8 +63,8 @@ function likeliestChange(samples: MarkedSample[], series: Series, confidence: nu
   const chances = chancesOf(samples);
   const gaps = credibleGaps(chances, 1 - (1 - confidence) / STRICTER);
   const [from, to] = [Math.min(...gaps.map((gap) => gap.from)), Math.max(...gaps.map((gap) => gap.to))];
-  const probe = bestProbe(gaps, series);
-  const needed = probe !== undefined ? [probe] : differInTurns(samples, from, to) ? [] : [from, to];
+  const probes = bestProbes(gaps, series);
+  const needed = probes.length > 0 || differInTurns(samples, from, to) ? probes : [from, to];
   const held = sum(gaps, ({ probability }) => probability);
   return { from, to, chances, confidence: Math.min(0.9999, held), wanted: needed.map((at) => [at, RUNS]) };
 }
@@ -103,8 +105,13 @@ function chancesOf(samples: MarkedSample[]): Step["chances"] {
   return weights.map(({ from, to, weight }) => ({ from, to, probability: weight / total }));
 }
 
-/** The candidate that comes nearest to halving the posterior. There is none once the gaps cannot be narrowed. */
-function bestProbe(gaps: Step["chances"], series: Series): number | undefined {
+/** The candidates that come nearest to halving the posterior. There are none once the gaps cannot be narrowed. */
+function bestProbes(gaps: Step["chances"], series: Series): number[] {
+  // Runs of one side alone would never show that the other has a different share.
+  const likely = gaps.find(({ probability }) => probability > LIKELY);
+  if (likely && gaps.length > 1 && probesBetween(series, likely.from, likely.to, 1).length === 0) {
+    return [likely.from, likely.to];
+  }
   const total = sum(gaps, ({ probability }) => probability);
   const evenness = (below: number) => Math.min(below, total - below);
   const upTo = cumsum(gaps, ({ probability }) => probability);
@@ -115,7 +122,8 @@ function bestProbe(gaps: Step["chances"], series: Series): number | undefined {
       ...(index + 1 < gaps.length ? [{ at: to, worth: RERUN_WORTH * evenness(below) }] : []),
     ];
   });
-  return greatest(options, ({ worth }) => worth)?.at;
+  const best = greatest(options, ({ worth }) => worth);
+  return best ? [best.at] : [];
 }
 
 /** Whether the two sides' own runs differ. Only those taken side by side count, as the machine may have changed. */
