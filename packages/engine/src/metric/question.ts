@@ -166,9 +166,11 @@ export class MetricQuestion implements Question<Progress> {
     const { history, of } = range.groups;
     const [from, to] = [of(merge.from), of(merge.to)];
     if (!merge.settled || merge.drift || !isMergeInto(history, from, to)) return { steps: [merge], next: [] };
-    const branches = mergedBranches(history, from, to).map((branch) =>
-      this.#intoMerges(this.#assess(this.#membersOf(branch))),
-    );
+    const branches = mergedBranches(history, from, to).map((branch) => {
+      // A branch's few runs may hide that there are two speeds. The merge's runs show them, so it ends the path.
+      const state = this.#assess([...this.#membersOf(branch), ...(merge.isOfShare ? [merge.to] : [])]);
+      return this.#intoMerges({ ...state, steps: state.steps.filter((step) => step.to !== merge.to) });
+    });
     const unfinished = branches.find(({ next }) => next.length > 0);
     if (unfinished) return { steps: [{ ...merge, settled: false }], next: unfinished.next };
     // A branch may have merged the main path, and with it steps that were already found there.

@@ -73,6 +73,7 @@ function stepOf({ wanted, ...place }: ShareChange, samples: Sample[]): Step {
   return {
     ...place,
     drift: false,
+    isOfShare: true,
     settled: wanted.length === 0,
     levels: { from: before.value, to: after.value },
     interval: [after.value - off, after.value + off],

@@ -38,6 +38,8 @@ export interface Step {
   to: number;
   /** The metric moves little by little from one to the other. */
   drift: boolean;
+  /** What changes is the share of runs that have a second speed. */
+  isOfShare?: boolean;
   /** More samples would not narrow it. */
   settled: boolean;
   confidence: number;
