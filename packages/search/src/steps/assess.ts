@@ -96,7 +96,7 @@ function examine(shift: Shift, stats: Statistics, series: Series, settings: Step
   const narrowing = shift.drift
     ? probeDrift(shift, stats, series)
     : narrow(gaps, shift, stats, series, settings);
-  const wanted = narrowing.length > 0 ? narrowing : confirm(placed, stats);
+  const wanted = narrowing.length > 0 ? narrowing : confirm(placed, stats, settings);
 
   const [old, now] = levelsOf(shift);
   const off = margin(size, Z.interval, stats.freedom) * (stats.exact ? 0 : 1);

@@ -1,7 +1,7 @@
 import { group, least, mean, sum, variance } from "d3-array";
 import { margin } from "./estimate.ts";
 import type { Piece } from "./pieces.ts";
-import type { Sample, Wanted } from "./series.ts";
+import type { Sample, StepSettings, Wanted } from "./series.ts";
 import { levelsOf, type Shift, sizeOf } from "./shifts.ts";
 import { outlierLimit, type Statistics, supportAgainst } from "./statistics.ts";
 
@@ -38,6 +38,12 @@ function pairedDifferences(from: Sample[], to: Sample[]): number[] {
  */
 export const COMMON = 0.12;
 
+/**
+ * A step of this many times --min-change may be a second speed, which two runs in a row can have by chance. Its
+ * sides take at least this many turns.
+ */
+const LARGE = { size: 5, turns: 4 };
+
 /** Whether some candidate has run at both of a shift's levels. They may then be two speeds of the same program. */
 function hasBothLevels(shift: Shift, stats: Statistics): boolean {
   const all = stats.points.flatMap(({ samples }) => samples);
@@ -62,7 +68,7 @@ function passesSignTest({ from, to }: Shift, size: number): boolean {
  * when run side by side: the rest of the evidence was gathered at other times, when the machine may have
  * been faster or slower, and on other candidates, which would show a drift as a step.
  */
-export function confirm(shift: Shift, stats: Statistics): Wanted {
+export function confirm(shift: Shift, stats: Statistics, { hasModes }: StepSettings): Wanted {
   if (stats.exact) return [];
   const { left, right, from, to } = shift;
   const size = sizeOf(shift).value;
@@ -76,7 +82,9 @@ export function confirm(shift: Shift, stats: Statistics): Wanted {
     Math.min(from.support, to.support) >= supportAgainst(1e-2, stats) &&
     Math.min(supportOf(left), supportOf(right)) >= supportAgainst(1e-5, stats);
   const mayBeChance = stats.spikeOdds >= COMMON || hasBothLevels(shift, stats);
-  if (differ && noSpike && (!mayBeChance || passesSignTest(shift, size))) return [];
+  const isLarge = hasModes && Math.abs(size) >= LARGE.size * stats.least;
+  const hasTurns = !isLarge || differences.length >= LARGE.turns;
+  if (differ && noSpike && hasTurns && (!mayBeChance || passesSignTest(shift, size))) return [];
   const times = Math.max(1, Math.floor((2 * stats.noise) / size ** 2), differences.length >> 2);
   return [from, to].map(({ position }) => [position, times]);
 }
