@@ -7,8 +7,8 @@ export default defineConfig({
     include: ["{apps,packages,test}/**/*.test.ts"],
     globalSetup: "scripts/prisma.mjs",
     maxWorkers: 2,
-    // Tests install real toolkits and start real servers.
-    testTimeout: 240_000,
-    hookTimeout: 240_000,
+    // Tests install real toolkits and start real servers. These limits are only there to end a hang.
+    testTimeout: 900_000,
+    hookTimeout: 900_000,
   },
 });

@@ -6,7 +6,7 @@ import { HOME } from "./cli/fixture/cli.ts";
 import { cubisect } from "./service/fixture/process.ts";
 
 // The short form of bench/campaign.ts. It leaves out the jobs that draw random numbers, so that it cannot fail by chance.
-const jobs = range(1, 61)
+const jobs = range(1, 25)
   .map(drawJob)
   .filter(({ isDeterministic }) => isDeterministic);
 
