@@ -1,5 +1,5 @@
 // cubisect against checking both ends and `git bisect run`, with the same nvcc command. It needs nvcc on the PATH.
-// Usage: npx tsx bench/git-bisect.ts [BUNDLE.js]...
+// Usage: npx tsx bench/git-bisect.ts [BUNDLE.js]... [CULPRIT, from 1 to 1000]...
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,11 +7,11 @@ import { join } from "node:path";
 import type { Job } from "@cubisect/model";
 import { mean, range } from "d3-array";
 import { seededRandom } from "../packages/engine/src/testing/scripted-lab.ts";
-import { bundles } from "./bundles.ts";
+import { bundles, otherArguments } from "./bundles.ts";
 
 const COMMITS = 1000;
 const HEADERS = { included: 8, others: 40 };
-const CULPRITS = [137, 402, 655, 918];
+const CULPRITS = otherArguments.length > 0 ? otherArguments.map(Number) : [137, 402, 655, 918];
 
 /** What the culprit does to the header that the reproducer calls into. */
 const BREAKAGES = {
