@@ -76,7 +76,7 @@ it("gives the answer first, then the lines, then the versions", () => {
     "**Regression.** It fails from CUDA 5.8.0.
 
     - **Between:** \`5.7.3\` → \`5.8.0\`, 99.8% sure, failed 3 of 10 runs
-    - **Commit:** [\`01234567\`](https://example.com/acme/gpu/commit/0123456789abcdef0123456789abcdef01234567) Pad the tiles ([#12](https://example.com/acme/gpu/pull/12), Test, 2024-06-01)
+    - **Commit:** [\`01234567\`](https://example.com/acme/gpu/commit/0123456789abcdef0123456789abcdef01234567) Pad the tiles ([#12](https://example.com/acme/gpu/pull/12)) (Test, 2024-06-01)
     - **Lines:** \`src/array.jl:41-44\` (1 of 30 hunks). Reverting it on the new end undoes the change.
     - **Diagnosis:** illegal address in \`fill\` at \`a.jl:3\`; write of 4 bytes by every odd thread. The pointer is null.
 

@@ -112,17 +112,14 @@ function commitFact({ hash, info }: FindingOf<"commit">, pullRequest?: PullReque
     ? { kind: "link", label: candidate(hash), url: `${home}/commit/${hash}` }
     : candidate(hash);
   const subject = info && text(pullRequest ? info.subject.replace(/ \(#\d+\)$/, "") : info.subject);
-  const pull: Span | undefined = pullRequest && {
-    kind: "link",
-    label: `#${pullRequest.number}`,
-    url: pullRequest.url,
-  };
-  const origin = joined(", ", [pull, ...(info ? [info.author, info.date.slice(0, 10)].map(text) : [])]);
+  const pull: Span[] = pullRequest
+    ? [" (", { kind: "link", label: `#${pullRequest.number}`, url: pullRequest.url }, ")"]
+    : [];
   return {
     topic: "commit",
     label: "Commit",
-    lines: [joined(" ", [name, subject])],
-    aside: origin.length > 0 ? origin : undefined,
+    lines: [[...joined(" ", [name, subject]), ...pull]],
+    aside: info && joined(", ", [info.author, info.date.slice(0, 10)].map(text)),
   };
 }
 
