@@ -3,20 +3,21 @@
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { range, sum } from "d3-array";
 import pMap from "p-map";
+import { bundles, otherArguments } from "./bundles.ts";
 import { drawJob } from "./campaign/jobs.ts";
 import { play, type Score } from "./campaign/play.ts";
 
 const TARGETS = { wrongIfDeterministic: 0, wrongOtherwise: 0.01, inconclusive: 0.05 };
 
-const [bundle = "dist/lib/cubisect.js", wanted = "1-1000"] = process.argv.slice(2);
+const [wanted = "1-1000"] = otherArguments;
 const seeds = wanted.split(",").flatMap((part) => {
   const [first, last = first] = part.split("-").map(Number);
   return range(first, last + 1);
 });
-const cubisect = [process.execPath, resolve(bundle)];
+const cubisect = [process.execPath, bundles[0]];
 const home = process.env.CUBISECT_HOME ?? mkdtempSync(join(tmpdir(), "cubisect-bench-"));
 if (!process.env.CUBISECT_HOME) process.on("exit", () => rmSync(home, { recursive: true }));
 

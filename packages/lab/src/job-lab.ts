@@ -4,6 +4,7 @@ import {
   type JobRequest,
   type Lab,
   type Order,
+  parsePackage,
   required,
   runsProgram,
   select,
@@ -137,7 +138,8 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
     commitsBetween: (packageId, sides) =>
       commitsBetween(packageId, sides, request, {
         repositories,
-        usesCheckout: language.usesHeaders || sources[packageId.replace(/:.*/, "")]?.after === "checkout",
+        usesCheckout:
+          language.usesHeaders || sources[parsePackage(packageId).ecosystem]?.after === "checkout",
         install: (selection) =>
           withExecutor(closing.signal, (executor) => installer.install(specFor({ selection }), executor)),
       }),

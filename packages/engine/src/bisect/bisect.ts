@@ -5,10 +5,9 @@ import type { Answer, Target } from "../failure/criterion.ts";
 import { withOutputChecks } from "../failure/noise/checks.ts";
 import type { Investigation } from "../investigation.ts";
 import { withCaveats } from "./caveats.ts";
-import { ownEntries } from "./confirmation.ts";
+import { gaveEvidence } from "./confirmation.ts";
 import { type FailureState, failureState } from "./question.ts";
 import { type Rewrite, rewritesOf } from "./rewrites.ts";
-import { isEvidence } from "./tallies.ts";
 import { verdictOf } from "./verdict.ts";
 
 /** Finds where a failure starts or ends along one axis. Both ends are tested, even if the target is given. */
@@ -59,9 +58,7 @@ function nextProbe(
 ): number | undefined {
   const after = range.grouping.history.descendants(position);
   const later = [...after.keys()].filter((at) => after[at]).slice(0, undoes ? MOST_AFTER_UNDOING : 1);
-  const next = later.find(
-    (at) => !probes.includes(at) || ownEntries(entries, at).some(({ trial }) => isEvidence(trial)),
-  );
+  const next = later.find((at) => !probes.includes(at) || gaveEvidence(entries, at));
   return next !== undefined && !probes.includes(next) ? next : undefined;
 }
 

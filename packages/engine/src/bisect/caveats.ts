@@ -2,10 +2,10 @@ import { type Conclusion, shortName } from "@cubisect/model";
 import { type Boundary, passesToRuleOut, type Runs, rateRuledOut } from "@cubisect/search";
 import { failing, formatRuledOutRate, named, sentence } from "@cubisect/wording";
 import { inconclusive } from "../wording.ts";
-import { BACKGROUND_RATE, isFlaky, ownEntries, sidesOf } from "./confirmation.ts";
+import { BACKGROUND_RATE, gaveEvidence, isFlaky, ownEntries, sidesOf } from "./confirmation.ts";
 import type { FailureState } from "./question.ts";
 import type { Rewrite } from "./rewrites.ts";
-import { isEvidence, runsIn } from "./tallies.ts";
+import { runsIn } from "./tallies.ts";
 
 /** Adds to a verdict what the runs that confirm it have shown, or withdraws it. */
 export function withCaveats(verdict: Conclusion, state: FailureState, rewrites: Rewrite[]): Conclusion {
@@ -15,10 +15,8 @@ export function withCaveats(verdict: Conclusion, state: FailureState, rewrites: 
   }
   if (verdict.kind !== "regression" && verdict.kind !== "fix") return verdict;
   const undone = undoneNote(state, rewrites);
-  const isTested = ({ position }: Rewrite) =>
-    ownEntries(state.entries, position).some(({ trial }) => isEvidence(trial));
   // The change may well have ended there, unseen, and come back with another commit.
-  if (undone && rewrites.some((rewrite) => rewrite.undoes && !isTested(rewrite))) {
+  if (undone && rewrites.some(({ undoes, position }) => undoes && !gaveEvidence(state.entries, position))) {
     return {
       ...verdict,
       ...inconclusive(`${undone}. The commit that changed them back gave no evidence`),

@@ -34,6 +34,11 @@ export function ownEntries(counted: Entry[], position: number): Entry[] {
   return counted.filter((entry) => entry.position === position && !entry.trial.observation.stoppedEarly);
 }
 
+/** Whether this very candidate has passed or failed. */
+export function gaveEvidence(counted: Entry[], position: number): boolean {
+  return ownEntries(counted, position).some(({ trial }) => isEvidence(trial));
+}
+
 /** The very candidates that a boundary lies between. */
 export function sidesOf(range: SearchRange, boundary: Boundary): { good: number; bad: number } {
   const { from, to } = range.positionsOf(boundary);

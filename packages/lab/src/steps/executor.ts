@@ -12,7 +12,7 @@ import type { GpuRun, GpuTurn } from "./gpus.ts";
 import { answerName } from "./key.ts";
 import type { Mounted, Mounts } from "./mounts.ts";
 import type { Results } from "./results.ts";
-import type { Executor, Input, Output, Recipe, Step } from "./step.ts";
+import { type Executor, type Input, type Output, type Recipe, type Step, stageOf } from "./step.ts";
 import { refuseFullDisk, troubleOf } from "./trouble.ts";
 
 /** What all jobs of one process share. */
@@ -124,9 +124,4 @@ export class TrialExecutor implements Executor {
     this.seconds[stage] = (this.seconds[stage] ?? 0) + executed.seconds;
     return { ...executed, notes: [...[...absent.values()].slice(0, MAX_ABSENT_NOTES), ...executed.notes] };
   }
-}
-
-function stageOf({ kind, isSetup }: Step): Stage {
-  if (kind !== "fetch") return kind;
-  return isSetup ? "setup" : "install";
 }

@@ -8,7 +8,7 @@ import type { Scope } from "../scope.ts";
 import { NotHeld } from "./failure.ts";
 import type { Host } from "./host.ts";
 import { entryName } from "./key.ts";
-import type { Recipe, Step } from "./step.ts";
+import { type Recipe, type Step, stageOf } from "./step.ts";
 
 /** How long a fetch that names no exact content is reused. */
 const FETCH_LIFETIME_MS = 7 * 24 * 3600_000;
@@ -68,7 +68,7 @@ export class Results {
 
     const { step } = recipe;
     const name = this.#nameOf(step);
-    const isInstall = step.kind === "fetch" && !step.isSetup;
+    const isInstall = stageOf(step) === "install";
     if (isInstall && this.lookups.offline) {
       const value = this.lookups.recall<Stored<T>>(name);
       if (!value) throw new NotHeld(recipe.title);

@@ -1,4 +1,4 @@
-import type { Files, Selection } from "@cubisect/model";
+import type { Files, Selection, Stage } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
 
 /** One command in the sandbox. Its cache key is derived from these fields, so no input can be left out. */
@@ -95,6 +95,11 @@ export interface Executor {
 
   /** Reads something from an input's files. The answer is cached under the input's key and `question`. */
   inspect<T>(input: Input, question: string, read: (folder: string) => T | Promise<T>): Promise<T>;
+}
+
+export function stageOf({ kind, isSetup }: Step): Stage {
+  if (kind !== "fetch") return kind;
+  return isSetup ? "setup" : "install";
 }
 
 export function partOf(input: Input, path: string): Input {
