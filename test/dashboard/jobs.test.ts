@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { sleeper } from "../service/fixture/index.ts";
 import { Dashboard, flawsOf, signIn } from "./fixture/index.ts";
 
 let dashboard: Dashboard;
@@ -100,7 +101,11 @@ it("lists a new job live, says why it waits, filters by the URL, and cancels it"
 
 it("shows the search as it narrows, and picks up again after the service restarts", async () => {
   const { service, history } = dashboard;
-  const id = await service.submit(history.failingFrom(3, "sleep 1"));
+  // The commits between the ends wait to be released, so the search stays open however late the page comes.
+  const { command, release } = sleeper();
+  const id = await service.submit(
+    history.failingFrom(3, `grep -q '[07]' number || { ${command}; } 2>/dev/null`),
+  );
   const page = await dashboard.open(`/jobs/${id}`);
   await page
     .getByRole("region", { name: "Commit search" })
@@ -110,10 +115,11 @@ it("shows the search as it narrows, and picks up again after the service restart
   await service.server.stop();
   await page.getByText("Connection lost").waitFor();
   await service.serve();
+  await page.getByText("Connection lost").waitFor({ state: "detached" });
+  const { trials } = await service.job(id, ({ finishedAt }) => finishedAt || release());
   await verdictOf(page).getByText("Regression").waitFor();
   await page.getByRole("button", { name: "Cancel" }).waitFor({ state: "detached" });
   expect(await page.getByText("Connection lost").count()).toBe(0);
-  const { trials } = await service.job(id);
   expect(await page.getByRole("region", { name: "Trials" }).getByRole("listitem").count()).toBe(
     trials.length,
   );

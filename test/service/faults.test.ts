@@ -25,7 +25,7 @@ describe.concurrent("a job", () => {
   it("resumes from its stored trials after kill -9, and leaves no process", async (context) => {
     const { service, history } = await prepare(context);
     await service.serve();
-    const { command, pids } = sleeper();
+    const { command, pids, release } = sleeper();
     // The culprit's trial hangs until it is killed. Its timeout would be no evidence.
     const id = await service.submit(
       history.failingFrom(4, `[ "$(cat number)" != 4 ] || { ${command}; } 2>/dev/null`),
@@ -36,8 +36,7 @@ describe.concurrent("a job", () => {
     await until(() => pids().length === 0);
 
     await service.serve();
-    const release = setInterval(() => pids().forEach(terminate), 100);
-    const job = await service.job(id).finally(() => clearInterval(release));
+    const job = await service.job(id, ({ finishedAt }) => finishedAt || release());
     expect(job.verdict?.changes).toMatchObject([{ suspects: [history.commits[4]] }]);
     const facts = before.trials.map(({ number, observation }) =>
       expect.objectContaining({ number, observation }),
@@ -70,12 +69,12 @@ describe.concurrent("a job", () => {
     await service.serve("--no-worker");
     const store = await service.store();
     let worker: Process = await service.addWorker();
-    const { command, pids } = sleeper();
+    const { command, pids, release } = sleeper();
     const draining = await service.submit(script(`${command}; echo finished`));
     await until(() => pids().length > 0);
     const stopped = worker.stop("SIGTERM");
     await until(async () => (await service.call("/api/v1/workers")).body.items[0].state === "draining");
-    pids().forEach(terminate);
+    release();
     expect(await stopped).toBe(0);
 
     worker = await service.addWorker();
@@ -98,8 +97,7 @@ describe.concurrent("a job", () => {
     const seen = `/proc/${service.server.pid}/root${disk}`;
 
     // Each trial waits to be released, so the job cannot end before the disk is full.
-    const { command, pids } = sleeper();
-    const release = () => pids().forEach(terminate);
+    const { command, release } = sleeper();
     const id = await service.submit(
       history.failingFrom(5, `{ ${command}; } 2>/dev/null; echo >scratch || exit 1`),
     );
@@ -120,11 +118,3 @@ describe.concurrent("a job", () => {
     expect(job.verdict?.changes).toMatchObject([{ suspects: [history.commits[5]] }]);
   });
 });
-
-function terminate(pid: number): void {
-  try {
-    process.kill(pid, "SIGKILL");
-  } catch {
-    // It has ended already.
-  }
-}
