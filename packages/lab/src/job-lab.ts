@@ -30,6 +30,7 @@ import type { FileSet } from "./steps/step.ts";
 import { buildLabel } from "./trial/build.ts";
 import { freshIfPossible } from "./trial/fresh.ts";
 import { Installer } from "./trial/installer.ts";
+import { programInputOf } from "./trial/program-input.ts";
 import { runTrial } from "./trial/trial.ts";
 
 export interface JobLab extends Lab {
@@ -112,8 +113,9 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
         isTimed: Boolean(request.metric),
         withoutProbe: Boolean(order.sanitize),
       };
+      const withInput = await lookups.once("program input", async () => programInputOf(request, machine));
       const attempt = (one: Order) => {
-        const trial = { spec: specFor(one), language, options: request, gpu };
+        const trial = { spec: specFor(one), language, options: request, withInput, gpu };
         return withExecutor(signal, (executor) =>
           runTrial(trial, installer, executor, gpus.turn(need, signal)),
         );

@@ -11,6 +11,7 @@ import {
   type Range,
   select,
   shortName,
+  unusedProgramOptions,
 } from "@cubisect/model";
 import type { Lookups } from "./cache/lookups.ts";
 import { commitAxis, resolveCommit } from "./git/history.ts";
@@ -42,7 +43,7 @@ export interface Catalogue {
 /** Turns a request's ranges into axes and pins. */
 export async function plan(request: JobRequest, catalogue: Catalogue): Promise<Plan> {
   const { language, lookups, repositories, gpu } = catalogue;
-  const notes: string[] = [];
+  const notes = unusedProgramOptions(request);
   const dimensions = dimensionsOf(request, catalogue, notes);
   // Given only a version that fails, a bisection walks back from it.
   const isPin = ({ range }: Dimension) => !range || range.kind === "pin";

@@ -1,3 +1,4 @@
+export * from "./attachments.ts";
 export * from "./axis.ts";
 export * from "./change.ts";
 export * from "./change-json.ts";
@@ -11,6 +12,7 @@ export * from "./observation.ts";
 export { SanitizerReport as Finding } from "./observation.ts";
 export * from "./options.ts";
 export * from "./pattern.ts";
+export * from "./program-input.ts";
 export * from "./range.ts";
 export * from "./reproducer.ts";
 export * from "./request.ts";

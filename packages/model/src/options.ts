@@ -43,7 +43,7 @@ export const JobOptions = z.strictObject({
     ),
   ),
   registry: place.optional().meta(shown("WHERE", "a Julia registry or Python index in place of the default")),
-  repo: place.optional().meta(shown("WHERE", "a git repository: its URL or folder")),
+  repo: place.optional().meta(shown("WHERE", "a git repository: its URL or folder (default: this folder's)")),
   commits: place.optional().meta(shown("OLD..NEW", "commits of the repository: a range, a list, or one")),
   firstParent: z
     .boolean()
@@ -60,6 +60,12 @@ export const JobOptions = z.strictObject({
   flags: repeatable(z.string().max(4096)).meta(
     shown("FLAGS", "for the compiler or interpreter, split like shell words; a sweep tries each one given"),
   ),
+  env: repeatable(text.regex(/^[A-Za-z_]\w*=/, "must look like NAME=VALUE")).meta(
+    shown("NAME=VALUE", "a variable for the program"),
+  ),
+  args: text.optional().meta(shown("ARGS", "the program's arguments, split like shell words")),
+  stdin: text.optional().meta(shown("FILE", "the program's standard input")),
+  data: place.optional().meta(shown("DIR", "a folder of large data, read-only at $CUBISECT_DATA")),
   arch: z
     .string()
     .regex(/^sm_\d{2,3}[af]?$/, "must look like sm_90")

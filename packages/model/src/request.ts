@@ -1,9 +1,11 @@
 import { split } from "shlex";
 import * as z from "zod";
+import { Attachments, checkAttachments } from "./attachments.ts";
 import { entryOf } from "./entry/entry.ts";
 import { InputError } from "./errors.ts";
 import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
+import { checkProgramOptions } from "./program-input.ts";
 import { parsePackage, parseRange } from "./range.ts";
 import { BinaryFiles, Files, faultOfFiles } from "./reproducer.ts";
 
@@ -14,6 +16,7 @@ export const JobRequest = JobOptions.extend({
   kind: JobKind.default("bisect"),
   files: Files,
   binaryFiles: BinaryFiles.optional(),
+  attachments: Attachments.optional(),
   reportedError: z.string().max(2000).optional().describe("The error that the bug report quotes"),
 });
 export type JobRequest = z.output<typeof JobRequest>;
@@ -30,6 +33,8 @@ export function parseRequest(input: unknown): JobRequest {
   for (const flags of request.flags) splitFlags(flags);
   checkAxes(request);
   checkCriterion(request);
+  checkProgramOptions(request);
+  checkAttachments(request);
   return request;
 }
 
@@ -45,7 +50,8 @@ function explain(issue: z.core.$ZodIssue): string {
   const [option] = issue.path;
   if (issue.code === "unrecognized_keys") return `There is no option ${issue.keys.join(", ")}.`;
   if (option === "files" && issue.code === "custom") return issue.message;
-  if (option === "binaryFiles") return `${issue.path.join(": ")}: ${issue.message}.`;
+  if (option === "binaryFiles" || option === "attachments")
+    return `${issue.path.join(": ")}: ${issue.message}.`;
   const name = String(option ?? "The request");
   return `${name in JobOptions.shape ? flagOf(name) : name}: ${issue.message}.`;
 }

@@ -22,6 +22,8 @@ export interface Execution {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
+  /** The file that is its standard input. Default: an empty one. */
+  stdin?: string;
   mounts: Mount[];
   limits: Limits;
   /** Files that the command should have no need of. `Executed.openedTrap` says if it opened one. */

@@ -6,7 +6,7 @@ import { type Ending, MachineError } from "@cubisect/model";
 import type { Executed, Execution } from "./execution.ts";
 
 /** A command, and the command line that starts a supervisor for it. */
-export interface Launch extends Pick<Execution, "argv" | "cwd" | "env" | "limits" | "traps"> {
+export interface Launch extends Pick<Execution, "argv" | "cwd" | "env" | "stdin" | "limits" | "traps"> {
   supervisor: [string, ...string[]];
   diskPaths: string[];
   memoryPaths: string[];
@@ -94,7 +94,8 @@ export function notStarted(message: string): Supervised {
   return { ...nothing, ending: { kind: "exited", code: 127 }, stderr: `${message}\n` };
 }
 
-function planOf({ argv, cwd, env, limits, diskPaths, memoryPaths, traps = [], cudaLog }: Launch): string[] {
+function planOf(launch: Launch): string[] {
+  const { argv, cwd, env, stdin, limits, diskPaths, memoryPaths, traps = [], cudaLog } = launch;
   const { seconds, ...amounts } = limits;
   const numbers = Object.entries({ ...amounts, milliseconds: Math.min(seconds * 1000, LONGEST_TIMER_MS) });
   return [
@@ -104,6 +105,7 @@ function planOf({ argv, cwd, env, limits, diskPaths, memoryPaths, traps = [], cu
     ...memoryPaths.map((path) => `memoryPath=${path}`),
     ...traps.map((path) => `trap=${path}`),
     ...numbers.map(([name, value]) => `${name}=${Math.min(Math.ceil(value), Number.MAX_SAFE_INTEGER)}`),
+    ...(stdin ? [`stdin=${stdin}`] : []),
     `cwd=${cwd}`,
     `cudaLog=${cudaLog ?? ""}`,
   ];

@@ -45,6 +45,7 @@ export class Unconfined implements Backend {
           argv: command.argv.map(toHost),
           cwd: command.cwd === "/tmp" ? scratch : toHost(command.cwd),
           env: { ...Object.fromEntries(env), ...(cudaLog && { CUBISECT_CUDA_LOG: cudaLog }) },
+          stdin: command.stdin && toHost(command.stdin),
           limits: command.limits,
           traps: command.traps?.map(toHost),
           diskPaths: [scratch, ...mounts.filter(({ writable }) => writable).map(({ from }) => from)],

@@ -10,6 +10,7 @@ export function enforcePolicy(request: JobRequest, policy: Policy): void {
   for (const folder of toolkitFolders(toolkit)) {
     requireListed(folder, policy.toolkits, "use the toolkit in", "CUBISECT_TOOLKITS");
   }
+  if (request.data) requireListed(request.data, policy.mounts, "show the folder", "CUBISECT_MOUNTS");
   if (setup && !policy.allowSetup) {
     refuse("does not run --setup, which has a network. Its operator can set CUBISECT_ALLOW_SETUP=1.");
   }

@@ -4,6 +4,7 @@ import { InputError, type Job } from "@cubisect/model";
 import { matrixCsv, printable, terminalText } from "@cubisect/report";
 import { hasColour } from "../colour.ts";
 import { EXIT, exitCodeOf } from "../exit.ts";
+import { withClientFiles } from "./client-files.ts";
 import { withAbsolutePaths } from "./paths.ts";
 import { showProgress } from "./progress.ts";
 
@@ -21,7 +22,7 @@ export async function runJob(
 ): Promise<void> {
   const { server, json, csv } = output;
   const inspection = await inspectPath(repro);
-  const request = withAbsolutePaths(requestFrom(inspection, options));
+  const request = withAbsolutePaths(requestFrom(inspection, await withClientFiles(options, inspection)));
   // The CSV's path is checked first, so that a sweep of hours does not end on a mistyped path.
   if (csv) await save(csv, "", "a");
   for (const note of inspection.notes) console.error(printable(note));

@@ -2,6 +2,7 @@ import { inspectPath, watchRequest } from "@cubisect/intake";
 import {
   type Alert,
   type AlertPage,
+  branchOf,
   InputError,
   type PointPage,
   parseWatchSettings,
@@ -12,6 +13,7 @@ import {
 } from "@cubisect/model";
 import { printable } from "@cubisect/report";
 import { Client } from "../client.ts";
+import { withClientFiles } from "../job/client-files.ts";
 import { withAbsolutePaths } from "../job/paths.ts";
 import { alertLines, pointTable, watchLine, watchTable } from "./text.ts";
 
@@ -31,7 +33,8 @@ export async function add(
 ): Promise<void> {
   const settings = parseWatchSettings({ ...options, name });
   const inspection = await inspectPath(repro);
-  const request = withAbsolutePaths(watchRequest(inspection, settings.follow, given));
+  const whole = await withClientFiles(given, inspection, Boolean(given.commits || branchOf(settings.follow)));
+  const request = withAbsolutePaths(watchRequest(inspection, settings.follow, whole));
   for (const note of inspection.notes) console.error(printable(note));
   const watch = await new Client(options.server).json<Watch>("POST", "/api/v1/watches", {
     ...request,

@@ -110,6 +110,7 @@ export class TrialExecutor implements Executor {
       argv: step.command,
       cwd: step.cwd ?? "/tmp",
       env: { ...step.env, PATH: [step.env.PATH, runner.systemPath].filter(Boolean).join(":") },
+      stdin: step.stdin,
       mounts,
       traps: [...absent.keys()],
       cuda,

@@ -10,6 +10,8 @@ export interface Step {
   cwd?: string;
   /** The host's PATH is added after the one given here. */
   env: Record<string, string>;
+  /** The file, among its inputs, that is its standard input. */
+  stdin?: string;
   /** By the path where each is mounted. Besides these, a step sees only the host's system folders. */
   inputs: Record<string, Input>;
   /** The folder that it writes its result to. This starts empty, or as a copy of the input at that path. */

@@ -21,19 +21,21 @@ import { build } from "./build.ts";
 import { freshExecutor } from "./fresh.ts";
 import type { Installer } from "./installer.ts";
 import { Observer } from "./observer.ts";
+import type { ProgramInput } from "./program-input.ts";
 
 export interface TrialPlan {
   spec: TrialSpec;
   language: Language;
   /** What to look for in the output, and whether to run at all. */
   options: Pick<JobRequest, "match" | "kernel" | "metric" | "buildOnly" | "outputChanges">;
+  withInput: ProgramInput;
   /** The model and driver that it would run on. */
   gpu: Gpu | undefined;
 }
 
 /** Takes one trial as far as it goes: install, build, run. */
 export async function runTrial(
-  { spec, language, options, gpu }: TrialPlan,
+  { spec, language, options, withInput, gpu }: TrialPlan,
   installer: Installer,
   executor: TrialExecutor,
   onGpu: GpuTurn,
@@ -65,7 +67,7 @@ export async function runTrial(
 
     const program = output && { inputs: { [INSIDE.build]: output.input } };
     const runIn = async (layer: Layer) => {
-      const plain = { ...language.run(spec, layer), timed: spec.timed === "run" };
+      const plain = { ...withInput(language.run(spec, layer)), timed: spec.timed === "run" };
       const step = spec.sanitize ? await installer.sanitized(plain, spec.sanitize, gpu, executor) : plain;
       return executor.run(step, onGpu);
     };

@@ -40,9 +40,11 @@ inline std::vector<char*> pointers(const std::vector<std::string>& words) {
 }
 
 [[noreturn]] inline void becomeCommand(const Plan& plan, const Stream& out, const Stream& err) {
-  dup2(Descriptor(open("/dev/null", O_RDONLY)).get(), STDIN_FILENO);
   dup2(out.writing.get(), STDOUT_FILENO);
   dup2(err.writing.get(), STDERR_FILENO);
+  const Descriptor input(open(plan.input.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!input) cannot("read " + plan.input);
+  dup2(input.get(), STDIN_FILENO);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);

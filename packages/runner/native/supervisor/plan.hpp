@@ -8,7 +8,7 @@
 /** What to run, and under which limits. */
 struct Plan {
   std::vector<std::string> argv, env;
-  std::string cwd;
+  std::string cwd, input = "/dev/null";
   /** Where the command can write: on a disk, and in file systems of its own that live in memory. */
   std::vector<std::string> diskPaths, memoryPaths;
   /** Files whose opening is to be reported. */
@@ -21,6 +21,7 @@ struct Plan {
     if (key == "arg") argv.push_back(value);
     else if (key == "env") env.push_back(value);
     else if (key == "cwd") cwd = value;
+    else if (key == "stdin") input = value;
     else if (key == "diskPath") diskPaths.push_back(value);
     else if (key == "memoryPath") memoryPaths.push_back(value);
     else if (key == "trap") traps.push_back(value);
