@@ -3,6 +3,7 @@ import {
   constants,
   type Dirent,
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   realpathSync,
@@ -72,10 +73,21 @@ export async function copyFolder(from: string, to: string): Promise<void> {
 }
 
 export async function sizeOf(folder: string): Promise<number> {
-  if (readdirSync(folder).length === 0) return 0;
+  const paths = pathsIn(folder, FEW_FILES);
+  if (paths.length < FEW_FILES)
+    return paths.slice(1).reduce((bytes, path) => bytes + 512 * blocksOf(path), 0);
   // `du` fails over a folder that it may not enter, but still prints the sum of the rest.
   const { stdout } = await runOnHost("du", ["-sk", folder]).catch((error: { stdout: string }) => error);
   return (Number.parseInt(stdout, 10) || 0) * 1024;
+}
+
+/** 0 in a folder that may be listed but not entered. */
+function blocksOf(path: string): number {
+  try {
+    return lstatSync(path).blocks;
+  } catch {
+    return 0;
+  }
 }
 
 /** Changes when the file is written or replaced, and when a folder gains or loses an entry. */
@@ -94,8 +106,18 @@ export function stampOfTree(root: string, limit = Number.POSITIVE_INFINITY): str
   return digestOf(paths.sort().map(stampOf));
 }
 
+/**
+ * Changes when anything in a folder does. It is undefined if the folder is not small, or if its times are in whole
+ * seconds, which could hide a write.
+ */
+export function quickStampOf(folder: string): string | undefined {
+  const paths = pathsIn(folder, FEW_FILES);
+  const hasFineTimes = paths.length > 1 && statSync(folder).ctimeMs % 1000 !== 0;
+  return hasFineTimes && paths.length < FEW_FILES ? paths.map(stampOf).join("\0") : undefined;
+}
+
 /** Whether looking at each file of a folder takes less time than starting a program. */
-export function isSmall(folder: string): boolean {
+function isSmall(folder: string): boolean {
   return pathsIn(folder, FEW_FILES).length < FEW_FILES;
 }
 

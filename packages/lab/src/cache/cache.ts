@@ -61,6 +61,8 @@ export class Cache {
 
   /** An entry that exists already. It is safe from eviction as long as the scope lasts. */
   find<T>(name: string, scope: Scope, isValid?: Wanted<T>["isValid"]): Entry<T> | undefined {
+    // A claim is a write to the disk, which a missing entry is not worth.
+    if (!existsSync(join(this.#root, name))) return undefined;
     const release = this.#claims.claim(name);
     const entry = this.#read<T>(name);
     if (entry && (!isValid || isValid(entry.value))) {

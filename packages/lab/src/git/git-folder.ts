@@ -1,28 +1,42 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { copyFile } from "node:fs/promises";
 import { join } from "node:path";
-import { writeFiles } from "../disk.ts";
-import type { WorkTree } from "./work-tree.ts";
+import { quickStampOf, removeFolder, stampOf, writeFiles } from "../disk.ts";
 
-/**
- * Fills an empty folder with a throwaway repository, for `git rev-parse`, `git describe` and the like.
- * It borrows the mirror's objects, which it will find at the path `objects`.
- */
-export async function writeGitFolder(
-  folder: string,
-  { mirror, index }: WorkTree,
-  commit: string,
-  objects: string,
-): Promise<void> {
-  mkdirSync(join(folder, "refs"));
-  writeFiles(folder, {
-    HEAD: `${commit}\n`,
-    config: "[core]\nbare = false\n[user]\nname = cubisect\nemail = cubisect@localhost\n",
-    "objects/info/alternates": `${objects}\n`,
-  });
-  const inherited = ["packed-refs", "shallow"].filter((name) => existsSync(join(mirror.gitDir, name)));
-  await Promise.all([
-    copyFile(index, join(folder, "index")),
-    ...inherited.map((name) => copyFile(join(mirror.gitDir, name), join(folder, name))),
-  ]);
+/** A throwaway repository for one work tree, for `git rev-parse`, `git describe` and the like. */
+export class GitFolder {
+  #written: { from: string; stamp: string | undefined } | undefined;
+
+  constructor(
+    private readonly folder: string,
+    private readonly mirrorDir: string,
+    private readonly index: string,
+  ) {}
+
+  /**
+   * The folder, at this commit and without what a command wrote there. It borrows the mirror's objects, which it
+   * will find at the path `objects`.
+   */
+  async at(commit: string, objects: string): Promise<string> {
+    const { folder, mirrorDir, index } = this;
+    const from = [commit, objects, stampOf(index)].join();
+    const written = this.#written;
+    if (written?.from === from && written.stamp && written.stamp === quickStampOf(folder)) return folder;
+
+    this.#written = undefined;
+    await removeFolder(folder);
+    mkdirSync(join(folder, "refs"), { recursive: true });
+    writeFiles(folder, {
+      HEAD: `${commit}\n`,
+      config: "[core]\nbare = false\n[user]\nname = cubisect\nemail = cubisect@localhost\n",
+      "objects/info/alternates": `${objects}\n`,
+    });
+    const inherited = ["packed-refs", "shallow"].filter((name) => existsSync(join(mirrorDir, name)));
+    await Promise.all([
+      copyFile(index, join(folder, "index")),
+      ...inherited.map((name) => copyFile(join(mirrorDir, name), join(folder, name))),
+    ]);
+    this.#written = { from, stamp: quickStampOf(folder) };
+    return folder;
+  }
 }

@@ -43,7 +43,7 @@ export class Repositories {
 
   /** A work tree at the commit, which is the borrower's until its scope ends. */
   async checkOut({ repo, hash, patch }: Commit, borrower: Scope): Promise<WorkTree> {
-    const tree = await this.#borrow(repo, borrower);
+    const tree = await this.#borrow(repo, hash, borrower);
     const bring = async () => {
       if (!patch) return tree.checkOut(hash);
       const changes = await this.changes(repo, patch.from, patch.to);
@@ -64,11 +64,15 @@ export class Repositories {
     return tree;
   }
 
-  async #borrow(repo: string, borrower: Scope): Promise<WorkTree> {
+  async #borrow(repo: string, commit: string, borrower: Scope): Promise<WorkTree> {
     const idle = this.#idle.get(repo) ?? [];
     this.#idle.set(repo, idle);
-    const tree =
-      idle.pop() ?? new WorkTree(await this.mirror(repo), this.cache.scratch(this.scope), this.mirror);
+    // Without a tree that is at the commit already, the index is -1, which takes the last.
+    const [free] = idle.splice(
+      idle.findLastIndex((one) => one.isAt(commit)),
+      1,
+    );
+    const tree = free ?? new WorkTree(await this.mirror(repo), this.cache.scratch(this.scope), this.mirror);
     borrower.defer(() => idle.push(tree));
     return tree;
   }

@@ -1,9 +1,10 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { MachineError } from "@cubisect/model";
 import { digestOf } from "../digest.ts";
-import { isSmall, removeFolder, safeJoin, stampOfTree } from "../disk.ts";
+import { quickStampOf, removeFolder, safeJoin } from "../disk.ts";
+import { GitFolder } from "./git-folder.ts";
 import { fillLargeFiles } from "./large-files.ts";
 import type { Mirror, MirrorOf } from "./mirror.ts";
 import { GitError, git, records } from "./plumbing.ts";
@@ -20,6 +21,7 @@ export interface AbsentFile {
 export class WorkTree {
   readonly files: string;
   readonly index: string;
+  readonly gitFolder: GitFolder;
   /** Its placeholders: pointers of Git LFS, and empty files where the repository's copy lacks the real ones. */
   absent: AbsentFile[] = [];
   #lacking: string[] = [];
@@ -37,12 +39,18 @@ export class WorkTree {
   ) {
     this.files = parent?.files ?? join(folder, "files");
     this.index = join(folder, "index");
+    this.gitFolder = new GitFolder(join(folder, "git"), mirror.gitDir, this.index);
+  }
+
+  isAt(tree: string): boolean {
+    return this.#at === tree;
   }
 
   async checkOut(tree: string): Promise<void> {
-    if (this.#cleanStamp && this.#cleanStamp === this.#stamp()) this.#isDirty = false;
-    this.#cleanStamp = undefined;
+    // Most tests write nothing, and then git need not clean up.
+    if (this.#isDirty && this.#cleanStamp) this.#isDirty = this.#cleanStamp !== quickStampOf(this.files);
     if (this.#at === tree && !this.#isDirty) return;
+    this.#cleanStamp = undefined;
     this.#at = undefined;
     try {
       await this.#update(this.#lacking.length > 0 ? await this.#withPlaceholders(tree) : tree);
@@ -77,14 +85,8 @@ export class WorkTree {
 
   /** Says that a command is about to write here, so that the next checkout undoes it. */
   markDirty(): void {
-    if (!this.#isDirty) this.#cleanStamp = this.#stamp();
+    if (!this.#isDirty) this.#cleanStamp ??= quickStampOf(this.files);
     this.#isDirty = true;
-  }
-
-  /** Most tests write nothing, and then git need not clean up. Times in whole seconds could hide a write. */
-  #stamp(): string | undefined {
-    const hasFineTimes = statSync(this.files).ctimeMs % 1000 !== 0;
-    return hasFineTimes && isSmall(this.files) ? stampOfTree(this.files) : undefined;
   }
 
   #git(argv: string[]): Promise<string> {

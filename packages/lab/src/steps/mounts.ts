@@ -5,7 +5,6 @@ import type { Mount } from "@cubisect/runner";
 import type { Cache } from "../cache/cache.ts";
 import { digestOf } from "../digest.ts";
 import { copyFolder, writeFiles } from "../disk.ts";
-import { writeGitFolder } from "../git/git-folder.ts";
 import type { Repositories } from "../git/repositories.ts";
 import type { AbsentFile, WorkTree } from "../git/work-tree.ts";
 import type { Scope } from "../scope.ts";
@@ -104,10 +103,8 @@ export class Mounts {
       case "commit":
         return (await this.#treeOf(input.commit)).files;
       case "git-folder": {
-        const [tree, folder] = [await this.#treeOf(input.commit), this.#scratch()];
-        const objects = this.from.hasSandbox ? OBJECTS : tree.mirror.objects;
-        await writeGitFolder(folder, tree, input.commit.hash, objects);
-        return folder;
+        const { gitFolder, mirror } = await this.#treeOf(input.commit);
+        return gitFolder.at(input.commit.hash, this.from.hasSandbox ? OBJECTS : mirror.objects);
       }
       case "host":
         if (existsSync(input.path)) return input.path;
