@@ -1,6 +1,7 @@
 import type { FindingOf, JobRequest, Trial } from "@cubisect/model";
 import { chanceOfLuck, type Runs, whichRate } from "@cubisect/search";
 import { criterionFor, isCertain, type Target } from "./failure/criterion.ts";
+import { isEvidence, isFailure } from "./failure/outcome.ts";
 import type { Investigation } from "./investigation.ts";
 import { experimentFor, type Subject } from "./order.ts";
 
@@ -23,8 +24,8 @@ export async function check(investigation: Investigation, { target, rate, ...sub
     const { outcome } = tested.trial;
     trials.push(tested.trial);
     // Where the good side fails too, it takes several runs to tell which rate an environment has.
-    if (rates && (outcome === "pass" || outcome === "fail")) {
-      const failures = trials.filter((trial) => trial.outcome === "fail").length;
+    if (rates && isEvidence(tested.trial)) {
+      const failures = trials.filter(isFailure).length;
       const which = whichRate(runsOf({ failures, runs: trials.length }), rates, request.confidence);
       if (which) return { outcome: which === "high" ? ("fail" as const) : ("pass" as const), trials };
       continue;

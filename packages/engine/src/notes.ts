@@ -8,6 +8,7 @@ import {
   type Verdict,
 } from "@cubisect/model";
 import { counted } from "@cubisect/wording";
+import { isFailure } from "./failure/outcome.ts";
 import { showsReportedError } from "./failure/reported.ts";
 import type { Investigation } from "./investigation.ts";
 import { metricNotes } from "./metric/notes.ts";
@@ -25,7 +26,7 @@ export function withNotes(verdict: Verdict, plan: Plan, { request, trials }: Inv
   ];
   const { reportedError } = request;
   const isQuoted = (error: string) =>
-    trials.some(({ outcome, observation }) => outcome === "fail" && showsReportedError(observation, error));
+    trials.some((trial) => isFailure(trial) && showsReportedError(trial.observation, error));
   if (reportedError && verdict.failure && !isQuoted(reportedError)) {
     notes.unshift(`This is not the error that the report quotes: ${reportedError.trim().split("\n")[0]}`);
   }

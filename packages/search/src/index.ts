@@ -6,4 +6,4 @@ export { candidatesBetween, isMergeInto, mainPath, mergedBranches } from "./path
 export type { Posterior } from "./posterior.ts";
 export { chanceOfLuck, passesToRuleOut, rateRuledOut } from "./rate.ts";
 export * from "./steps/index.ts";
-export { oddsOfDifferentRates, type TwoRates, whichRate } from "./two-rates.ts";
+export { differInRate, type TwoRates, whichRate } from "./two-rates.ts";

@@ -16,19 +16,29 @@ export interface TwoRates {
   high: Runs;
 }
 
-/** Two rates are assumed once they explain the runs this many times better than one. */
-const ODDS_OF_TWO = 1000;
+/** How many times better than one rate two must explain the runs. */
+export const ODDS_OF_TWO = {
+  /** Before the search assumes two. It tries many splits, so this is the strictest. */
+  toAssume: 1000,
+  /** Before the own runs of a change's two sides confirm it. */
+  toConfirm: 100,
+  /** For an end that has passed too to be rerun. */
+  toCompare: 3,
+};
 /** A search classifies many candidates, so each must be this many times surer than the verdict. */
 const STRICTER = 10;
 /** An end that may fail more often than the others gets up to this many runs, once this many faulty runs have passed. */
 const [END_RUNS, PASSES] = [40, 2];
-/** An end that has passed too is rerun only while a rate of its own is this many times likelier than not. */
-const ODDS_TO_COMPARE = 3;
 
 /** How many times better two rates explain these runs than one. */
 export function oddsOfDifferentRates(a: Runs, b: Runs): number {
   const both = { passes: a.passes + b.passes, failures: a.failures + b.failures };
   return Math.exp(fit(a).logChance + fit(b).logChance - fit(both).logChance);
+}
+
+/** Whether the runs of two candidates confirm that they fail at different rates. */
+export function differInRate(a: Runs, b: Runs): boolean {
+  return oddsOfDifferentRates(a, b) > ODDS_OF_TWO.toConfirm;
 }
 
 /** Looks for a split of the candidates that have failed into two sets with clearly different rates. */
@@ -42,7 +52,7 @@ export function twoRatesOf(evidence: Evidence): TwoRates | undefined {
     failed.filter((at) => tallies.get(at) === tallies.get(pivot)),
   ]);
   let best: TwoRates | undefined;
-  let bestOdds = ODDS_OF_TWO;
+  let bestOdds = ODDS_OF_TWO.toAssume;
   for (const some of splits) {
     const others = failed.filter((at) => !some.includes(at));
     const [a, b] = [runsOf(evidence, some), runsOf(evidence, others)];
@@ -86,7 +96,7 @@ export function endsToCompare(evidence: Evidence, faulty: Runs, ends: number[]):
     const others = { passes: faulty.passes - own.passes, failures: faulty.failures - own.failures };
     return (
       own.passes === 0 ||
-      (rateOf(own) > rateOf(others) && oddsOfDifferentRates(own, others) > ODDS_TO_COMPARE)
+      (rateOf(own) > rateOf(others) && oddsOfDifferentRates(own, others) > ODDS_OF_TWO.toCompare)
     );
   });
 }

@@ -2,8 +2,9 @@ import { type ChangeFinding, type DetectedChange, shortName, suspectsAt } from "
 import type { Boundary } from "@cubisect/search";
 import { counted } from "@cubisect/wording";
 import { extent, range as positionsFrom } from "d3-array";
+import { isEvidence } from "../failure/outcome.ts";
 import type { FailureState } from "./question.ts";
-import { isEvidence, NO_EVIDENCE } from "./tallies.ts";
+import { NO_EVIDENCE } from "./tallies.ts";
 
 export function changeOf(state: FailureState, boundary: Boundary): DetectedChange {
   const { kind, confidence, runs, suspects } = boundary;

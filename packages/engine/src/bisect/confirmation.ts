@@ -1,15 +1,18 @@
 // The search may rest on skipped commits, shared runs and shortened builds. A verdict rests on the runs named here.
+
 import {
   type Advice,
   type Boundary,
   chanceOfLuck,
-  oddsOfDifferentRates,
+  differInRate,
   passesToRuleOut,
   type Runs,
 } from "@cubisect/search";
 import type { SearchRange } from "../driver/range.ts";
+import { isFailing } from "../failure/entry.ts";
+import { isEvidence } from "../failure/outcome.ts";
 import type { Entry } from "../failure/target.ts";
-import { isEvidence, runsIn } from "./tallies.ts";
+import { runsIn } from "./tallies.ts";
 
 /** What has been found so far, and the trials behind it in the order in which they ended. */
 export interface Findings {
@@ -24,8 +27,6 @@ export type Confirmation = number[] | "refuted";
 
 /** Passes that fall between failures repeat what the search has shown, so they may be this many times less sure. */
 const LOOSER = 5;
-/** Where there are two rates, the sides' own runs must favour different rates this many times over. */
-const ODDS_OF_TWO = 100;
 /** A side is given up after this many runs in a row without evidence. */
 const MOST_MISSES = 5;
 
@@ -65,8 +66,8 @@ export function confirmBoundary(findings: Findings, boundary: Boundary): Confirm
   const { good, bad } = sidesOf(range, boundary);
   const [goodOwn, badOwn] = [ownEntries(counted, good), ownEntries(counted, bad)];
   if (isStuck(goodOwn) || isStuck(badOwn)) return "refuted";
-  if (!advice.rates && goodOwn.some(isFailure)) return "refuted";
-  const failures = badOwn.filter(isFailure);
+  if (!advice.rates && goodOwn.some(isFailing)) return "refuted";
+  const failures = badOwn.filter(isFailing);
   const [first, last] = [failures[0], failures.at(-1)];
   const mayBeLuck = (passes: number, chance: number) => chanceOfLuck(passes, boundary.runs) > chance;
   if (!first || !last)
@@ -77,13 +78,13 @@ export function confirmBoundary(findings: Findings, boundary: Boundary): Confirm
   const isBefore = (a: Entry, b: Entry) =>
     a.trial.number < b.trial.number && counted.indexOf(a) < counted.indexOf(b);
   // A pass from before the job's first failure may only show that the machine was still well.
-  const start = counted.find(isFailure) ?? first;
+  const start = counted.find(isFailing) ?? first;
   const goodRuns = goodOwn.filter((entry) => isBefore(start, entry));
   const badRuns = runsIn(badOwn);
   const showsGood = (entries: Entry[]) => {
     const runs = runsIn(entries);
     const differs = advice.rates
-      ? oddsOfDifferentRates(runs, badRuns) > ODDS_OF_TWO
+      ? differInRate(runs, badRuns)
       : !mayBeLuck(runs.passes, LOOSER * (1 - confidence));
     return differs && entries.some((entry) => entry.trial.outcome === "pass" && isBefore(first, entry));
   };
@@ -97,7 +98,7 @@ export function confirmEnds({ counted, advice: { ends, ruledOut }, certain }: Fi
   if (certain || !ends || ruledOut !== undefined) return [];
   return [...new Set([ends.older, ends.newer])].filter((at) => {
     const own = ownEntries(counted, at);
-    return own.filter(isFailure).length === 1 && !isStuck(own);
+    return own.filter(isFailing).length === 1 && !isStuck(own);
   });
 }
 
@@ -127,10 +128,6 @@ export function backgroundChecks(
 
 export function isFlaky({ passes }: Runs): boolean {
   return passes > 0;
-}
-
-export function isFailure({ trial }: Entry): boolean {
-  return trial.outcome === "fail";
 }
 
 /** Whether more trials of a candidate are unlikely to give evidence. */

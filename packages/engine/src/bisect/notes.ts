@@ -1,8 +1,9 @@
 import { shortName } from "@cubisect/model";
 import { named, sentence } from "@cubisect/wording";
+import { isEvidence } from "../failure/outcome.ts";
 import { changeOfOutput } from "../failure/output.ts";
 import type { FailureState } from "./question.ts";
-import { firstFailureOf, isEvidence } from "./tallies.ts";
+import { firstFailureOf } from "./tallies.ts";
 
 /** What a reader should know about how a pass/fail search reached its verdict. */
 export function notesOf(state: FailureState, changeCount: number): string[] {

@@ -1,6 +1,8 @@
 import type { Trial } from "@cubisect/model";
 import type { Evidence, Runs, Tally } from "@cubisect/search";
 import { groups, mean, sum } from "d3-array";
+import { isFailing } from "../failure/entry.ts";
+import { isEvidence, isFailure } from "../failure/outcome.ts";
 import type { Entry } from "../failure/target.ts";
 
 /** No trial is quicker than starting its sandbox. */
@@ -65,10 +67,6 @@ function tallyOf(entries: Entry[]): Tally {
   return { ...runsIn(entries), repeatSeconds };
 }
 
-export function isEvidence({ outcome }: Pick<Trial, "outcome">): boolean {
-  return outcome === "pass" || outcome === "fail";
-}
-
 /** The other outcomes, and how a note describes them. */
 export const NO_EVIDENCE = [
   ["untestable", "could not be tested"],
@@ -76,11 +74,11 @@ export const NO_EVIDENCE = [
 ] as const;
 
 export function firstFailureOf(trials: Trial[]): Trial | undefined {
-  return trials.find(({ outcome }) => outcome === "fail");
+  return trials.find(isFailure);
 }
 
 export function rateOf(entries: Entry[]): { failures: number; runs: number } {
-  return { failures: entries.filter(({ trial }) => trial.outcome === "fail").length, runs: entries.length };
+  return { failures: entries.filter(isFailing).length, runs: entries.length };
 }
 
 export function costsOf(entries: Entry[], hasCachedBuilds: boolean): Evidence["seconds"] {

@@ -1,8 +1,11 @@
 // A failure that depends on the machine or the time of day shows in the order of the runs.
+
 import { chanceOfLuck } from "@cubisect/search";
+import { isFailing } from "../failure/entry.ts";
+import { isEvidence } from "../failure/outcome.ts";
 import type { Entry } from "../failure/target.ts";
-import { isFailure, isStuck, ownEntries } from "./confirmation.ts";
-import { isEvidence, runsIn } from "./tallies.ts";
+import { isStuck, ownEntries } from "./confirmation.ts";
+import { runsIn } from "./tallies.ts";
 
 /** A search looks at its runs many times, so a streak must be this unlikely before it counts. */
 const UNLIKELY = 1e-5;
@@ -14,14 +17,14 @@ const BURST = { passes: 20, reruns: 100 };
 
 /** The runs of the candidates that have failed at some time. */
 function faultyEntries(counted: Entry[]): Entry[] {
-  const faulty = new Set(counted.filter(isFailure).map(({ position }) => position));
+  const faulty = new Set(counted.filter(isFailing).map(({ position }) => position));
   return counted.filter(({ position, trial }) => faulty.has(position) && isEvidence(trial));
 }
 
 /** If the candidates that used to fail have all stopped failing, how many runs they have passed since. */
 export function passesSinceItStopped(counted: Entry[]): number | undefined {
   const entries = faultyEntries(counted);
-  const end = entries.findLastIndex(isFailure) + 1;
+  const end = entries.findLastIndex(isFailing) + 1;
   const passes = entries.length - end;
   const isUnlikely =
     passes >= FEWEST_PASSES && chanceOfLuck(passes, runsIn(entries.slice(0, end))) < UNLIKELY;
@@ -33,8 +36,8 @@ export function passesSinceItStopped(counted: Entry[]): number | undefined {
 /** If the job's failures came in one burst and only passes followed, a candidate that must be seen to fail again. */
 export function candidateOfBurst(counted: Entry[]): number | undefined {
   const entries = counted.filter(({ trial }) => isEvidence(trial));
-  const [first, last] = [entries.findIndex(isFailure), entries.findLastIndex(isFailure)];
-  const isBurst = entries.length - last > BURST.passes && entries.slice(first, last + 1).every(isFailure);
+  const [first, last] = [entries.findIndex(isFailing), entries.findLastIndex(isFailing)];
+  const isBurst = entries.length - last > BURST.passes && entries.slice(first, last + 1).every(isFailing);
   const position = entries[first]?.position;
   return isBurst && position !== undefined && !isStuck(ownEntries(counted, position)) ? position : undefined;
 }
@@ -43,7 +46,7 @@ export function candidateOfBurst(counted: Entry[]): number | undefined {
 export function beganDuringJob(counted: Entry[]): boolean | "unsure" {
   const entries = counted.filter(({ trial }) => isEvidence(trial));
   const { passes } = runsIn(entries);
-  const streak = entries.length - 1 - entries.findLastIndex((entry) => !isFailure(entry));
+  const streak = entries.length - 1 - entries.findLastIndex((entry) => !isFailing(entry));
   if (passes === 0 || streak === 0) return false;
   // The chance that all passes come before the streak, if the order of the runs is random.
   let chance = 1;

@@ -13,13 +13,15 @@ import {
 import { range as positionsFrom } from "d3-array";
 import { overallKind } from "../driver/changes.ts";
 import { failureOf } from "../failure/criterion.ts";
+import { isFailing } from "../failure/entry.ts";
 import { whyIncomparable } from "../failure/noise/trust.ts";
+import { isEvidence } from "../failure/outcome.ts";
 import type { Entry } from "../failure/target.ts";
 import { inconclusive } from "../wording.ts";
 import { changeOf, narrowedOf } from "./changes.ts";
 import { notesOf } from "./notes.ts";
 import type { FailureState } from "./question.ts";
-import { firstFailureOf, isEvidence, rateOf } from "./tallies.ts";
+import { firstFailureOf, rateOf } from "./tallies.ts";
 
 /** The trials that passed or showed the target failure, old to new. */
 type Decisive = [Entry, ...Entry[]];
@@ -38,7 +40,7 @@ function conclude(state: FailureState, failure: Failure | undefined): Conclusion
 
   const [first, ...rest] = entries.filter(({ trial }) => isEvidence(trial));
   if (first && advice.ruledOut !== undefined) return neverFails(state, [first, ...rest], advice.ruledOut);
-  const failed = entries.find(({ trial }) => trial.outcome === "fail");
+  const failed = entries.find(isFailing);
   if (failed && advice.isTooRare) {
     return inconclusive(
       `It failed once in ${1 + rest.length} runs, with ${named(axis, failed.trial.candidate)}, which is too seldom to bisect: ${failure?.message}`,

@@ -1,5 +1,5 @@
 import { Component, entryOf, required } from "@cubisect/model";
-import { isEvidence } from "../bisect/tallies.ts";
+import { isEvidence } from "../failure/outcome.ts";
 import { sameJson } from "../investigation.ts";
 import { type DrillContext, type DrillResults, note, sideOf } from "./context.ts";
 

@@ -6,6 +6,7 @@ import {
   type Trial,
 } from "@cubisect/model";
 import { criterionFor } from "../failure/criterion.ts";
+import { isFailure } from "../failure/outcome.ts";
 import { type Investigation, sameJson } from "../investigation.ts";
 import { hintFor } from "./hint.ts";
 import { threadPattern } from "./threads.ts";
@@ -68,7 +69,7 @@ export async function diagnose(
 
 /** A failing trial, from the first change's failing side if that side was itself tested. */
 function failingTrial(trials: Trial[], { changes: [change] }: Conclusion): Trial | undefined {
-  const failing = trials.filter(({ level, outcome }) => level === "axis" && outcome === "fail");
+  const failing = trials.filter((trial) => trial.level === "axis" && isFailure(trial));
   const side = change?.sides[change.kind === "fix" ? "from" : "to"];
   return failing.find(({ order }) => side && sameJson(order.selection, side)) ?? failing[0];
 }
@@ -83,7 +84,7 @@ async function runSanitizer(
     ({ level, order }) => level === "axis" && sameJson(order.selection, selection),
   );
   const runs = earlier.map(({ observation }) => observation.findings ?? []).filter((run) => run.length > 0);
-  const isSteady = earlier.length >= STEADY_RUNS && earlier.every(({ outcome }) => outcome === "fail");
+  const isSteady = earlier.length >= STEADY_RUNS && earlier.every(isFailure);
   const sanitize = sanitizerOf(request) ?? "memcheck";
   const criterion = criterionFor({
     ...request,

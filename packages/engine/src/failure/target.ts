@@ -4,6 +4,7 @@ import { criterionFor, learn, type Target } from "./criterion.ts";
 import type { Entry } from "./entry.ts";
 import { chooseMember } from "./member.ts";
 import { learnNoise } from "./noise/learn.ts";
+import { isFailure } from "./outcome.ts";
 import { ranToEnd } from "./output.ts";
 import { showsReportedError } from "./reported.ts";
 import { usualIn } from "./symptom.ts";
@@ -23,7 +24,7 @@ export function targetFailure(request: JobRequest, entries: Entry[], oldEnd: num
     : { usual: usualIn(testable.map(({ trial }) => trial.observation)) };
 
   const criterion = criterionFor(request, target);
-  const failing = testable.filter(({ trial }) => criterion.judge(trial.observation).outcome === "fail");
+  const failing = testable.filter(({ trial }) => isFailure(criterion.judge(trial.observation)));
   const at = (end: Entry | undefined) => failing.find(({ position }) => position === end?.position);
   const oldest = oldEnd === undefined ? undefined : inRange[0];
   const example =

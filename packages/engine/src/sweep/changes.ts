@@ -9,9 +9,9 @@ import {
 } from "@cubisect/model";
 import { chanceOfLuck } from "@cubisect/search";
 import { counted } from "@cubisect/wording";
-import { isEvidence } from "../bisect/tallies.ts";
 import { changeBetween } from "../driver/changes.ts";
 import { isCertain, type Target } from "../failure/criterion.ts";
+import { isEvidence, isFailure } from "../failure/outcome.ts";
 import { type Cell, distinctChanges, isOrdered, type Line, linesAlong } from "./cells.ts";
 import { transitionsAlong } from "./transitions.ts";
 
@@ -50,9 +50,7 @@ export function changesOf(sweep: SweepEvidence): SweepChange[] {
 
 function changesAlong({ cells, trialsOf, target }: SweepEvidence, axis: Axis, line: Line): SweepChange[] {
   const deciding = line.positions.map((position) => decidingTrial(trialsOf(position)));
-  const failing = deciding.map((trial) =>
-    trial && isEvidence(trial) ? trial.outcome === "fail" : undefined,
-  );
+  const failing = deciding.map((trial) => (trial && isEvidence(trial) ? isFailure(trial) : undefined));
   const count = (outcome: Outcome, positions: number[]) =>
     positions.flatMap(trialsOf).filter((trial) => trial.outcome === outcome).length;
   const failingCells = line.positions.filter((_, at) => failing[at]);

@@ -1,10 +1,10 @@
 // Some runs may have a second speed. A candidate's level leaves those out as spikes, so their share is compared here.
 import { mean, median, sum } from "d3-array";
 import type { Runs } from "../evidence.ts";
-import { oddsOfDifferentRates } from "../two-rates.ts";
+import { ODDS_OF_TWO, oddsOfDifferentRates } from "../two-rates.ts";
 import { difference, type Estimate, Z } from "./estimate.ts";
 import type { Sample, Series, Step, StepSettings, Wanted } from "./series.ts";
-import { ODDS, oddsOfChange, runsOf, type ShareChange, shareChanges } from "./shares.ts";
+import { oddsOfChange, runsOf, type ShareChange, shareChanges } from "./shares.ts";
 import { outlierLimit, type Statistics } from "./statistics.ts";
 
 /** A verdict of no change must rule out that the two ends' shares of outliers differ by this much. */
@@ -39,7 +39,10 @@ export function modeChangeOf(series: Series, stats: Statistics, settings: StepSe
   const shift = difference(meanOf(oldEnd), meanOf(newEnd));
   const isShifted = Math.abs(shift.value) >= Math.max(0.7 * stats.least, Z.bound * Math.sqrt(shift.variance));
   // Once the ends' means differ, the candidates between them may supply the rest of the evidence.
-  if (odds < ODDS.search && !(isShifted && odds > 1 && oddsOfChange(marked(all, limit)) >= ODDS.search)) {
+  if (
+    odds < ODDS_OF_TWO.toAssume &&
+    !(isShifted && odds > 1 && oddsOfChange(marked(all, limit)) >= ODDS_OF_TWO.toAssume)
+  ) {
     const { failures } = runsOf(marked(all, limit));
     const runs = Math.min(countOf(older), countOf(newer));
     const isAlike =

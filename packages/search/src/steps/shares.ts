@@ -2,7 +2,7 @@
 import { cumsum, greatest, group, pairs, sort, sum } from "d3-array";
 import type { Runs } from "../evidence.ts";
 import { fit } from "../rate.ts";
-import { oddsOfDifferentRates } from "../two-rates.ts";
+import { differInRate, ODDS_OF_TWO, oddsOfDifferentRates } from "../two-rates.ts";
 import { inTurns } from "./confirm.ts";
 import { credibleGaps } from "./place.ts";
 import { probesBetween } from "./probes.ts";
@@ -18,8 +18,6 @@ export interface ShareChange extends Pick<Step, "from" | "to" | "confidence" | "
   wanted: Wanted;
 }
 
-/** How many times better two shares must explain the runs than one: to start a search, and to confirm its result. */
-export const ODDS = { search: 1000, sides: 100 };
 /** A job may search several branches, so each search must be this many times surer than the verdict. */
 const STRICTER = 10;
 /** One run says little about a share, so a round takes this many of a candidate. */
@@ -42,7 +40,7 @@ export function shareChanges(samples: MarkedSample[], series: Series, confidence
   const further = (side: MarkedSample[]) => {
     const [first = [], ...others] = byCandidate(side).map(([, own]) => own);
     const last = others.at(-1);
-    const differ = last && oddsOfDifferentRates(runsOf(first), runsOf(last)) >= ODDS.search;
+    const differ = last && oddsOfDifferentRates(runsOf(first), runsOf(last)) >= ODDS_OF_TWO.toAssume;
     return differ ? shareChanges(side, series, confidence) : [];
   };
   return [
@@ -131,5 +129,5 @@ function differInTurns(samples: MarkedSample[], from: number, to: number): boole
   const own = (at: number) => samples.filter(({ position }) => position === at);
   const turns = inTurns(own(from), own(to));
   const [older, newer] = [turns.map(([one]) => one), turns.map(([, one]) => one)];
-  return oddsOfDifferentRates(runsOf(older), runsOf(newer)) >= ODDS.sides;
+  return differInRate(runsOf(older), runsOf(newer));
 }

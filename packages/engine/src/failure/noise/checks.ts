@@ -5,6 +5,7 @@ import type { FailureState } from "../../bisect/question.ts";
 import type { Investigation } from "../../investigation.ts";
 import { experimentFor, type Subject } from "../../order.ts";
 import { criterionFor, type Target } from "../criterion.ts";
+import { isFailing } from "../entry.ts";
 import { type Entry, targetFailure } from "../target.ts";
 import { maskedOutput } from "./rules.ts";
 import { mayHoldBuildTime, type Need, needOf } from "./trust.ts";
@@ -59,7 +60,7 @@ export async function settleOutput(
     const criterion = criterionFor(request, target);
     for (const entry of entries) entry.trial = investigation.rejudge(entry.trial, criterion);
     const first = entries.find(({ trial }) => trial.observation === target.reference);
-    const changed = entries.filter(({ trial }) => trial.outcome === "fail");
+    const changed = entries.filter(isFailing);
     if (!first || changed.some(({ position }) => position === first.position)) return target;
 
     const examples = groups(changed, ({ trial }) => maskedOutput(trial.observation, target.noise));

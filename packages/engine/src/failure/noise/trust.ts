@@ -1,6 +1,7 @@
 import { type JobRequest, shortName, type Trial } from "@cubisect/model";
 import type { Target } from "../criterion.ts";
 import type { Entry } from "../entry.ts";
+import { isFailure } from "../outcome.ts";
 import { ranToEnd } from "../output.ts";
 import { TIMESTAMP } from "./fields.ts";
 import { maskedOutput, type Rule } from "./rules.ts";
@@ -38,12 +39,10 @@ export function whyIncomparable(entries: Entry[], { reference, noise }: Target):
   if (!reference || !noise || !first) return undefined;
   const unsteady = `The output of ${shortName(first.trial.candidate)} differs from run to run`;
   const advice = "print only what is repeatable, or use --match";
-  const rerun = entries.find(
-    ({ position, trial }) => position === first.position && trial.outcome === "fail",
-  );
+  const rerun = entries.find(({ position, trial }) => position === first.position && isFailure(trial));
   if (rerun) return `${unsteady} (${rerun.trial.reason}), so a change in it proves nothing: ${advice}`;
 
-  if (entries.some(({ trial }) => trial.outcome === "fail" && ranToEnd(trial.observation))) return undefined;
+  if (entries.some(({ trial }) => isFailure(trial) && ranToEnd(trial.observation))) return undefined;
   if (noise.labels.length > 0) {
     return `Every candidate tested prints something of its own (${examplesOf(noise.labels)}), and nothing else changes: leave that out, or use --match`;
   }
