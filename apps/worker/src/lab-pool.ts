@@ -1,6 +1,6 @@
 import type { Workshop } from "@cubisect/lab";
 import type { JobRequest, Lab } from "@cubisect/model";
-import { readRequest, type Store } from "@cubisect/store";
+import { readOwner, readRequest, type Store } from "@cubisect/store";
 
 const IDLE_MS = 60_000;
 
@@ -30,10 +30,10 @@ export class LabPool {
     const key = `${jobId} ${arch}`;
     let kept = this.#kept.get(key);
     if (!kept) {
-      const request = given ?? (await this.#read(jobId));
+      const [request, owner] = await Promise.all([given ?? this.#read(jobId), readOwner(this.store, jobId)]);
       kept = this.#kept.get(key) ?? {
         jobId,
-        lab: this.workshop.lab({ ...request, arch: request.arch ?? arch }),
+        lab: this.workshop.lab({ ...request, arch: request.arch ?? arch }, owner),
         users: 0,
         lastUsed: 0,
       };

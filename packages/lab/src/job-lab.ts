@@ -1,7 +1,6 @@
 import {
   entryOf,
   type Gpu,
-  type JobRequest,
   type Lab,
   type Order,
   parsePackage,
@@ -19,7 +18,7 @@ import { plan } from "./plan.ts";
 import type { Registries } from "./registries.ts";
 import { commitsBetween } from "./release-commits.ts";
 import { Scope } from "./scope.ts";
-import { specOf } from "./spec.ts";
+import { type OwnedRequest, specOf } from "./spec.ts";
 import { type Machine, TrialExecutor } from "./steps/executor.ts";
 import type { Gpus } from "./steps/gpus.ts";
 import { Host } from "./steps/host.ts";
@@ -42,7 +41,12 @@ export interface JobLab extends Lab {
 const MAX_USEFUL_BUILDS = 7;
 
 /** Puts the parts of one job's lab together. Each part is given only what it uses. */
-export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, registries: Registries): JobLab {
+export function openLab(
+  { request, owner }: OwnedRequest,
+  machine: Machine,
+  gpus: Gpus,
+  registries: Registries,
+): JobLab {
   const { settings, runner, cache, cores } = machine;
   const { sources, languages } = registries;
   const entry = entryOf(request);
@@ -66,6 +70,7 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
     cache,
     repositories,
     folderWith,
+    stateFolder: (name: string) => lookups.once(name, () => cache.state(name, jobScope)),
     sees: (path: string) => runner.sees(path),
     hasSandbox: settings.sandbox,
   };
@@ -76,7 +81,7 @@ export function openLab(request: JobRequest, machine: Machine, gpus: Gpus, regis
     return firstGpus.get(wanted);
   };
   const specFor = (order: Order) =>
-    specOf(request, entry, order, gpuFor(order.selection.gpu ?? request.gpu)?.arch);
+    specOf({ request, owner }, entry, order, gpuFor(order.selection.gpu ?? request.gpu)?.arch);
 
   const underWay = new Set<Promise<unknown>>();
   /** What the executor holds, such as cache entries and checkouts, is released when the work ends. */

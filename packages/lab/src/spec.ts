@@ -7,9 +7,16 @@ import {
   splitFlags,
 } from "@cubisect/model";
 
+export interface OwnedRequest {
+  request: JobRequest;
+  /** Whose compiler and JIT caches the job may use: its submitter's, and for the bot one thread's. */
+  owner: string;
+}
+
 /** What one trial tests. It is plain data, and all that sources and languages know of the job. */
 export interface TrialSpec
   extends Order,
+    Pick<OwnedRequest, "owner">,
     Pick<JobRequest, "files" | "binaryFiles" | "include" | "setup" | "registry"> {
   entry: Pick<Entry, "scripts" | "tests">;
   flags: string[];
@@ -22,7 +29,7 @@ export interface TrialSpec
 const ARCH_WITHOUT_GPU = "sm_90";
 
 export function specOf(
-  request: JobRequest,
+  { request, owner }: OwnedRequest,
   { files, scripts, tests }: Entry,
   order: Order,
   gpuArch: string | undefined,
@@ -31,6 +38,7 @@ export function specOf(
   const metric = request.metric ? metricNamed(request.metric) : undefined;
   return {
     ...order,
+    owner,
     files,
     binaryFiles,
     entry: { scripts, tests },

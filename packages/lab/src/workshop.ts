@@ -15,7 +15,8 @@ export interface Workshop {
   /** How many trials it can keep busy. */
   readonly parallel: number;
   gpus(): (Gpu & { healthy: boolean })[];
-  lab(request: JobRequest): JobLab;
+  /** Jobs share compiler and JIT caches only if they have the same `owner`. Default: the user of this home. */
+  lab(request: JobRequest, owner?: string): JobLab;
   versions(source: string, registry?: string): Promise<string[]>;
   close(): Promise<void>;
 }
@@ -28,7 +29,7 @@ export async function openWorkshop(settings: Settings, registries = BUILT_IN): P
   return {
     parallel: settings.cores + runner.gpus.length,
     gpus: () => gpus.list(),
-    lab: (request) => openLab(request, machine, gpus, registries),
+    lab: (request, owner = "") => openLab({ request, owner }, machine, gpus, registries),
     versions: (source, registry) => listVersions(settings.home, source, registry, registries),
     async close() {
       await runner.close();

@@ -43,6 +43,8 @@ export interface Executed {
   openedTrap?: string;
   /** The command's own wall time. */
   seconds: number;
+  /** Of all its processes together. */
+  cpuSeconds: number;
   peakMemoryBytes: number;
   /** One of the command's processes started the driver, or looked for it on a machine that has none. */
   usedCuda: boolean;

@@ -20,7 +20,14 @@ export const FIRST_INPUT = 4;
 export interface Supervised
   extends Pick<
     Executed,
-    "ending" | "stdout" | "stdoutBytes" | "stderr" | "openedTrap" | "seconds" | "peakMemoryBytes"
+    | "ending"
+    | "stdout"
+    | "stdoutBytes"
+    | "stderr"
+    | "openedTrap"
+    | "seconds"
+    | "cpuSeconds"
+    | "peakMemoryBytes"
   > {
   /** A process had the GPU's device mapped. */
   sawDriver: boolean;
@@ -29,6 +36,7 @@ export interface Supervised
 
 type Report = Pick<Supervised, "peakMemoryBytes" | "sawDriver" | "cudaLog"> & {
   nanoseconds: number;
+  cpuMicroseconds: number;
   trap: string;
 } & ({ code: number } | { signal: number } | { limit: Extract<Ending, { kind: "over-limit" }>["limit"] });
 
@@ -76,9 +84,15 @@ export async function supervise(launch: Launch, signal?: AbortSignal): Promise<S
     throw new MachineError(`The supervisor ended without a report (${how}). ${stderr.slice(-2000)}`.trim());
   }
   const report: Report = JSON.parse(line);
-  const { nanoseconds, peakMemoryBytes, sawDriver, cudaLog, trap } = report;
+  const { nanoseconds, cpuMicroseconds, peakMemoryBytes, sawDriver, cudaLog, trap } = report;
   const printed = { stdout: String(stdoutBytes), stdoutBytes, stderr };
-  const facts = { seconds: nanoseconds / 1e9, peakMemoryBytes, sawDriver, cudaLog };
+  const facts = {
+    seconds: nanoseconds / 1e9,
+    cpuSeconds: cpuMicroseconds / 1e6,
+    peakMemoryBytes,
+    sawDriver,
+    cudaLog,
+  };
   return { ending: endingOf(report), ...printed, ...facts, ...(trap && { openedTrap: trap }) };
 }
 
@@ -87,6 +101,7 @@ export function notStarted(message: string): Supervised {
     stdout: "",
     stdoutBytes: Buffer.alloc(0),
     seconds: 0,
+    cpuSeconds: 0,
     peakMemoryBytes: 0,
     sawDriver: false,
     cudaLog: "",

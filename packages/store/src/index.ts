@@ -14,7 +14,7 @@ export { countRunningJobs, heartbeat, listWorkers, readFleet } from "./fleet.ts"
 export type { Point as PointRow, Watch as WatchRow } from "./generated/client.ts";
 export { HttpError, HttpError as Refusal } from "./http-error.ts";
 export { JOBS_PER_WORKER, NO_WORKER, noSuchGpu, offerJobs } from "./job-queue.ts";
-export { readJob, readRequest, readTrials } from "./jobs.ts";
+export { readJob, readOwner, readRequest, readTrials } from "./jobs.ts";
 export * from "./lease.ts";
 export { isOutage, type Log, messageOf, messageOf as gistOf, openLog } from "./log.ts";
 export { startMaintenance, startMaintenance as startUpkeep } from "./maintenance.ts";

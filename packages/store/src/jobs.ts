@@ -1,4 +1,4 @@
-import { JobKind, type JobRequest, type ServiceJob, type Trial } from "@cubisect/model";
+import { JobKind, type JobRequest, type Origin, type ServiceJob, type Trial } from "@cubisect/model";
 import { requestOfRow } from "./columns.ts";
 import type { Store } from "./store.ts";
 import { readStatuses } from "./summaries.ts";
@@ -29,6 +29,14 @@ export async function readJob(
 
 export async function readRequest(store: Store, id: string): Promise<JobRequest> {
   return requestOfRow(await store.db.job.findUniqueOrThrow({ where: { id }, select: { request: true } }));
+}
+
+/** Whose caches of code a job may use. Anyone can comment on an issue, so each of the bot's threads has its own. */
+export async function readOwner(store: Store, id: string): Promise<string> {
+  const select = { submitter: true, origin: true };
+  const { submitter, origin } = await store.db.job.findUniqueOrThrow({ where: { id }, select });
+  const { kind, label }: Origin = JSON.parse(origin);
+  return JSON.stringify([submitter, kind === "github" ? label : null]);
 }
 
 /** A job's trials in order, or the one of that `number`. */

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, utimesSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { removeFolder, sizeOf } from "../disk.ts";
 import type { Scope } from "../scope.ts";
 import { Turns } from "../slots.ts";
@@ -37,6 +37,7 @@ export class Cache {
   readonly #turns = new Turns();
   #eviction: Promise<void>;
   #addedBytes = 0;
+  #heldBytes = 0;
 
   constructor(
     home: string,
@@ -80,6 +81,27 @@ export class Cache {
     );
   }
 
+  /** An entry that steps write to, such as a compiler's cache. Its size is taken again when the scope ends. */
+  async state(name: string, scope: Scope): Promise<string> {
+    const { folder } = await this.obtain({ name, make: async () => null }, scope);
+    scope.defer(async () => {
+      const bytes = ENTRY_BYTES + (await sizeOf(folder));
+      // On a full disk the old figure stands until the next job.
+      await writeFile(join(dirname(folder), SIZE), String(bytes)).catch(() => undefined);
+      this.#added(bytes);
+    });
+    return folder;
+  }
+
+  /** Counts files outside the entries, such as build trees, towards the limit, until the result is called. */
+  hold(bytes: number): () => void {
+    this.#heldBytes += bytes;
+    this.#added(bytes);
+    return () => {
+      this.#heldBytes -= bytes;
+    };
+  }
+
   async close(): Promise<void> {
     if (this.#addedBytes > 0) this.#evict();
     await this.#eviction;
@@ -119,15 +141,19 @@ export class Cache {
       // Another process got there first, or still uses the old entry. Ours serves for this once.
       return { folder, value };
     }
+    this.#added(bytes);
+    return { folder: join(place, "files"), value };
+  }
+
+  #added(bytes: number): void {
     this.#addedBytes += bytes;
     // Eviction looks at every entry, so it waits until there is something to gain.
     if (this.#addedBytes > this.limitBytes / 100) this.#evict();
-    return { folder: join(place, "files"), value };
   }
 
   #evict(): void {
     this.#addedBytes = 0;
-    const pass = () => evict(this.#root, this.limitBytes, this.#claims);
+    const pass = () => evict(this.#root, this.limitBytes - this.#heldBytes, this.#claims);
     // A pass that fails, on a full disk for one, is made up for by the next.
     this.#eviction = this.#eviction.then(pass).catch(() => undefined);
   }

@@ -20,6 +20,8 @@ export interface FolderSources {
   repositories: Repositories;
   /** A read-only folder with these files, which lasts as long as the job. */
   folderWith(files: FileSet): Promise<string>;
+  /** The cache's entry for a `state` input, which lasts as long as the job. */
+  stateFolder(name: string): Promise<string>;
   /** Whether the sandbox shows a path of the host anyway. */
   sees(path: string): boolean;
   hasSandbox: boolean;
@@ -109,6 +111,8 @@ export class Mounts {
       case "host":
         if (existsSync(input.path)) return input.path;
         throw new NotHeld(`a build that was made with ${input.path}`);
+      case "state":
+        return this.from.stateFolder(`state-${digestOf([input.owner, input.name])}`);
       case "tool": {
         const found = await input.locate();
         return typeof found === "string" ? found : this.folderOf(found);

@@ -61,12 +61,17 @@ export type Input =
     | { kind: "git-folder"; commit: Commit }
     /** A file or folder of this machine. The stamp stands for its content in the key. */
     | { kind: "host"; path: string; stamp: string }
+    /**
+     * A writable folder that is kept between steps and jobs, and that several steps may use at once: the cache of a
+     * compiler or a JIT. It holds code, so it belongs to one owner. `name` says what else it must not be shared across.
+     */
+    | { kind: "state"; owner: string; name: string; writable: true }
     /** An installer, or an index that it reads. It is looked for only if the fetch is not in the cache. */
     | { kind: "tool"; locate(): Promise<string | Input> }
   ) & {
     /** Mounts only this path within it. */
     part?: string;
-    /** What the step writes there is thrown away. Only an installer's index keeps it. */
+    /** What the step writes there is thrown away. Only state, and the host's folders, keep it. */
     writable?: boolean;
   };
 

@@ -56,7 +56,9 @@ class Supervision {
     // The kernel knows the peak of the largest process, even of one too brief to be measured.
     rusage usage{};
     getrusage(RUSAGE_CHILDREN, &usage);
+    auto microseconds = [](timeval time) { return time.tv_sec * 1'000'000 + time.tv_usec; };
     return report.add("nanoseconds", std::chrono::nanoseconds(elapsed_).count())
+        .add("cpuMicroseconds", microseconds(usage.ru_utime) + microseconds(usage.ru_stime))
         .add("peakMemoryBytes", std::max<uint64_t>(gauges_.peakMemoryBytes(), usage.ru_maxrss * 1024))
         .add("sawDriver", gauges_.sawDriver());
   }
