@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import type { Mount } from "./execution.ts";
 import type { GpuDevice } from "./gpus.ts";
 import { partPath } from "./native.ts";
 import { entriesOf } from "./paths.ts";
@@ -8,12 +9,16 @@ export interface Access {
   env: Record<string, string>;
   /** Host paths that the command can read at the same place: certificates, the driver, CUPTI. */
   shown: string[];
+  /** Host files that it can read at another place. */
+  placed: Mount[];
   devices: string[];
   /** Folders that the loader searches first, even if the command changes LD_LIBRARY_PATH. */
   libraries: string[];
+  /** Folders for the end of its PATH. */
+  programs: string[];
 }
 
-export const NO_ACCESS: Access = { env: {}, shown: [], devices: [], libraries: [] };
+export const NO_ACCESS: Access = { env: {}, shown: [], placed: [], devices: [], libraries: [], programs: [] };
 
 const PROXY = /^(https?|all|no)_proxy$/i;
 const CERTIFICATES = [
@@ -53,6 +58,7 @@ export function gpuAccess(
 ): Access {
   const cupti = probe?.cupti;
   return {
+    ...NO_ACCESS,
     env: {
       CUDA_VISIBLE_DEVICES: gpu.uuid,
       ...(probe && { CUDA_INJECTION64_PATH: partPath(probe.native, "probe") }),

@@ -3,7 +3,7 @@ import type { Execution } from "./execution.ts";
 import type { Supervised } from "./supervisor.ts";
 
 /** An execution, with all that the runner adds to it. */
-export interface Command extends Omit<Execution, "cuda">, Access {
+export interface Command extends Omit<Execution, "cuda">, Pick<Access, "shown" | "devices" | "libraries"> {
   /** Whether to keep a log for the probe and the tripwire. */
   logsCuda: boolean;
 }

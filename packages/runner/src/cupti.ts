@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { entriesOf, findProgram, pathsIn, realPath } from "./paths.ts";
+import { entriesOf, findProgram, isWithin, pathsIn, realPath } from "./paths.ts";
 
 export const NO_CUPTI =
   "CUPTI was not found, so faults that a program ignores go unseen and kernels are not timed. Install it " +
@@ -28,6 +28,17 @@ export function findCupti(cuda?: string): string | undefined {
   const toolkits = [...named.flatMap((root) => root || []), ...pathsIn("/usr/local", /^cuda/)];
   const folders = [...toolkits.flatMap(inToolkit), ...entriesOf(LD_LIBRARY_PATH)];
   return newestIn(folders, cuda) ?? newestIn(loaderFolders(), cuda);
+}
+
+/** The CUPTI of an unpacked image's own toolkit, by its path in that image. */
+export function findCuptiInImage(image: string, cuda: string): string | undefined {
+  const root = realPath(image);
+  const folders = pathsIn(join(root, "usr/local"), /^cuda/)
+    .flatMap((toolkit) => WITHIN_TOOLKIT.map((folder) => join(toolkit, folder)))
+    // An absolute link would be followed on the host.
+    .filter((folder) => isWithin(realPath(folder), root));
+  const found = newestIn(folders, cuda);
+  return found && isWithin(found, root) ? found.slice(root.length) : undefined;
 }
 
 function newestIn(folders: string[], cuda: string | undefined): string | undefined {

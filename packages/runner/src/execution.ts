@@ -1,6 +1,9 @@
 import type { CudaError, Ending, Gpu, Kernel } from "@cubisect/model";
 
-/** A file or folder. Mounts apply in order, so a later one may lie inside an earlier one. */
+/**
+ * A file or folder. Mounts apply in order, so a later one may lie inside an earlier one. A folder at `/` is an unpacked
+ * container image. It is always read-only, and takes the place of the host's system folders.
+ */
 export interface Mount {
   from: string;
   to: string;

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { resolve } from "node:path";
 import { InputError } from "@cubisect/model";
 import type { RunnerSettings } from "./execution.ts";
-import { isWithin, pathsIn, realPath } from "./paths.ts";
+import { isWithin, outermost, pathsIn, realPath } from "./paths.ts";
 
 const SYSTEM = /^(usr|opt|s?bin|lib(32|64|x32)?)$/;
 /** The parts of /etc that loaders, compilers and interpreters need. None describes the host's users or network. */
@@ -24,15 +24,20 @@ export class HostView {
   /** The private folders that an empty tmpfs hides. */
   readonly covers: string[] = [];
 
-  constructor({ home, mounts = [] }: RunnerSettings) {
+  /** The outermost paths at which `mounts` puts something. */
+  readonly places: string[];
+
+  /** Beside a container image, the view has none of the host's system folders. */
+  constructor({ home, mounts = [] }: RunnerSettings, { hasSystem = true } = {}) {
     const missing = mounts.find((path) => !existsSync(path));
     if (missing) throw new InputError(`${missing} is to be shown in the sandbox, but does not exist.`);
-    const system = [...pathsIn("/", SYSTEM), ...pathsIn("/etc", SETTINGS)];
+    const system = hasSystem ? [...pathsIn("/", SYSTEM), ...pathsIn("/etc", SETTINGS)] : [];
     const extra = mounts.flatMap((path) => [resolve(path), realPath(path)]);
     const personal = [process.cwd(), process.env.HOME ?? "/"]
       .map(realPath)
       .filter((path) => !ESSENTIAL.test(path) && !extra.includes(path));
-    const secret = [realPath(home), ...personal].filter(existsSync);
+    const logins = process.env.DOCKER_CONFIG ? [realPath(process.env.DOCKER_CONFIG)] : [];
+    const secret = [realPath(home), ...personal, ...logins].filter(existsSync);
     const shown = [...system, ...extra];
     // A folder that is reached through a link is shown twice, and so must be covered twice.
     const aliases = extra.flatMap((folder) => {
@@ -46,21 +51,19 @@ export class HostView {
     for (const layer of layers.sort((one, other) => one.path.length - other.path.length)) {
       if (this.#shows(layer.path) !== layer.shown) this.#add(layer, system.includes(layer.path));
     }
+    this.places = outermost(this.#layers.map(({ path }) => path));
   }
 
   sees(path: string): boolean {
     return this.#shows(resolve(path)) && this.#shows(realPath(path));
   }
 
-  /** Arguments that make these paths readable too, where they exist. */
-  showing(paths: string[]): string[] {
+  /** What must be mounted to make these paths readable too, where they exist. */
+  lacking(paths: string[]): string[] {
     const unseen = [...new Set(paths)].filter((path) => !this.sees(path) && existsSync(path));
     // If the path is a link that is already visible, only its target needs a mount.
     const places = unseen.map((path) => (this.#shows(path) ? realPath(path) : path));
-    const outermost = places.filter(
-      (path) => !places.some((other) => other !== path && isWithin(path, other)),
-    );
-    return outermost.flatMap((path) => ["--ro-bind", path, path]);
+    return outermost(places);
   }
 
   #shows(path: string): boolean {

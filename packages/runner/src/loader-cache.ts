@@ -1,5 +1,7 @@
 import { succeeded } from "@cubisect/model";
 import type { Backend, Command } from "./backend.ts";
+import { DEFAULT_PATH } from "./image-root.ts";
+import { isWithin } from "./paths.ts";
 
 const LIST = '/sbin/ldconfig -X -C /tmp/cache "$@" && base64 /tmp/cache';
 const LIMITS = { seconds: 60, memoryBytes: 2 ** 30, processes: 16, outputBytes: 2 ** 25, diskBytes: 2 ** 25 };
@@ -13,12 +15,19 @@ export class LoaderCache {
 
   constructor(private readonly backend: Backend) {}
 
-  /** Returns undefined if the host's own cache will do, or if the machine has no ldconfig. */
-  async for({ libraries, shown }: Command, signal?: AbortSignal): Promise<Buffer | undefined> {
-    const key = libraries.join(":");
-    if (key && !this.#made.has(key)) {
-      const command = { argv: ["sh", "-c", LIST, "sh", ...libraries], cwd: "/", env: {}, limits: LIMITS };
-      const access = { shown, mounts: [], devices: [], libraries: [], logsCuda: false };
+  /** Returns undefined if the system's own cache will do, or if the machine or the image has no ldconfig. */
+  async for({ libraries, shown, mounts: all }: Command, signal?: AbortSignal): Promise<Buffer | undefined> {
+    if (libraries.length === 0) return undefined;
+    const mounts = all.filter(({ to }) => to === "/" || libraries.some((folder) => isWithin(to, folder)));
+    const key = JSON.stringify([libraries, mounts]);
+    if (!this.#made.has(key)) {
+      const command = {
+        argv: ["sh", "-c", LIST, "sh", ...libraries],
+        cwd: "/",
+        env: { PATH: DEFAULT_PATH },
+        limits: LIMITS,
+      };
+      const access = { shown, mounts, devices: [], libraries: [], logsCuda: false };
       const { ending, stdout } = await this.backend.run({ ...command, ...access }, signal);
       this.#made.set(key, succeeded(ending) ? Buffer.from(stdout, "base64") : undefined);
     }

@@ -15,6 +15,11 @@ const SOURCES = fileURLToPath(new URL("../native/", import.meta.url));
 const FLAGS = ["-std=c++20", "-O1", "-pthread", "-s", "-Wl,--gc-sections"];
 // These libraries are loaded into users' programs, and must not export symbols that could clash with theirs.
 const LIBRARY = ["-shared", "-fPIC", "-fvisibility=hidden", "-Wl,--exclude-libs,ALL", "-Wl,-z,nodelete"];
+// Linked without libc itself, a library asks for no version of its symbols, and loads in an image with an older one.
+const ANY_GLIBC = [
+  ...[join(SOURCES, "posix/newer-libc.cpp"), "-nodefaultlibs", "-l:libstdc++.a", "-lgcc_eh", "-lgcc"],
+  ...["-l:libc_nonshared.a", "-Wl,--no-as-needed", "-l:libdl.so.2", "-l:libpthread.so.0"],
+];
 
 /** Each part is one translation unit, which keeps the first build short. */
 const PARTS = {
@@ -71,7 +76,14 @@ async function compile(compiler: string, part: string, flags: string[], output: 
   await mkdir(dirname(output), { recursive: true });
   const source = join(SOURCES, part, "main.cpp");
   try {
-    await run(compiler, [...FLAGS, ...flags, source, "-o", output, ...(await linking(compiler, part))]);
+    await run(compiler, [
+      ...FLAGS,
+      ...flags,
+      source,
+      "-o",
+      output,
+      ...(await linking(compiler, part, flags)),
+    ]);
   } catch (error) {
     throw new InputError(`${compiler} could not build the runner, which needs g++ 10 or later. ${error}`);
   }
@@ -80,9 +92,10 @@ async function compile(compiler: string, part: string, flags: string[], output: 
 }
 
 /** Flags that link statically as far as possible. Some distributions package the static libraries separately. */
-async function linking(compiler: string, part: string): Promise<string[]> {
+async function linking(compiler: string, part: string, flags: string[]): Promise<string[]> {
   const has = async (name: string) => isAbsolute((await run(compiler, [`-print-file-name=${name}`])).stdout);
   if (!(await has("libstdc++.a"))) return ["-ldl"];
   if (part === "supervisor" && (await has("libc.a"))) return ["-static"];
+  if (flags.includes("-shared") && (await has("libc_nonshared.a"))) return ANY_GLIBC;
   return ["-static-libstdc++", "-static-libgcc", "-ldl"];
 }

@@ -6,6 +6,13 @@ export function isWithin(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
 
+/** Those of the paths that lie in no other, each once. */
+export function outermost(paths: string[]): string[] {
+  return [...new Set(paths)].filter(
+    (path) => !paths.some((other) => other !== path && isWithin(path, other)),
+  );
+}
+
 /** The absolute path, with links resolved if the path exists. */
 export function realPath(path: string): string {
   return existsSync(path) ? realpathSync.native(path) : resolve(path);

@@ -1,14 +1,17 @@
 import { type Gpu, required } from "@cubisect/model";
 import { type Access, gpuAccess, NO_ACCESS, networkAccess, tripwireAccess } from "./access.ts";
 import type { Backend } from "./backend.ts";
+import { findBubblewrap } from "./bubblewrap.ts";
 import { readCudaLog } from "./cuda-log.ts";
 import { findCupti } from "./cupti.ts";
 import type { Executed, Execution, Runner, RunnerSettings } from "./execution.ts";
 import { type GpuDevice, listGpus } from "./gpus.ts";
+import { inImage } from "./image-driver.ts";
+import { DEFAULT_PATH, rootAmong } from "./image-root.ts";
 import { Keeper } from "./keeper.ts";
 import { buildNative, partPath } from "./native.ts";
 import { entriesOf } from "./paths.ts";
-import { findBubblewrap, Sandbox } from "./sandbox.ts";
+import { Sandbox } from "./sandbox.ts";
 import { Unconfined } from "./unconfined.ts";
 
 /** Builds the native parts if need be. Throws an `InputError` if the machine lacks something. */
@@ -53,7 +56,9 @@ class NativeRunner implements Runner {
     if (!cuda?.gpu) return this.#run(execution, cuda ? tripwireAccess(native) : NO_ACCESS, signal);
 
     const card = this.#cardOf(cuda.gpu);
-    const access = gpuAccess(card, cuda.probe ? { native, cupti: this.cupti } : undefined);
+    const onHost = gpuAccess(card, cuda.probe ? { native, cupti: this.cupti } : undefined);
+    const root = rootAmong(execution.mounts);
+    const access = root ? inImage(onHost, card, root) : onHost;
     const [executed, disturbed] = await card.keeper.watch(() => this.#run(execution, access, signal));
     if (cuda.probe && !executed.cudaError && WANTED_CUPTI.test(executed.stderr + executed.stdout)) {
       const again = await this.execute({ ...execution, cuda: { ...cuda, probe: false } }, signal);
@@ -72,13 +77,21 @@ class NativeRunner implements Runner {
 
   async #run(execution: Execution, access: Access, signal?: AbortSignal): Promise<Executed> {
     const network = execution.network ? networkAccess() : NO_ACCESS;
-    const defaults = { PATH: this.systemPath, HOME: "/tmp", TMPDIR: "/tmp", LANG: "C.UTF-8" };
+    const path = execution.env.PATH || (rootAmong(execution.mounts) ? DEFAULT_PATH : this.systemPath);
+    const defaults = { HOME: "/tmp", TMPDIR: "/tmp", LANG: "C.UTF-8" };
     const libraries = [...access.libraries, execution.env.LD_LIBRARY_PATH].filter(Boolean).join(":");
-    const env = { ...defaults, ...network.env, ...execution.env, ...access.env };
+    const env = {
+      ...defaults,
+      ...network.env,
+      ...execution.env,
+      ...access.env,
+      PATH: [path, ...access.programs].join(":"),
+    };
     const { cudaLog, sawDriver, ...ran } = await this.backend.run(
       {
         ...execution,
         env: { ...env, ...(libraries && { LD_LIBRARY_PATH: libraries }) },
+        mounts: [...execution.mounts, ...access.placed],
         shown: [...network.shown, ...access.shown],
         devices: access.devices,
         libraries: access.libraries,

@@ -1,8 +1,10 @@
 import { mkdir, mkdtemp, rm, rmdir, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
+import { InputError } from "@cubisect/model";
 import type { Backend, Command } from "./backend.ts";
 import type { Mount } from "./execution.ts";
+import { rootAmong } from "./image-root.ts";
 import { partPath } from "./native.ts";
 import { isWithin } from "./paths.ts";
 import { notStarted, type Supervised, supervise } from "./supervisor.ts";
@@ -20,6 +22,7 @@ export class Unconfined implements Backend {
 
   async run(command: Command, signal?: AbortSignal): Promise<Supervised> {
     const { mounts } = command;
+    if (rootAmong(mounts)) throw new InputError("Only the sandbox can run a container image. Turn it on.");
     const moved = mounts.filter(({ from, to }) => from !== to);
     const toHost = rewriting(new Map(moved.map(({ from, to }) => [to, from])));
     const fromHost = rewriting(new Map(moved.map(({ from, to }) => [from, to])));

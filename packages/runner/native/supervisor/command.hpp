@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "plan.hpp"
+#include "signals.hpp"
 
 /** One of the command's output streams. A real pipe, so that `> /dev/stderr` works. */
 struct Stream {
@@ -49,6 +50,7 @@ inline std::vector<char*> pointers(const std::vector<std::string>& words) {
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   setsid();
+  confineSignals();
 
   const rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);

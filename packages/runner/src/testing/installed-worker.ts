@@ -14,6 +14,8 @@ export interface Circumstances {
   gid?: number;
   cwd?: string;
   env?: NodeJS.ProcessEnv;
+  /** A command that sets things up, and then becomes the worker. */
+  under?: [string, ...string[]];
 }
 
 /** Lays worker.ts out as a release is, with a copy of a filled home, where any user can read them. */
@@ -33,7 +35,8 @@ export async function installWorker() {
 
   const start = (execution: Execution, settings: Partial<RunnerSettings> = {}, how: Circumstances = {}) => {
     const order = JSON.stringify({ settings: { home, ...settings }, execution });
-    return promisify(execFile)(process.execPath, [program, order], { cwd: folder, ...how });
+    const [first, ...words] = [...(how.under ?? ["/usr/bin/env"]), process.execPath, program, order];
+    return promisify(execFile)(first, words, { cwd: folder, ...how });
   };
   const execute = async (...order: Parameters<typeof start>): Promise<Executed> =>
     JSON.parse((await start(...order)).stdout);
