@@ -1,4 +1,3 @@
-import { sum } from "d3-array";
 import type { History } from "./history.ts";
 
 /** What the trials of one candidate showed. With no pass and no failure, the candidate gave no evidence. */
@@ -57,8 +56,13 @@ export interface Runs {
 
 /** The runs of these candidates together. A shared tally counts once. */
 export function runsOf({ tallies }: Evidence, candidates: number[]): Runs {
-  const distinct = new Set(candidates.map((at) => tallies.get(at)));
-  return { passes: sum(distinct, (one) => one?.passes), failures: sum(distinct, (one) => one?.failures) };
+  const runs = { passes: 0, failures: 0 };
+  for (const tally of new Set(candidates.map((at) => tallies.get(at)))) {
+    if (!tally) continue;
+    runs.passes += tally.passes;
+    runs.failures += tally.failures;
+  }
+  return runs;
 }
 
 /** The runs of all candidates that have ever failed. */

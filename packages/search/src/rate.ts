@@ -17,8 +17,20 @@ export interface Fit {
   rate: number;
 }
 
+/** Every pick asks for the same few counts of runs again. */
+const fits = new Map<string, Fit>();
+const MOST_FITS = 10_000;
+
 /** How well faulty candidates would explain these runs. */
-export function fit({ passes, failures }: Runs): Fit {
+export function fit(runs: Runs): Fit {
+  const key = `${runs.passes} ${runs.failures}`;
+  const found = fits.get(key) ?? computeFit(runs);
+  if (fits.size >= MOST_FITS) fits.clear();
+  fits.set(key, found);
+  return found;
+}
+
+function computeFit({ passes, failures }: Runs): Fit {
   const logs = RATES.map(({ logFailure, logPass }) => failures * logFailure + passes * logPass);
   const scale = passes === 0 ? 0 : Math.max(...logs);
   let chance = passes === 0 ? ALWAYS : 0;

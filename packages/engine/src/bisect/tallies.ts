@@ -1,6 +1,6 @@
 import type { Trial } from "@cubisect/model";
 import type { Evidence, Runs, Tally } from "@cubisect/search";
-import { groups, mean, sum } from "d3-array";
+import { groups, mean } from "d3-array";
 import { isFailing } from "../failure/entry.ts";
 import { isEvidence, isFailure } from "../failure/outcome.ts";
 import type { Entry } from "../failure/target.ts";
@@ -42,13 +42,13 @@ export function isPartlyTestable(entries: Entry[]): boolean {
 
 /** Whether any one candidate has both passed and failed. */
 export function showsFlakiness(entries: Entry[]): boolean {
-  const each = groups(entries, ({ position }) => position).map(([, own]) => runsIn(own));
-  return each.some(({ passes, failures }) => passes > 0 && failures > 0);
+  const faulty = new Set(entries.filter(isFailing).map(({ position }) => position));
+  return entries.some(({ position, trial }) => trial.outcome === "pass" && faulty.has(position));
 }
 
 export function runsIn(entries: Entry[]): Runs {
-  const count = (outcome: Trial["outcome"]) => sum(entries, ({ trial }) => Number(trial.outcome === outcome));
-  return { passes: count("pass"), failures: count("fail") };
+  const passes = entries.filter(({ trial }) => trial.outcome === "pass").length;
+  return { passes, failures: entries.filter(isFailing).length };
 }
 
 /** A single run that failed in another way, and is cheap to repeat, should not widen the answer. */
