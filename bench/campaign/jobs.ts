@@ -143,9 +143,10 @@ const RUNNERS = {
     'echo "[==========] 2 tests from 1 test suite ran. (1 ms total)"; ((n == 0)) || echo " $n FAILED TEST"',
   ],
   CTest: [
-    'echo "$k/2 Test #$k: $t ..........................   Passed    0.01 sec"',
-    'echo "$k/2 Test #$k: $t ..........................***Failed    0.01 sec"',
-    'echo "$((100 - 50 * n))% tests passed, $n tests failed out of 2"; ((n == 0)) || echo "Errors while running CTest" >&2',
+    'echo "    Start $k: $t"; echo "$k/2 Test #$k: $t ..........................   Passed    0.01 sec"',
+    'echo "    Start $k: $t"; echo "$k/2 Test #$k: $t ..........................***Failed    0.01 sec"; list+="\t  $k - $t (Failed)\n"',
+    'printf "\n%s\n\nTotal Test time (real) =   0.02 sec\n" "$((100 - 50 * n))% tests passed, $n tests failed out of 2"; ' +
+      '((n == 0)) || { printf "\nThe following tests FAILED:\n$list"; echo "Errors while running CTest" >&2; }',
   ],
   pytest: [
     "true",

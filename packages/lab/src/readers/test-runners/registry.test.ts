@@ -79,6 +79,19 @@ it.each([
   expect(readTests(recorded(name)).map(namesOf)).toEqual([["All/Scan.Sizes/1"], outer]);
 });
 
+it("reads the same failures from CTest's results as from its closing list", () => {
+  const whole = recorded("ctest-endings");
+  const [{ failed }] = readTests(whole);
+  expect(failed).toHaveLength(9);
+  expect(readTests(whole.slice(0, whole.indexOf("\n\n")))).toMatchObject([{ failed, summaries: 0 }]);
+});
+
+it("counts the last result of a test that CTest repeated", () => {
+  expect(readTests(recorded("ctest-repeat"))).toMatchObject([
+    { failed: [{ name: "alpha" }], passed: ["once"] },
+  ]);
+});
+
 it.each([
   [
     "1..3\nok 1 - sum\nnot ok 2 - scan (12 ms)\nok 3 - gpu # SKIP none",
