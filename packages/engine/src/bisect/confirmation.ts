@@ -8,8 +8,11 @@ import {
   passesToRuleOut,
   type Runs,
 } from "@cubisect/search";
+import { sort } from "d3-array";
 import type { SearchRange } from "../driver/range.ts";
+import type { Target } from "../failure/criterion.ts";
 import { isFailing } from "../failure/entry.ts";
+import { hasMembers, withMoreThanOldest } from "../failure/member.ts";
 import { isEvidence } from "../failure/outcome.ts";
 import type { Entry } from "../failure/target.ts";
 import { runsIn } from "./tallies.ts";
@@ -18,6 +21,7 @@ import { runsIn } from "./tallies.ts";
 export interface Findings {
   range: SearchRange;
   counted: Entry[];
+  target: Target;
   advice: Advice;
   certain: boolean;
 }
@@ -124,6 +128,30 @@ export function backgroundChecks(
   const affordable = isFlaky(boundary.runs) ? SECONDS.flaky / seconds.run : isQuick ? enough : 0;
   const missing = isStuck(own) ? 0 : Math.floor(Math.min(enough, affordable)) - runsIn(own).passes;
   return Array.from({ length: Math.min(missing, lab.parallel) }, () => good);
+}
+
+/**
+ * Where every candidate fails, a flaky failure may have begun beside the steady one. If a run has shown more than
+ * the old end does, or other tests pass, the new end is rerun until that is ruled out.
+ */
+export function secondFailureChecks(
+  { range, counted, advice: { ends }, certain, target }: Findings,
+  seconds: { run: number },
+): number[] {
+  if (certain || !ends || !hasMembers(range.investigation.request)) return [];
+  const { symptom, example, usual } = target;
+  const hasOtherTests =
+    symptom?.test &&
+    example?.tests?.some(
+      ({ passed, failed, counts }) => passed.length > 0 || (counts && counts.ran > failed.length),
+    );
+  const inOrder = sort(counted.filter(isFailing), ({ position }) => position);
+  if (!hasOtherTests && withMoreThanOldest(inOrder, usual).length === 0) return [];
+  const { request, lab } = range.investigation;
+  const own = ownEntries(counted, ends.newer);
+  const enough = Math.min(passesToRuleOut(BACKGROUND_RATE, request.confidence), SECONDS.flaky / seconds.run);
+  const missing = isStuck(own) ? 0 : Math.floor(enough) - own.length;
+  return Array.from({ length: Math.min(missing, lab.parallel) }, () => ends.newer);
 }
 
 export function isFlaky({ passes }: Runs): boolean {

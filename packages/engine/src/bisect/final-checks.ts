@@ -6,6 +6,7 @@ import {
   type Findings,
   isStuck,
   ownEntries,
+  secondFailureChecks,
 } from "./confirmation.ts";
 import { runsIn } from "./tallies.ts";
 import { beganDuringJob, passesSinceItStopped } from "./timing.ts";
@@ -55,7 +56,9 @@ export function finalChecks(findings: Findings, evidence: Evidence, probes: numb
       };
     }
     const wanted = confirmEnds(findings);
-    if (wanted.length > 0 || began !== "unsure") return { wanted };
+    if (wanted.length > 0) return { wanted };
+    if (began !== "unsure")
+      return { wanted: secondFailureChecks(findings, evidence.seconds), areOptional: true };
     return { wanted: isStuck(ownEntries(counted, ends.older)) ? [] : [ends.older], areOptional: true };
   }
 

@@ -74,7 +74,7 @@ export function failureState(
     confidence: request.confidence,
   };
   const advice = advise(evidence);
-  const findings = { range, counted, advice, certain: evidence.certain };
+  const findings = { range, counted, target, advice, certain: evidence.certain };
   const retries = advice.boundaries.flatMap(({ suspects }) =>
     suspects.filter((at) => deservesRetry(trialsOf(at))),
   );

@@ -2,7 +2,7 @@ import type { JobRequest, Observation } from "@cubisect/model";
 import { group, least } from "d3-array";
 import { reportedAmong, type Target } from "./criterion.ts";
 import type { Entry } from "./entry.ts";
-import { type Symptom, sameSymptom, symptomsOf } from "./symptom.ts";
+import { type Symptom, sameSymptom, symptomsOf, type Usual } from "./symptom.ts";
 import { HOME_MADE, suiteFacts } from "./tests.ts";
 
 /** Of more failed tests than this, only the first ones are considered. */
@@ -13,6 +13,11 @@ const UNORDERED = ["test", "message", "exception", "assertion"];
 
 /** The runs of one candidate, each with what went wrong in it. */
 type Runs = { observation: Observation; symptoms: Symptom[] }[];
+
+/** Whether the request leaves open which of the things that go wrong is looked for. */
+export function hasMembers({ match, sanitize, outputChanges }: JobRequest): boolean {
+  return !match && !sanitize && !outputChanges;
+}
 
 /**
  * A failure is a set of things that went wrong, which may have begun at different candidates. This picks the one
@@ -40,6 +45,24 @@ export function chooseMember(request: JobRequest, target: Target, example: Entry
     exitCode: steadyExitCode(symptom, observation, candidates),
     independent: independentOf(symptom, members, candidates),
   };
+}
+
+/**
+ * Where the oldest candidate fails too, the runs in which more goes wrong: another test fails, or another line
+ * complains beside the same ones. `entries` go from old to new.
+ */
+export function withMoreThanOldest(entries: Entry[], usual: Usual | undefined): Entry[] {
+  const membersOf = ({ trial }: Entry) => symptomsOf(trial.observation, usual);
+  const old = entries.filter(({ position }) => position === entries[0]?.position).flatMap(membersOf);
+  const tests = new Set(old.flatMap(({ test }) => test?.name ?? []));
+  const others = [...new Map(old.filter(({ test }) => !test).map((one) => [one.message, one])).values()];
+  const isOld = (one: Symptom) => (one.test ? tests.has(one.test.name) : isAmong(others, one));
+  return entries.filter((entry) => {
+    const members = old.length > 0 ? membersOf(entry) : [];
+    return members.some(
+      (one) => !isOld(one) && (one.test ? tests.size > 0 : one.kind === "message" && members.some(isOld)),
+    );
+  });
 }
 
 const isKnownTest = ({ test }: Symptom) => test !== undefined && test.runner !== HOME_MADE;

@@ -189,6 +189,27 @@ describe("any other output", () => {
   });
 });
 
+describe("a flaky failure that begins beside a steady one", () => {
+  const two = counts(2);
+  it.each([
+    ["a test, in the last commit", 39, suite(["alpha"], two), suite(["alpha", "beta"], two)],
+    ["a test of a runner that gives no count", 15, suite(["alpha"]), suite(["alpha", "beta"])],
+    ["a line", 15, said("sum is wrong"), said("sum is wrong\nscan gave a bad total")],
+  ])("is found where it is %s", async (_, culprit, steady, both) => {
+    for (const seed of [1, 2, 3, 4]) {
+      const observe = ({ selection }, random) =>
+        selection.toolkit >= culprit && random() < 0.3 ? both : steady;
+      const lab = new ScriptedLab({ history: "F".repeat(40), observe, seed });
+      const { verdict } = await investigate(requestFor({ drill: false }), lab);
+      expect([verdict.kind, suspectsOf(verdict)]).toEqual(["regression", String(culprit)]);
+    }
+  });
+
+  it("is not made up where a suite fails alike everywhere", async () => {
+    expect((await search("aaaaaaaa", { a: suite(["alpha"], two) })).kind).toBe("always-fails");
+  });
+});
+
 describe("a signature", () => {
   const signatureOf = (seen) => failureOf(learn(requestFor(), seen)).signature;
 

@@ -2,7 +2,7 @@ import { type JobRequest, Stage } from "@cubisect/model";
 import { greatest } from "d3-array";
 import { criterionFor, learn, type Target } from "./criterion.ts";
 import type { Entry } from "./entry.ts";
-import { chooseMember } from "./member.ts";
+import { chooseMember, hasMembers, withMoreThanOldest } from "./member.ts";
 import { learnNoise } from "./noise/learn.ts";
 import { isFailure } from "./outcome.ts";
 import { ranToEnd } from "./output.ts";
@@ -19,7 +19,7 @@ export function targetFailure(request: JobRequest, entries: Entry[], oldEnd: num
   const testable = testableOf(entries);
   const inRange = testable.filter(({ position }) => position >= (oldEnd ?? 0));
   const reference = request.outputChanges && inRange.find(({ trial }) => ranToEnd(trial.observation));
-  const target = reference
+  const target: Target = reference
     ? { reference: reference.trial.observation, noise: learnNoise(reference.trial.observation, testable) }
     : { usual: usualIn(testable.map(({ trial }) => trial.observation)) };
 
@@ -27,12 +27,16 @@ export function targetFailure(request: JobRequest, entries: Entry[], oldEnd: num
   const failing = testable.filter(({ trial }) => isFailure(criterion.judge(trial.observation)));
   const at = (end: Entry | undefined) => failing.find(({ position }) => position === end?.position);
   const oldest = oldEnd === undefined ? undefined : inRange[0];
+  // If what is new is flaky, not every run of the new end has it.
+  const withNewMember = hasMembers(request) ? withMoreThanOldest(testable, target.usual) : [];
   const example =
-    withNewTest(failing, testable) ?? at(testable.at(-1)) ?? at(oldest) ?? mostInformative(failing, request);
+    withNewMember.find(({ position }) => position === testable.at(-1)?.position) ??
+    at(testable.at(-1)) ??
+    at(oldest) ??
+    mostInformative(failing, request);
   if (!example) return target;
   const learned = learn(request, example.trial.observation, target);
-  const hasMembers = !request.match && !request.sanitize && !request.outputChanges;
-  if (!hasMembers) return learned;
+  if (!hasMembers(request)) return learned;
   // Of a failure that was fixed, the newest trials are the ones that lack it.
   const isFix = example.position === oldest?.position && !at(testable.at(-1));
   return chooseMember(request, learned, example, isFix ? testable.toReversed() : testable);
@@ -50,19 +54,6 @@ function testableOf(entries: Entry[]): Entry[] {
   return entries
     .filter(({ trial }) => !trial.observation.obstacle && !trial.observation.stoppedEarly)
     .sort((a, b) => a.position - b.position || a.trial.number - b.trial.number);
-}
-
-/** A run of the new end with a failed test that the old end lacks. If that test is flaky, not every run has it. */
-function withNewTest(failing: Entry[], all: Entry[]): Entry | undefined {
-  const namesIn = ({ trial }: Entry) =>
-    trial.observation.tests?.flatMap(({ failed }) => failed.map(({ name }) => name)) ?? [];
-  const old = new Set(all.filter(({ position }) => position === all[0]?.position).flatMap(namesIn));
-  return failing.find(
-    (entry) =>
-      old.size > 0 &&
-      entry.position === all.at(-1)?.position &&
-      namesIn(entry).some((name) => !old.has(name)),
-  );
 }
 
 /** The error that was reported, or else the newest of those that got furthest. */
