@@ -1,6 +1,6 @@
 import { greatest, group, max, sum } from "d3-array";
 import { bestCut, canCut } from "./cut.ts";
-import type { Evidence } from "./evidence.ts";
+import { type Evidence, hasFailed } from "./evidence.ts";
 import { bitsOfCut, worthOfRerun } from "./information.ts";
 import { divide, type Posterior } from "./posterior.ts";
 
@@ -41,6 +41,12 @@ export function pickTrials(evidence: Evidence, given: Posterior[], slots: number
     cuts + 1 < members.length
       ? worth(bits * Math.log2((cuts + 2) / (cuts + 1)), seconds.run + (cached ? 0 : seconds.build))
       : 0;
+  const hypotheses = posteriors.flatMap((posterior) => posterior.hypotheses);
+  // Whether `other` has only passed, and is faulty wherever `at` is.
+  const covers = (other: number, at: number) =>
+    other === at ||
+    (!hasFailed(evidence, other) &&
+      hypotheses.every(({ faulty }) => !faulty.includes(at) || faulty.includes(other)));
   const bestWorth = Math.max(
     worth(max(underWay.values()) ?? 0, seconds.run + seconds.build),
     ...open.map(worthOfCut),
@@ -50,8 +56,8 @@ export function pickTrials(evidence: Evidence, given: Posterior[], slots: number
       ...open.map((part) => ({ worth: worthOfCut(part), take: () => part.cuts++ })),
       ...reruns
         .map(({ at, bits, cost, rate }) => ({
-          // Another run of the same candidate adds something only if the first one passes by luck.
-          worth: worth(bits * (1 - rate) ** picked.filter((other) => other === at).length, cost),
+          // A run adds something only if those that test the same thing pass by luck.
+          worth: worth(bits * (1 - rate) ** picked.filter((other) => covers(other, at)).length, cost),
           take: () => picked.push(at),
         }))
         .filter((option) => option.worth >= NOT_WORTH_A_SLOT * bestWorth),
