@@ -89,6 +89,17 @@ it("evicts what was used longest ago", async () => {
   expect(await names()).toEqual(["a", "d"]);
 });
 
+it("evicts once many processes together have added a hundredth of the limit", async () => {
+  await fill("a");
+  writeFileSync(join(home, "cache/a/size"), String(250 * MB));
+  const add = (name) => visit((obtain) => obtain(recipe(name)), 250 * MB);
+  await add("b");
+  await add("c");
+  expect(await names()).toEqual(["a", "b", "c"]);
+  await add("d");
+  expect(await names()).toEqual(["b", "c", "d"]);
+});
+
 it("never evicts what another process is using", async () => {
   await fill("a", "b");
   await visit(async (obtain) => {

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, utimesSync } from "node:fs";
-import { writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { removeFolder, sizeOf } from "../disk.ts";
 import type { Scope } from "../scope.ts";
 import { Turns } from "../slots.ts";
 import { Claims } from "./claims.ts";
-import { evict, RECORD, removeUnclaimed, SIZE } from "./eviction.ts";
+import { addGrowth, evict, RECORD, removeUnclaimed, SIZE } from "./eviction.ts";
 
 /** What the two folders and two small files of an entry take on a disk. */
 const ENTRY_BYTES = 4 * 4096;
@@ -33,6 +33,7 @@ export interface Wanted<T> {
  */
 export class Cache {
   readonly #root: string;
+  readonly #growth: string;
   readonly #claims: Claims;
   readonly #turns = new Turns();
   #eviction: Promise<void>;
@@ -44,6 +45,7 @@ export class Cache {
     private readonly limitBytes: number,
   ) {
     this.#root = join(home, "cache");
+    this.#growth = join(home, "cache-growth");
     mkdirSync(this.#root, { recursive: true });
     this.#claims = new Claims(home);
     this.#eviction = this.#claims.removeStaleFolders().catch(() => undefined);
@@ -103,7 +105,8 @@ export class Cache {
   }
 
   async close(): Promise<void> {
-    if (this.#addedBytes > 0) this.#evict();
+    if (this.#addedBytes > 0 && this.#isWorthEvicting(await addGrowth(this.#growth, this.#addedBytes)))
+      this.#evict();
     await this.#eviction;
     await this.#claims.close();
   }
@@ -147,13 +150,20 @@ export class Cache {
 
   #added(bytes: number): void {
     this.#addedBytes += bytes;
-    // Eviction looks at every entry, so it waits until there is something to gain.
-    if (this.#addedBytes > this.limitBytes / 100) this.#evict();
+    if (this.#isWorthEvicting(this.#addedBytes)) this.#evict();
+  }
+
+  /** Eviction looks at every entry, so it waits until there is something to gain. */
+  #isWorthEvicting(addedBytes: number): boolean {
+    return addedBytes > this.limitBytes / 100;
   }
 
   #evict(): void {
     this.#addedBytes = 0;
-    const pass = () => evict(this.#root, this.limitBytes - this.#heldBytes, this.#claims);
+    const pass = async () => {
+      await rm(this.#growth, { force: true });
+      await evict(this.#root, this.limitBytes - this.#heldBytes, this.#claims);
+    };
     // A pass that fails, on a full disk for one, is made up for by the next.
     this.#eviction = this.#eviction.then(pass).catch(() => undefined);
   }

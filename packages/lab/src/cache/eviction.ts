@@ -1,4 +1,4 @@
-import { readdir, readFile, rename, stat } from "node:fs/promises";
+import { appendFile, readdir, readFile, rename, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { removeFolder } from "../disk.ts";
 import type { Claims } from "./claims.ts";
@@ -14,6 +14,17 @@ export async function evict(root: string, limitBytes: number, claims: Claims): P
   for (const { name, bytes } of entries.sort((a, b) => a.used - b.used)) {
     if (total <= limitBytes) return;
     if (await removeUnclaimed(root, name, claims)) total -= bytes;
+  }
+}
+
+/** Short jobs each add little, so they list it in one file. Gives the sum, or Infinity if the file cannot be kept. */
+export async function addGrowth(file: string, bytes: number): Promise<number> {
+  try {
+    await appendFile(file, `${bytes}\n`);
+    const lines = (await readFile(file, "utf8")).split("\n");
+    return lines.reduce((sum, line) => sum + (Number(line) || 0), 0);
+  } catch {
+    return Number.POSITIVE_INFINITY;
   }
 }
 
