@@ -11,12 +11,12 @@ const LIMITS = { seconds: 60, memoryBytes: 2 ** 30, processes: 16, outputBytes: 
  * lose the driver or the tripwire, and its CUDA program would do nothing and exit 0.
  */
 export class LoaderCache {
-  readonly #made = new Map<string, Buffer | undefined>();
+  readonly #made = new Map<string, Promise<Buffer | undefined>>();
 
   constructor(private readonly backend: Backend) {}
 
   /** Returns undefined if the system's own cache will do, or if the machine or the image has no ldconfig. */
-  async for({ libraries, shown, mounts: all }: Command, signal?: AbortSignal): Promise<Buffer | undefined> {
+  async for({ libraries, shown, mounts: all }: Command): Promise<Buffer | undefined> {
     if (libraries.length === 0) return undefined;
     const mounts = all.filter(({ to }) => to === "/" || libraries.some((folder) => isWithin(to, folder)));
     const key = JSON.stringify([libraries, mounts]);
@@ -28,8 +28,12 @@ export class LoaderCache {
         limits: LIMITS,
       };
       const access = { shown, mounts, devices: [], libraries: [], logsCuda: false };
-      const { ending, stdout } = await this.backend.run({ ...command, ...access }, signal);
-      this.#made.set(key, succeeded(ending) ? Buffer.from(stdout, "base64") : undefined);
+      // A job's first trials all wait for this, so none of them may cancel it.
+      const made = this.backend
+        .run({ ...command, ...access })
+        .then(({ ending, stdout }) => (succeeded(ending) ? Buffer.from(stdout, "base64") : undefined));
+      this.#made.set(key, made);
+      made.catch(() => this.#made.delete(key));
     }
     return this.#made.get(key);
   }

@@ -52,7 +52,7 @@ export class Sandbox implements Backend {
     const view = root ? this.#viewBesideImage : this.#view;
     const mounts = command.mounts.filter(({ to }) => to !== "/");
     const shown = view.lacking(command.shown);
-    const cache = await this.#loaderCache.for(command, signal);
+    const cache = await this.#loaderCache.for(command);
     const files = { ...ACCOUNT, ...(!network && LOOPBACK), ...(cache && { "/etc/ld.so.cache": cache }) };
     const mountPoints = () => [
       ...[...view.places, ...shown].map((path) => mountPointFor({ from: path, to: path })),
