@@ -1,12 +1,15 @@
 import {
+  entryOf,
   InputError,
   type Inspection,
+  isPtx,
   type JobRequest,
   parsePackage,
   parseRange,
   parseRequest,
   type Range,
   type Reproducer,
+  runsProgram,
 } from "@cubisect/model";
 import { asCandidate } from "./post/axis.ts";
 
@@ -49,7 +52,11 @@ export function requestFrom(inspection: Inspection, given: Options, defaults: Op
   ) {
     throw new InputError(inspection.missing.join(" "));
   }
-  return parseRequest(merged);
+  const request = parseRequest(merged);
+  // PTX is only assembled, so its build is all that there is to judge.
+  return isPtx(entryOf(request).file) && runsProgram(request)
+    ? parseRequest({ ...merged, buildOnly: true })
+    : request;
 }
 
 function stated(options: Options): Options {

@@ -21,6 +21,7 @@ import { releasesOf } from "./sources/releases.ts";
 import type { RegisteredSource } from "./sources/source.ts";
 import { defaultToolkit, pickToolkits } from "./sources/toolkit/choice.ts";
 import { isToolkitFolder } from "./sources/toolkit/installed.ts";
+import { projectLibraries } from "./sources/toolkit/project.ts";
 
 const MAX_CELLS = 10_000;
 
@@ -70,6 +71,18 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
     const runtime = await language.ownRuntime?.(request, result, gpu, repositories.mirror);
     if (runtime) notes.push(runtime.note);
     result.pins.toolkit = runtime?.version ?? (await fallback);
+  }
+
+  if (request.repo && request.commits) {
+    const commits = result.axes.find(({ kind }) => kind === "commit")?.candidates.map(({ id }) => id) ?? [];
+    const mirror = await repositories.mirror(request.repo);
+    const libraries = await projectLibraries(
+      request,
+      result.pins,
+      mirror,
+      [result.pins.commit ?? commits].flat(),
+    );
+    if (libraries) result.pins.libraries = libraries;
   }
 
   const gpus = request.gpu?.split(",").map((model) => model.trim()) ?? [];

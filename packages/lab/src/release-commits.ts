@@ -9,6 +9,7 @@ import {
 import { commitAxis, tagOf } from "./git/history.ts";
 import type { Repositories } from "./git/repositories.ts";
 import type { Layer } from "./layer.ts";
+import { projectLibraries } from "./sources/toolkit/project.ts";
 import { StepFailed } from "./steps/failure.ts";
 
 interface Means {
@@ -23,7 +24,7 @@ interface Means {
 export async function commitsBetween(
   packageId: string,
   sides: { from: Selection; to: Selection },
-  request: Pick<JobRequest, "repo" | "commits" | "kind" | "firstParent">,
+  request: JobRequest,
   { repositories, usesCheckout, install }: Means,
 ): ReturnType<Lab["commitsBetween"]> {
   const releaseOf = (side: Selection) => required(side.packages?.[packageId], `The release of ${packageId}`);
@@ -44,7 +45,16 @@ export async function commitsBetween(
       return { reason: `${repo} has no tag for ${old ? to : from}, so its commits were not searched.` };
     const range = { kind: "span", old: `refs/tags/${old}`, new: `refs/tags/${newer}` } as const;
     const axis = await commitAxis(mirror, range, request);
-    return { axis, pins: { ...sides.to, packages, repo, commitOf: packageId } };
+    const libraries = await projectLibraries(
+      request,
+      sides.to,
+      mirror,
+      axis.candidates.map(({ id }) => id),
+    );
+    return {
+      axis,
+      pins: { ...sides.to, packages, repo, commitOf: packageId, ...(libraries && { libraries }) },
+    };
   } catch (error) {
     if (error instanceof InputError || error instanceof StepFailed)
       return { reason: `The commits were not searched. ${error.message}` };

@@ -17,10 +17,15 @@ export interface OwnedRequest {
 export interface TrialSpec
   extends Order,
     Pick<OwnedRequest, "owner">,
-    Pick<JobRequest, "files" | "binaryFiles" | "include" | "setup" | "registry"> {
-  entry: Pick<Entry, "scripts" | "tests">;
+    Pick<
+      JobRequest,
+      "files" | "binaryFiles" | "include" | "setup" | "registry" | "compiler" | "env" | "args"
+    > {
+  entry: Pick<Entry, "file" | "scripts" | "tests">;
   flags: string[];
   arch: string;
+  /** Whether the user chose the toolkit, so that no other of the machine may be used. */
+  namesToolkit: boolean;
   /** The stage that must have the machine to itself. */
   timed?: "build" | "run";
 }
@@ -30,7 +35,7 @@ const ARCH_WITHOUT_GPU = "sm_90";
 
 export function specOf(
   { request, owner }: OwnedRequest,
-  { files, scripts, tests }: Entry,
+  { file, files, scripts, tests }: Entry,
   order: Order,
   gpuArch: string | undefined,
 ): TrialSpec {
@@ -41,10 +46,14 @@ export function specOf(
     owner,
     files,
     binaryFiles,
-    entry: { scripts, tests },
+    entry: { file, scripts, tests },
     include,
     setup,
     registry,
+    compiler: request.compiler,
+    env: request.env,
+    args: request.args,
+    namesToolkit: request.toolkit !== undefined,
     flags: flagsOf(order.selection),
     arch: request.arch ?? gpuArch ?? ARCH_WITHOUT_GPU,
     timed: metric?.exclusive === "machine" ? metric.stage : undefined,

@@ -22,6 +22,8 @@ export const Selection = z.object({
   patch: z
     .object({ from: z.string(), to: z.string(), hunks: z.array(z.int()), revert: z.boolean() })
     .optional(),
+  /** Set where a project's own build gets the toolkit whole: the packages of the libraries that it uses. */
+  libraries: z.array(z.string()).optional(),
   /** These components come from another toolkit. */
   mix: z.object({ toolkit: z.string(), components: z.array(Component) }).optional(),
 });

@@ -57,6 +57,10 @@ export const JobOptions = z.strictObject({
     shown("NAME", "the reproducer's language, where its file names don't tell"),
   ),
   entry: place.optional().meta(shown("FILE", "the file of the reproducer to run, where several could be")),
+  compiler: z
+    .enum(["nvcc", "g++", "clang++"], "must be nvcc, g++ or clang++")
+    .optional()
+    .meta(shown("NAME", "nvcc, g++ or clang++, whatever the file's extension")),
   flags: repeatable(z.string().max(4096)).meta(
     shown("FLAGS", "for the compiler or interpreter, split like shell words; a sweep tries each one given"),
   ),

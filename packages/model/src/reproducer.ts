@@ -103,6 +103,11 @@ export function languageOfFile(name: string, text = ""): Language | undefined {
   return /^#!.*\bpython/.test(text) ? "python" : undefined;
 }
 
+/** Beside a program, such a file is its data. It is assembled only where it is the entry. */
+export function isPtx(name: string): boolean {
+  return /\.ptx$/i.test(name);
+}
+
 /** Goes by names alone. `entryOf` tells which language a request runs. */
 export function languageOf(files: Files): Language {
   const present = Object.entries(files).map(([name, text]) => languageOfFile(name, text));
@@ -110,6 +115,6 @@ export function languageOf(files: Files): Language {
   if (found) return found[0];
   throw new InputError(
     `${Object.keys(files).slice(0, 3).join(", ")} is not a program in a known language. ` +
-      "Name it .cu, .cpp, .f90, .jl, .py, .ipynb or .sh, or pass --language.",
+      "Name it .cu, .cpp, .ptx, .f90, .jl, .py, .ipynb or .sh, or pass --language.",
   );
 }

@@ -1,13 +1,13 @@
 import { split } from "shlex";
 import * as z from "zod";
 import { Attachments, checkAttachments } from "./attachments.ts";
-import { entryOf } from "./entry/entry.ts";
+import { type Entry, entryOf } from "./entry/entry.ts";
 import { InputError } from "./errors.ts";
 import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
 import { checkProgramOptions } from "./program-input.ts";
 import { parsePackage, parseRange } from "./range.ts";
-import { BinaryFiles, Files, faultOfFiles } from "./reproducer.ts";
+import { BinaryFiles, Files, faultOfFiles, isPtx } from "./reproducer.ts";
 
 export const JobKind = z.enum(["bisect", "sweep", "run"]);
 export type JobKind = z.infer<typeof JobKind>;
@@ -28,7 +28,7 @@ export function parseRequest(input: unknown): JobRequest {
   const request = parsed.data;
   const fault = request.binaryFiles && faultOfFiles(request.files, request.binaryFiles);
   if (fault) throw new InputError(fault);
-  entryOf(request);
+  checkCompiler(request, entryOf(request));
   for (const pattern of [request.match, request.kernel]) if (pattern) compilePattern(pattern);
   for (const flags of request.flags) splitFlags(flags);
   checkAxes(request);
@@ -54,6 +54,11 @@ function explain(issue: z.core.$ZodIssue): string {
     return `${issue.path.join(": ")}: ${issue.message}.`;
   const name = String(option ?? "The request");
   return `${name in JobOptions.shape ? flagOf(name) : name}: ${issue.message}.`;
+}
+
+function checkCompiler({ compiler }: JobRequest, { language, file }: Entry): void {
+  if (!compiler || (["cuda", "cpp"].includes(language) && !isPtx(file))) return;
+  throw new InputError(`--compiler builds a reproducer in C++ or CUDA, which ${file} is not. Leave it out.`);
 }
 
 function checkAxes(request: JobRequest): void {

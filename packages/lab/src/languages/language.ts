@@ -14,7 +14,7 @@ export interface Language {
   ecosystem?: string;
 
   /** Whether a toolkit is looked for where `--toolkit` is not given. Absent: the language has no use for one. */
-  toolkit?(request: Pick<JobRequest, "files" | "setup">): ToolkitNeed;
+  toolkit?(request: Pick<JobRequest, "files" | "setup" | "compiler">): ToolkitNeed;
 
   /** For a language whose packages bring their own CUDA: the version to hold them to, with no `--toolkit`. */
   ownRuntime?(

@@ -8,7 +8,7 @@ import { digestOf } from "../digest.ts";
 import { stampOf, stampOfTree } from "../disk.ts";
 import type { HostUse } from "./step.ts";
 
-const COMPILER_PROGRAMS = ["g++", "gcc", "gfortran", "as", "ld"];
+const COMPILER_PROGRAMS = ["g++", "gcc", "gfortran", "clang++", "as", "ld"];
 const LIBRARY_FOLDERS = ["/usr/lib", "/usr/lib64", "/usr/local/lib", `/usr/lib/${machine()}-linux-gnu`];
 /** A folder's own time changes when a package puts a file into it. */
 const SYSTEM_FOLDERS = ["/usr/include", "/usr/local/include", "/opt", ...LIBRARY_FOLDERS];

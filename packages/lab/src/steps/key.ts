@@ -21,7 +21,8 @@ export function labelsIn(entryNames: string[]): Set<string> {
 }
 
 export function keyOfInputs(inputs: Step["inputs"]): string {
-  return digestOf(Object.fromEntries(Object.entries(inputs).map(([at, input]) => [at, keyOfInput(input)])));
+  const keyed = Object.entries(inputs).filter(([, { isCover }]) => !isCover);
+  return digestOf(Object.fromEntries(keyed.map(([at, input]) => [at, keyOfInput(input)])));
 }
 
 function keyOfInput(input: Input): unknown {

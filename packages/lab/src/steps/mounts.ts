@@ -57,6 +57,7 @@ export class Mounts {
     const mounts: Mount[] = step.output ? [{ from: output, to: step.output, writable: true }] : [];
     const absent = new Map<string, string>();
     for (const [to, input] of Object.entries(step.inputs)) {
+      if (input.notInRuns && step.kind === "run") continue;
       for (const { path, why } of await this.#placeholdersIn(input)) absent.set(join(to, path), why);
       if (to === step.output) await this.#copy(input, output);
       else mounts.push(...(await this.#mount(input, to)));

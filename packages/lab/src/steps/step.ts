@@ -73,6 +73,10 @@ export type Input =
     part?: string;
     /** What the step writes there is thrown away. Only state, and the host's folders, keep it. */
     writable?: boolean;
+    /** A run does without it. */
+    notInRuns?: boolean;
+    /** It only hides something of this machine, and so is no part of a key. */
+    isCover?: boolean;
   };
 
 /** A step, and how to read its result. What `read` gives is cached with the output, and must be JSON. */

@@ -40,6 +40,12 @@ export async function build(
 }
 
 /** Tells the search which candidates are cheap to test. Whether a build is reused is up to its key alone. */
-export function buildLabel({ files, include, setup, arch, selection }: TrialSpec): string {
-  return digestOf([digestOfFiles({ files }), include, setup, arch, { ...selection, gpu: undefined }]);
+export function buildLabel({ files, include, setup, arch, compiler, selection }: TrialSpec): string {
+  return digestOf([
+    digestOfFiles({ files }),
+    include,
+    setup,
+    arch,
+    { ...selection, compiler, gpu: undefined },
+  ]);
 }

@@ -6,15 +6,15 @@ import { checkoutLayer } from "../sources/checkout.ts";
 import { interpreterLayer } from "../sources/interpreter.ts";
 import { isInUse, type RegisteredSource, type Wanted } from "../sources/source.ts";
 import { isToolkitFolder } from "../sources/toolkit/installed.ts";
-import { librariesLacking } from "../sources/toolkit/libraries.ts";
-import { mixedLayer } from "../sources/toolkit/mix.ts";
-import { installToolkit, toolkitLayer } from "../sources/toolkit/toolkit.ts";
+import { completeToolkit } from "../sources/toolkit/layer.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { Host } from "../steps/host.ts";
 import type { Executor, Step } from "../steps/step.ts";
 import { underSanitizer } from "./sanitizer.ts";
 
 const BUILD_TOOL = /(?<![\w/.+-])(g\+\+|gcc|clang\+\+|clang|gfortran|cmake|ninja)(?![\w.+-])/g;
+
+const condaPackageOf = (program: string) => (program === "clang++" ? "clangxx" : program);
 
 /** Puts together the environments of one job. */
 export class Installer {
@@ -32,7 +32,10 @@ export class Installer {
     let layer = stack(
       ...(await this.#interpreters(spec)),
       {
-        needs: language.tools?.(spec).filter((program) => !this.host.which(program)),
+        needs: language
+          .tools?.(spec)
+          .filter((program) => !this.host.which(program))
+          .map(condaPackageOf),
         notes: await this.#hiddenTools(spec),
       },
       {
@@ -69,9 +72,9 @@ export class Installer {
   }
 
   /** The user's shell may find a build tool that the sandbox does not, as after `module load`. */
-  #hiddenTools({ files, setup, selection }: TrialSpec): Promise<string[]> {
+  #hiddenTools({ files, setup, compiler, selection }: TrialSpec): Promise<string[]> {
     return this.lookups.once("hidden tools", async () => {
-      const text = [setup, ...Object.values(files)].join("\n");
+      const text = [setup, compiler, ...Object.values(files)].join("\n");
       const used = [...(this.language.compilers ?? []), ...(text.match(BUILD_TOOL) ?? [])];
       const isReplaced = (name: string) => name === "g++" && selection.packages?.["conda:gxx"];
       return [...new Set(used)]
@@ -85,15 +88,11 @@ export class Installer {
     });
   }
 
-  async #toolkit({ selection, files }: TrialSpec, executor: Executor): Promise<Partial<Layer>> {
-    const { toolkit, mix, packages = {} } = selection;
+  async #toolkit(spec: TrialSpec, executor: Executor): Promise<Partial<Layer>> {
+    const { toolkit } = spec.selection;
     if (!toolkit) return {};
     if (this.language.ownRuntime && !isToolkitFolder(toolkit)) return { versions: { toolkit } };
-    const own = await installToolkit(toolkit, executor, this.lookups);
-    const layer = mix
-      ? mixedLayer(own, await installToolkit(mix.toolkit, executor, this.lookups), mix.components)
-      : toolkitLayer(own);
-    return stack(layer, { needs: librariesLacking(own, files, packages) });
+    return completeToolkit(toolkit, spec, executor, { lookups: this.lookups, host: this.host });
   }
 
   /** Those that the sources in use need, unless the user has named them as packages. */

@@ -2,6 +2,7 @@ import { InputError } from "../errors.ts";
 import { type JobOptions, runsProgram } from "../options.ts";
 import {
   type Files,
+  isPtx,
   LANGUAGE_TITLES,
   type Language,
   languageOf,
@@ -43,7 +44,7 @@ export function entryOf(request: EntryRequest): Entry {
   const { language, file } = entry;
   const started = first
     ? [file, ...others.map(({ name }) => name)]
-    : [file, ...Object.keys(entry.files).filter((name) => isBuiltAs(language, name))];
+    : [file, ...Object.keys(entry.files).filter((name) => !isPtx(file) && isBuiltAs(language, name))];
   const unused = unusedNote({ language, names: started, packages }, scripts, files, names);
   return { ...entry, notes: [...entry.notes, ...unused] };
 }
@@ -135,10 +136,15 @@ function compiledEntry(request: EntryRequest, names: string[]): Entry {
   const all = compiledSourcesIn(request.files);
   const programs = programsIn(all).filter((name) => !asked || isBuiltAs(asked, name) || name === entry);
   const starts = Object.entries(all).flatMap(([name, text]) => (mayStart(text) ? [name] : []));
-  const [file] = [entry ?? [], programs, starts, Object.keys(all), names].flat();
+  const assembly = Object.keys(request.files).filter(isPtx);
+  const [file] = [entry ?? [], programs, starts, Object.keys(all), assembly, names].flat();
   if (!file) throw new InputError("The reproducer has no files.");
   if (!entry) refuseOwnBuild(file, names, request.files);
   if (!entry && programs.length > 1) throw whichOf(programs);
+  if (isPtx(file)) {
+    if (!entry && assembly.length > 1) throw whichOf(assembly);
+    return { language: "cuda", file, scripts: [], files: request.files, notes: [] };
+  }
 
   const without = (files: Files, isLeft: (name: string) => boolean) =>
     Object.fromEntries(Object.entries(files).filter(([name]) => !isLeft(name)));

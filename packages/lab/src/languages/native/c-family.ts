@@ -1,7 +1,8 @@
 import { type Files, InputError, type Language } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
 import type { Layer } from "../../layer.ts";
-import { librariesToLink } from "../../sources/toolkit/libraries.ts";
+import { hasDriverStub } from "../../sources/toolkit/driver-stub.ts";
+import { includesDriver, librariesToLink } from "../../sources/toolkit/libraries.ts";
 import type { TrialSpec } from "../../spec.ts";
 import type { Executor, Recipe, Step } from "../../steps/step.ts";
 import { sourcesOf } from "../entry.ts";
@@ -18,7 +19,14 @@ import {
   stopsBeforeLinking,
   versionOf,
 } from "./program.ts";
-import { LIST_READS, readsOf } from "./reads.ts";
+import { listingReads, readsOf } from "./reads.ts";
+
+export type Dialect = "cuda" | "cpp";
+
+/** A CUDA program may have sources in C++ too. */
+export function sourceLanguages(dialect: Dialect): Language[] {
+  return dialect === "cuda" ? ["cuda", "cpp"] : ["cpp"];
+}
 
 export interface Compiler {
   languages: Language[];
@@ -39,13 +47,17 @@ export function cFamilyBuild(
   const { files, sources } = translationUnits(spec.files, compiler.languages);
   const links = mayHaveMain(files, flags) && !stopsBeforeLinking(flags);
   const stop = stopsBeforeLinking(flags) ? [] : ["-c"];
-  const command = compiler.command(sources, links ? [...librariesToLink(files), "-o", PROGRAM_PATH] : stop);
+  const libraries = [
+    ...librariesToLink(files),
+    ...(hasDriverStub(layer) && includesDriver(files) ? ["-lcuda"] : []),
+  ];
+  const command = compiler.command(sources, links ? [...libraries, "-o", PROGRAM_PATH] : stop);
   const step: Step = compileStep(
     layer,
     { ...spec, files },
     {
       command,
-      env: LIST_READS,
+      env: listingReads(compiler.host),
       host: { tools: "compiler", words: flags },
     },
   );

@@ -9,6 +9,10 @@ const RULES: ErrorRule[] = [
   ],
   ["compiler-crash", /^nvcc error\s*: (?<message>'.*' died .*)/],
   ["compiler-crash", /^(?<message>LLVM ERROR: .*)/],
+  [
+    "compiler-crash",
+    /^(?:fatal error: (?=error in backend)|clang\S*: error: (?=.* due to signal))(?<message>.*)/,
+  ],
   // nvcc's front end, then gcc and clang, then ptxas.
   ["compile-error", /^(?<file>\S.*?)\((?<line>\d+)\): (?:catastrophic )?error(?: #[\w-]+)?: (?<message>.*)/],
   ["compile-error", /^(?<file>[^\s:]+):(?<line>\d+)(?::\d+)?: (?:fatal )?error: (?<message>.*)/i],
@@ -55,6 +59,10 @@ export function compilerObstacle(output: string): string | undefined {
       output,
     ) ??
     /error: (unrecognized command-line option .*)/.exec(output) ??
+    /^clang\S*: error: ((?:unknown argument|unsupported (?:option|CUDA gpu arch)|cannot find (?:libdevice|CUDA)|GPU arch .* is supported).*)/m.exec(
+      output,
+    ) ??
+    /^ptxas (?:fatal|error)\s*: ((?:Unknown option|Value .* is not defined for option).*)/m.exec(output) ??
     /#error -- (unsupported \w+ version![^.]*)/.exec(output) ??
     /^nvfortran-Error-(Unknown switch.*)/m.exec(output);
   return refusal ? `The compiler refuses to start: ${refusal[1]?.slice(0, 200)}` : undefined;

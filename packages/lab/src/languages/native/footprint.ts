@@ -8,10 +8,7 @@ import type { Reads } from "./reads.ts";
 /** All of the checkout that a build depends on. Gives nothing where it may depend on more than it included. */
 export function footprintOf(spec: TrialSpec, { files, probes }: Reads): Footprint | undefined {
   const readsMore =
-    spec.setup ||
-    /\.incbin|# *embed/.test(probes) ||
-    spec.flags.some(readsCheckout) ||
-    namesCheckout(spec.files);
+    spec.setup || /\.incbin|# *embed/.test(probes) || spec.flags.some(readsCheckout) || namesCheckout(spec);
   if (!spec.selection.commit || readsMore) return undefined;
   const probed = [probes, ...spec.flags].join("\n").match(/(?<=["<])[\w./+-]+(?=[">])/g) ?? [];
   const ours = files.filter((file) => file.startsWith(`${INSIDE.checkout}/`));

@@ -11,6 +11,8 @@ import { runStep } from "../language.ts";
 const PROGRAM = "program";
 export const PROGRAM_PATH = `${INSIDE.build}/${PROGRAM}`;
 
+export const CUDA_RUNTIME = ["-lcudart_static", "-ldl", "-lrt", "-lpthread"];
+
 export const NO_MAIN = "The reproducer has no main program, so there is nothing to run. Pass --build-only.";
 
 /** It may be in a header, or come from a test framework or a library that the flags name. */
@@ -63,20 +65,24 @@ export async function versionOf(
 }
 
 /** Such a reproducer may open any file of the checkout while it runs. */
-export function namesCheckout(files: Files): boolean {
-  return Object.values(files).some(
+export function namesCheckout({ files, env, args = "" }: TrialSpec): boolean {
+  return [...Object.values(files), ...env, args].some(
     (text) => text.includes("CUBISECT_CHECKOUT") || text.includes(INSIDE.checkout),
   );
 }
 
 /** The digest of a program that can run where its environment is not: it names no library of it. */
 export async function standaloneDigest(
-  { selection, setup, flags, files }: TrialSpec,
+  spec: TrialSpec,
   { replacesHeaders }: Layer,
   { ending }: Executed,
   output: string,
 ): Promise<string | undefined> {
-  const { packages = {} } = selection;
+  const {
+    setup,
+    flags,
+    selection: { packages = {} },
+  } = spec;
   if (!succeeded(ending) || setup) return undefined;
   const program = await readLeftFile(output, PROGRAM, 2 ** 28);
   const named = program?.toString("latin1").match(/\blib[\w+-]{1,100}\.so\b/g) ?? [];
@@ -88,7 +94,7 @@ export async function standaloneDigest(
   const usesCheckout =
     program?.includes(`${INSIDE.checkout}/lib`) ||
     flags.join().includes(INSIDE.checkout) ||
-    namesCheckout(files);
+    namesCheckout(spec);
   return program && named.every(isSystem) && !usesCheckout ? digestOfBytes(program) : undefined;
 }
 

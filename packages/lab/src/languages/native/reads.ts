@@ -6,8 +6,13 @@ import type { Executor, Step } from "../../steps/step.ts";
 const LIST = "dependencies";
 const MAX_LIST_BYTES = 2 ** 24;
 
-/** Makes every run of gcc's preprocessor add the files that it read to one list, at no cost. */
-export const LIST_READS = { SUNPRO_DEPENDENCIES: `${INSIDE.build}/${LIST}` };
+/** Makes every run of the host compiler's preprocessor add the files that it read to one list, at no cost. */
+export function listingReads(compiler = "g++"): Step["env"] {
+  const list = `${INSIDE.build}/${LIST}`;
+  return compiler === "clang++"
+    ? { CC_PRINT_HEADERS: "1", CC_PRINT_HEADERS_FILE: list }
+    : { SUNPRO_DEPENDENCIES: list };
+}
 
 /** With these flags, the preprocessor writes the list that they ask for, and not ours. */
 const OWN_LIST = /(^|[,= ])(-M{1,2}[DF]?\b|--(generate|write)-\S*dependencies)/;
@@ -43,7 +48,8 @@ export async function readsOf(
   if (flags.some((flag) => OWN_LIST.test(flag))) return undefined;
   // A preprocessor that gave up has listed nothing.
   const list =
-    !stderr.includes("compilation terminated") && (await readLeftFile(output, LIST, MAX_LIST_BYTES));
+    !/compilation terminated|fatal error: /.test(stderr) &&
+    (await readLeftFile(output, LIST, MAX_LIST_BYTES));
   if (!list) return undefined;
   const { ending, stdout } = await executor.execute({
     ...build,

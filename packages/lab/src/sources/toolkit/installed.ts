@@ -14,13 +14,16 @@ export interface Layout {
   ptxas: string;
   /** The files and folders at the top of `include`. */
   headers: string[];
+  /** The driver's stub, if it has one. */
+  stub?: string;
 }
 
 export function layoutOf(root: string, bin: string, include: string, lib: string): Layout {
   const real = (part: string) =>
     existsSync(join(root, part)) ? relative(realpathSync(root), realpathSync(join(root, part))) : part;
   const headers = entriesOf(join(root, include)).map(({ name }) => name);
-  return { bin, include: real(include), lib: real(lib), ptxas: real(`${bin}/ptxas`), headers };
+  const stub = [`${lib}/stubs/libcuda.so`].find((part) => existsSync(join(root, part)));
+  return { bin, include: real(include), lib: real(lib), ptxas: real(`${bin}/ptxas`), headers, stub };
 }
 
 /** A toolkit that somebody has installed on this machine. */
