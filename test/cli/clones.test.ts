@@ -27,6 +27,23 @@ function clone({ folder: from }, ...options) {
 const bisect = (repro, repo, commits) =>
   job(["bisect", repro, "--repo", repo.folder, "--commits", commits, "--no-drill"]);
 
+it("clones with the user's GIT_SSH_COMMAND, and with settings from the environment", async () => {
+  const { repo, commits } = history();
+  const ssh = join(folder({ "ssh.sh": 'for last; do :; done; exec sh -c "$last"' }), "ssh.sh");
+  const env = {
+    GIT_SSH_COMMAND: `sh ${ssh}`,
+    GIT_SSH_VARIANT: "simple",
+    GIT_CONFIG_COUNT: "2",
+    GIT_CONFIG_KEY_0: "url.ssh://git@localhost/.insteadOf",
+    GIT_CONFIG_VALUE_0: "ssh://alias@localhost/alias/",
+    GIT_CONFIG_KEY_1: "credential.helper",
+    GIT_CONFIG_VALUE_1: "store",
+  };
+  const url = `ssh://alias@localhost/alias${repo.folder}`;
+  const { trials } = await job(["run", check, "--repo", url, "--commits", "c1"], env);
+  expect(trials[0].observation.environment.versions.commit).toBe(commits[1]);
+});
+
 describe("a partial clone", () => {
   it.each(["blob:none", "tree:0"])(
     "made with %s is filled from its remote, and stays as it is",

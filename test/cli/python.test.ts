@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { basename, join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { cli, folders, job, repository } from "./fixture/cli.ts";
-import { wheel } from "./fixture/python.ts";
+import { modulesIn, wheel } from "./fixture/python.ts";
 
 const folder = folders();
 const index = folder();
@@ -33,7 +33,7 @@ beforeAll(() => {
     const pyproject = `[project]\nname = "tiles"\nversion = "${version}"\n`;
     repo.commit(`Release ${version}`, { ...files, "pyproject.toml": pyproject }, `v${version}`);
     const metadata = [`Project-URL: Source, ${repo.folder}`];
-    wheels.push(wheel(index, folder(), { name: "tiles", version, files, metadata }));
+    wheels.push(wheel(index, { name: "tiles", version, files, metadata }));
   };
   release("1.8");
   release("1.9");
@@ -80,13 +80,12 @@ it("leaves out what an index on a server has yanked, and pre-releases", async ()
 
 it("honours a requirements.txt, and blames a dependency that is the cause", async () => {
   const own = folder();
-  const put = (name, version, code, ...metadata) =>
-    wheel(own, folder(), { name, version, files: { [`${name}.py`]: code }, metadata });
+  const put = modulesIn(own);
   for (const version of ["1", "2"]) {
     put("scale", version, `FACTOR = ${version}`);
     put("fonts", version, "");
     put("limits", version, `WIDTH = ${version}0`);
-    const needs = ["scale", "fonts"].map((name) => `Requires-Dist: ${name}==${version}`);
+    const needs = ["scale", "fonts"].map((name) => `${name}==${version}`);
     put("plot", version, "import scale\nWIDTH = 10 * scale.FACTOR", ...needs);
   }
   const project = folder({

@@ -81,7 +81,7 @@ export function openLab(
     return firstGpus.get(wanted);
   };
   const specFor = (order: Order) =>
-    specOf({ request, owner }, entry, order, gpuFor(order.selection.gpu ?? request.gpu)?.arch);
+    specOf({ request, owner }, entry, order, gpuFor(order.selection.gpu ?? request.gpu));
 
   const underWay = new Set<Promise<unknown>>();
   /** What the executor holds, such as cache entries and checkouts, is released when the work ends. */

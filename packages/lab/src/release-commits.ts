@@ -5,6 +5,7 @@ import {
   parsePackage,
   required,
   type Selection,
+  withoutBuildString,
 } from "@cubisect/model";
 import { commitAxis, tagOf } from "./git/history.ts";
 import type { Repositories } from "./git/repositories.ts";
@@ -40,7 +41,9 @@ export async function commitsBetween(
     if (!repo) return { reason: `${packageId} names no repository. Pass --repo to search its commits.` };
     const mirror = await repositories.mirror(repo);
     const tags = await mirror.tags();
-    const [old, newer] = [from, to].map((version) => tagOf(tags, parsePackage(packageId).name, version));
+    const [old, newer] = [from, to].map((version) =>
+      tagOf(tags, parsePackage(packageId).name, withoutBuildString(version)),
+    );
     if (!old || !newer)
       return { reason: `${repo} has no tag for ${old ? to : from}, so its commits were not searched.` };
     const range = { kind: "span", old: `refs/tags/${old}`, new: `refs/tags/${newer}` } as const;

@@ -1,5 +1,6 @@
 import {
   type Entry,
+  type Gpu,
   type JobRequest,
   metricNamed,
   type Order,
@@ -19,11 +20,13 @@ export interface TrialSpec
     Pick<OwnedRequest, "owner">,
     Pick<
       JobRequest,
-      "files" | "binaryFiles" | "include" | "setup" | "registry" | "compiler" | "env" | "args"
+      "files" | "binaryFiles" | "include" | "setup" | "registry" | "package" | "compiler" | "env" | "args"
     > {
   entry: Pick<Entry, "file" | "scripts" | "tests">;
   flags: string[];
   arch: string;
+  /** The newest CUDA version that the driver runs, if there is a GPU. */
+  driverCuda?: string;
   /** Whether the user chose the toolkit, so that no other of the machine may be used. */
   namesToolkit: boolean;
   /** The stage that must have the machine to itself. */
@@ -37,7 +40,7 @@ export function specOf(
   { request, owner }: OwnedRequest,
   { file, files, scripts, tests }: Entry,
   order: Order,
-  gpuArch: string | undefined,
+  gpu: Gpu | undefined,
 ): TrialSpec {
   const { binaryFiles, include, setup, registry } = request;
   const metric = request.metric ? metricNamed(request.metric) : undefined;
@@ -50,12 +53,14 @@ export function specOf(
     include,
     setup,
     registry,
+    package: request.package,
     compiler: request.compiler,
     env: request.env,
     args: request.args,
     namesToolkit: request.toolkit !== undefined,
     flags: flagsOf(order.selection),
-    arch: request.arch ?? gpuArch ?? ARCH_WITHOUT_GPU,
+    arch: request.arch ?? gpu?.arch ?? ARCH_WITHOUT_GPU,
+    driverCuda: gpu?.cuda,
     timed: metric?.exclusive === "machine" ? metric.stage : undefined,
   };
 }

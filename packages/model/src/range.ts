@@ -38,10 +38,15 @@ export interface PackageName {
 export interface PackageSpec extends PackageName {
   /** Absent: the newest release. */
   range?: Range;
+  /** Of a Python package: `jax[cuda12]`. */
+  extras?: string[];
+  /** The conda build string of all its versions: `2.5.1=cuda*`. Where they have different ones, `range` keeps them. */
+  build?: string;
 }
 
 export function parsePackage(text: string): PackageSpec {
-  const [, prefix, name, versions] = /^(\w+):(\w[\w.-]*)(?:@(.*))?$/.exec(text.trim()) ?? [];
+  const [, prefix, name, extras, versions] =
+    /^(\w+):(\w[\w.-]*)(\[[\w., -]*\])?(?:@(.*))?$/.exec(text.trim()) ?? [];
   const ecosystem = ECOSYSTEMS.find((known) => known === prefix?.toLowerCase());
   if (!ecosystem || !name) {
     const forms = ECOSYSTEMS.map((known) => `${known}:NAME@VERSIONS`);
@@ -49,6 +54,45 @@ export function parsePackage(text: string): PackageSpec {
       `"${text}" is not a package. Write ${forms.slice(0, -1).join(", ")} or ${forms.at(-1)}.`,
     );
   }
-  const range = versions === undefined ? undefined : parseRange(versions);
-  return { id: `${ecosystem}:${name}`, ecosystem, name, range };
+  if (extras && ecosystem !== "pypi")
+    throw new InputError(`"${text}" has extras, which only pypi packages have.`);
+  const spec = {
+    id: `${ecosystem}:${name}`,
+    ecosystem,
+    name,
+    extras: extras?.match(/\w[\w.-]*/g) ?? undefined,
+  };
+  if (versions === undefined) return spec;
+
+  const range = parseRange(versions);
+  const words = versions.split(/\.\.|,/).map((word) => word.trim());
+  const builds = words.flatMap((word) => /(?<==).*/.exec(word) ?? []);
+  if (
+    builds.length > 0 &&
+    (ecosystem !== "conda" || words.some((word) => !/^([^=]+(=[\w.*+]+)?)?$/.test(word)))
+  ) {
+    throw new InputError(
+      `"${text}" has a stray "=". Only a conda version takes a build string: conda:NAME@1.2=BUILD.`,
+    );
+  }
+  const [build, another] = new Set(builds);
+  const isShared = build && !another && (range.kind === "span" || builds.length === words.length);
+  return isShared
+    ? { ...spec, build, range: parseRange(versions.replaceAll(`=${build}`, "")) }
+    : { ...spec, range };
+}
+
+/** `2.5.1=cuda126_0` → `2.5.1`. */
+export function withoutBuildString(version: string): string {
+  return version.replace(/=.*/, "");
+}
+
+/** The same package, with its extras and its build string, at other versions. Without any, at its newest. */
+export function packageAt(
+  { id, extras, build }: Pick<PackageSpec, "id" | "extras" | "build">,
+  versions?: string,
+): string {
+  const name = extras ? `${id}[${extras}]` : id;
+  if (!versions) return name;
+  return `${name}@${build ? versions.replace(/,|$/g, (end) => `=${build}${end}`) : versions}`;
 }

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { InputError, required } from "./errors.ts";
-import { ECOSYSTEMS, parsePackage } from "./range.ts";
+import { ECOSYSTEMS, packageAt, parsePackage } from "./range.ts";
 import { JobRequest } from "./request.ts";
 import { JobSummary, PageCursor } from "./service.ts";
 import { Outcome } from "./trial.ts";
@@ -42,7 +42,8 @@ export function following(
   if (follow === "toolkit") return { toolkit: range };
   if (branchOf(follow)) return { commits: range ?? branchOf(follow) };
   const others = packages.filter((spec) => parsePackage(spec).id !== follow);
-  return { package: [...others, range ? `${follow}@${range}` : follow] };
+  const own = packages.map(parsePackage).find(({ id }) => id === follow);
+  return { package: [...others, packageAt(own ?? { id: follow }, range)] };
 }
 
 /** Throws an `InputError` that names the first setting at fault. */

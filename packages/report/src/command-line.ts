@@ -1,4 +1,4 @@
-import { type Change, flagOf, JobOptions, type JobRequest, parsePackage } from "@cubisect/model";
+import { type Change, flagOf, JobOptions, type JobRequest, packageAt, parsePackage } from "@cubisect/model";
 import { quote } from "shlex";
 
 const DEFAULTS: Record<string, unknown> = JobOptions.parse({});
@@ -18,8 +18,8 @@ export function bothSides(request: JobRequest, { sides }: Change, repro?: string
   const { from, to } = sides;
   const pair = (old?: string, newer?: string) => (old === newer ? old : `${old},${newer}`);
   const packages = request.package
-    .map((spec) => parsePackage(spec).id)
-    .map((id) => `${id}@${pair(from.packages?.[id], to.packages?.[id])}`);
+    .map(parsePackage)
+    .map((spec) => packageAt(spec, pair(from.packages?.[spec.id], to.packages?.[spec.id])));
   const sweep: JobRequest = {
     ...request,
     kind: "sweep",

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { wheel } from "../../cli/fixture/python.ts";
@@ -35,7 +35,7 @@ export async function recordDatabase(launcher: string[], scratch: string, out: s
   try {
     repositories.counter();
     makeKernels(repositories);
-    makePackages(repositories, registry, scratch);
+    makePackages(repositories, registry);
     await service.serve("--no-worker");
     const worker = await service.addWorker();
     const tokens = await makeTokens(service);
@@ -146,10 +146,10 @@ function makeKernels(repositories: Repositories): void {
   );
 }
 
-function makePackages(repositories: Repositories, index: string, scratch: string): void {
+function makePackages(repositories: Repositories, index: string): void {
   mkdirSync(index);
   const put = (name: string, version: string, code: string, ...metadata: string[]) =>
-    wheel(index, mkdtempSync(join(scratch, "wheel-")), {
+    wheel(index, {
       name,
       version,
       files: { [`${name}.py`]: code },

@@ -248,6 +248,20 @@ describe("a package's release", () => {
     expect(notes).toEqual(expectedNotes);
   });
 
+  it("blames numpy where the solver refuses some swaps, and makes others bring more along", async () => {
+    const names = ["arrow", "icu", "llvmlite", "numpy", "openssl", "zlib"];
+    const observe = ({ selection: { packages, overrides } }) => {
+      const lib = packages["pypi:lib"];
+      const versions = { ...Object.fromEntries(names.map((name) => [`conda:${name}`, lib])), ...overrides };
+      if (versions["conda:arrow"] === "0" && !overrides?.["conda:numpy"]) versions["conda:numpy"] = "0";
+      const solves = versions["conda:llvmlite"] === lib && versions["conda:numpy"] <= lib;
+      if (!solves) return CANNOT_INSTALL;
+      return { ...failsIf(versions["conda:numpy"] === "1"), environment: { id: lib, versions } };
+    };
+    const { change } = await drilled({ history: "..", axis, observe });
+    expect(change.dependencies.filter(({ cause }) => cause)).toMatchObject([{ name: "conda:numpy" }]);
+  });
+
   it("goes on to the commit where the dependency at fault lives in the same repository", async () => {
     const { change, summary } = await withDependencies(({ b }) => failsIf(b), between(4));
     expect(change.dependencies).toEqual([{ name: "pypi:a", from: "0", to: "1" }]);

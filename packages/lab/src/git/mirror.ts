@@ -189,10 +189,15 @@ function textOf(gitDir: string, name: string): string {
   return existsSync(join(gitDir, name)) ? readFileSync(join(gitDir, name), "utf8") : "";
 }
 
+/** simple-git drops these unless it is told otherwise. Those that name a repository, such as GIT_DIR, stay out. */
+const ACCESS_VARIABLE =
+  /^(SSH_ASKPASS|GIT_(SSH.*|ASKPASS|TERMINAL_PROMPT|CONFIG_.+|SSL_.+|PROXY_.+|HTTP_.+|ALLOW_PROTOCOL|EXEC_PATH))$/;
+
 /** git as the user has set it up, with their credentials and proxies. */
 async function porcelain(baseDir: string | undefined, abort: AbortSignal) {
   const { simpleGit } = await import("simple-git");
-  return simpleGit({ baseDir, abort, timeout: { block: 30 * 60_000 } });
+  const allowEnvironment = Object.keys(process.env).filter((name) => ACCESS_VARIABLE.test(name));
+  return simpleGit({ baseDir, abort, allowEnvironment, timeout: { block: 30 * 60_000 } });
 }
 
 function refuse(what: string, signal: AbortSignal): (error: Error) => never {

@@ -1,5 +1,6 @@
 import type { ReadError } from "@cubisect/model";
 import { searchPaths } from "../layer.ts";
+import { usesTriton } from "../sources/pypi/gpu-needs.ts";
 import { type Language, runStep } from "./language.ts";
 import { readNativeErrors } from "./native/errors.ts";
 import { NO_TEST_RAN, pytestLayer, testCommand } from "./python-tests.ts";
@@ -7,6 +8,10 @@ import { NO_TEST_RAN, pytestLayer, testCommand } from "./python-tests.ts";
 /** What PyTorch, CuPy, Numba and Triton say when they reject the machine. */
 const REFUSAL =
   /Found no NVIDIA driver|The NVIDIA driver on your system is too old|No CUDA GPUs are available|Torch not compiled with CUDA enabled|cudaErrorInsufficientDriver|cudaErrorNoDevice|CudaSupportError|libcuda\.so(?:\.1)?(?:: cannot open| cannot found)|0 active drivers/;
+
+/** What CuPy, Numba and Triton say when a library or tool that they load at run time is not there. */
+const LACK =
+  /CuPy failed to load lib\S+|Failure finding "lib\S+|libNVVM cannot be found|Failed to find C compiler|Python\.h: No such file/;
 
 export const python: Language = {
   ecosystem: "pypi",
@@ -16,6 +21,8 @@ export const python: Language = {
     Object.entries(files).some(([name, text]) => /\.ipynb$/i.test(name) && /\bnvcc .*\.cu\b/.test(text))
       ? "required"
       : undefined,
+
+  tools: (spec) => (usesTriton(spec) ? ["gcc"] : []),
 
   testRunner: async ({ entry }, layer, executor, lookups) =>
     entry.tests?.runner === "pytest" ? pytestLayer(layer, executor, lookups) : undefined,
@@ -35,6 +42,8 @@ export const python: Language = {
 
   obstacle(_, output) {
     if (output.includes(NO_TEST_RAN)) return NO_TEST_RAN;
+    const lack = LACK.exec(output)?.[0];
+    if (lack) return `The package lacks something that it needs at run time: ${lack}`;
     const refusal = REFUSAL.exec(output)?.[0];
     return refusal && `The package cannot use this machine: ${refusal}`;
   },

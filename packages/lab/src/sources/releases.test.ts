@@ -1,6 +1,8 @@
 import { parseRange } from "@cubisect/model";
 import { expect, it } from "vitest";
 import { compareVersions, isPreRelease } from "./conda/versions.ts";
+import { variantOf } from "./pypi/index-page.ts";
+import { pypi } from "./pypi/pypi.ts";
 import { Releases } from "./releases.ts";
 
 const releases = new Releases(
@@ -65,4 +67,41 @@ it.each([
 it("orders versions as conda does", () => {
   const ordered = "0.9 1.0.dev1 1.0.a1 1.0.rc1 1.0 1.0.post1 1.0.1 1.2 1.10 1!0.1".split(" ");
   expect(ordered.toReversed().sort(compareVersions)).toEqual(ordered);
+});
+
+function wheels(versions) {
+  const all = versions.split(" ").map((version) => {
+    const nightly = version.includes("dev");
+    return { version, withheld: nightly, nightly, variant: variantOf(version) };
+  });
+  return new Releases("pypi:torch", all, pypi.compare);
+}
+const builds = wheels(
+  "2.4.0+cpu 2.4.0+cu121 2.4.0+cu124 2.5.0+cpu 2.5.0+cu121 2.5.0+cu124 2.5.0+xpu 2.6.0+cu124 2.6.0+cu126",
+);
+const nightlies = wheels("2.5.0 2.6.0.dev1+g1a2b3c4 2.6.0.dev2+g5d6e7f8 2.6.0.dev4+g9a8b7c6 2.6.0");
+const both = wheels("2.6.0.dev1+cpu 2.6.0.dev1+cu124 2.6.0.dev2+cpu 2.6.0.dev2+cu124 2.6.0.dev3+cu124");
+
+it.each([
+  ["2.4.0+cu121..2.5.0+cu121", builds, "2.4.0+cu121 2.5.0+cu121"],
+  ["2.4+cpu..", builds, "2.4.0+cpu 2.5.0+cpu"],
+  ["2.4..2.6", builds, "2.4.0+cu124 2.5.0+cu124 2.6.0+cu124"],
+  ["2.6", builds, "2.6.0+cu126"],
+  ["2.5+cu121,2.5+cu124", builds, "2.5.0+cu121 2.5.0+cu124"],
+  ["2.5..2.6", nightlies, "2.5.0 2.6.0"],
+  ["2.5..2.6.0.dev2", nightlies, "2.5.0 2.6.0.dev1+g1a2b3c4 2.6.0.dev2+g5d6e7f8"],
+  ["2.6.0.dev3..2.6.0", nightlies, "2.6.0.dev2+g5d6e7f8 2.6.0.dev4+g9a8b7c6 2.6.0"],
+  ["2.6.0.dev1+cpu..2.6.0.dev2", both, "2.6.0.dev1+cpu 2.6.0.dev2+cpu"],
+  ["..2.6", both, "2.6.0.dev1+cu124 2.6.0.dev2+cu124 2.6.0.dev3+cu124"],
+  ["1.9.0=a_0..1.10=b_1", releases, "1.9.0=a_0 1.9.1 1.10.0=b_1"],
+  ["1.9=cpu*,1.9=cuda*", releases, "1.9.1=cpu* 1.9.1=cuda*"],
+])("%s keeps to the builds that it names", (words, all, versions) => {
+  expect(all.pick(parseRange(words), []).map(({ id }) => id)).toEqual(versions.split(" "));
+});
+
+it("suspects the nightlies that a list leaves out, and refuses a range across variants", () => {
+  const [, last] = both.pick(parseRange("2.6.0.dev1+cu124,2.6.0.dev3+cu124"), []);
+  expect(last.leftOut).toEqual(["2.6.0.dev2+cu124"]);
+  expect(() => builds.pick(parseRange("2.4+cu121..2.6+cu124"), [])).toThrow("mixes the builds");
+  expect(() => builds.pick(parseRange("2.4+cu118..2.6"), [])).toThrow("no +cu118 builds");
 });

@@ -1,4 +1,11 @@
-import { type Candidate, InputError, type PackageName, type Range, required } from "@cubisect/model";
+import {
+  type Candidate,
+  InputError,
+  type PackageName,
+  type Range,
+  required,
+  withoutBuildString,
+} from "@cubisect/model";
 import type { Lookups } from "../cache/lookups.ts";
 import type { RegisteredSource, Release } from "./source.ts";
 
@@ -11,6 +18,9 @@ export async function releasesOf(
   const { source } = required(sources[ecosystem], `The source ${ecosystem}`);
   return new Releases(id, await source.releases(name, lookups, registry), source.compare);
 }
+
+/** The variant of a release that names none. */
+const PLAIN = "";
 
 type Side = "older" | "newer";
 
@@ -40,9 +50,50 @@ export class Releases {
    * a list that `isVerbatim` accepts are no versions, and stay as they are.
    */
   pick(range: Range | undefined, notes: string[], isVerbatim = (_word: string) => false): Candidate[] {
-    if (!range) return this.versions.slice(-1).map((id) => ({ id }));
-    if (range.kind === "span") return this.#span(range.old, range.new, notes).map((id) => ({ id }));
-    return this.#list(range.kind === "pin" ? [range.value] : range.values, notes, isVerbatim);
+    const meant = this.#meantBy(range, notes);
+    if (!range) return meant.versions.slice(-1).map((id) => ({ id }));
+    if (range.kind === "span") return meant.#span(range.old, range.new, notes).map((id) => ({ id }));
+    return meant.#list(wordsOf(range), notes, isVerbatim);
+  }
+
+  /** The releases that a range picks from: one variant of them, with the nightlies if it names one. */
+  #meantBy(range: Range | undefined, notes: string[]): Releases {
+    const words = wordsOf(range);
+    const hasNightlies = words.some((word) => /dev/i.test(word)) || this.versions.length === 0;
+    const all = this.#all.map((one) => (hasNightlies && one.nightly ? { ...one, withheld: false } : one));
+    const only = (variants: string[]) => {
+      const kept = all.filter(({ variant = PLAIN }) => variants.includes(variant));
+      return new Releases(this.name, kept, this.compare, this.ifTooOld);
+    };
+    const variants = [...new Set(all.map(({ variant }) => variant ?? PLAIN))].sort(byPreference);
+    const named = words.map((word) => this.#variantIn(word, variants));
+    const [first, second] = new Set(named.filter(Boolean));
+    if (second && range?.kind === "span") {
+      throw new InputError(
+        `The range mixes the builds +${first} and +${second}. Keep to one, or compare two as a list: A,B.`,
+      );
+    }
+    if (first) return only(range?.kind === "list" ? named : [first]);
+
+    const hasWords = (releases: Releases) =>
+      releases.versions.length > 0 && words.every((word) => releases.has(word));
+    const chosen =
+      variants.find((variant) => hasWords(only([variant]))) ?? required(variants[0], "A variant");
+    if (chosen && variants.length > 1)
+      notes.push(
+        `The +${chosen} builds of ${this.name} were used. For others, add their suffix to the version.`,
+      );
+    return only([chosen]);
+  }
+
+  #variantIn(word: string, variants: string[]): string {
+    const local = word.split("+")[1];
+    if (!local || !variants.some(Boolean)) return PLAIN;
+    const like = this.#all.find(({ version, variant }) => variant === local || version.endsWith(`+${local}`));
+    if (like) return like.variant ?? PLAIN;
+    throw new InputError(
+      `${this.name} has no +${local} builds. It has +${variants.filter(Boolean).join(", +")}.`,
+    );
   }
 
   has(word: string): boolean {
@@ -67,7 +118,8 @@ export class Releases {
       .filter(({ version, withheld }) => !withheld || version === first || version === last)
       .map(({ version }) => version)
       .filter((version) => !first || this.compare(version, first) >= 0)
-      .filter((version) => !last || this.compare(version, last) <= 0);
+      .filter((version) => !last || this.compare(version, last) <= 0)
+      .map((version) => withBuildOf(version === first ? old : version === last ? newer : undefined, version));
   }
 
   /** Only the two ends of a list may move. The words between them have no outer side. */
@@ -79,7 +131,9 @@ export class Releases {
       if (isVerbatim(word)) return [word];
       const isEnd = first !== last && last !== undefined && (word === oldest || word === newest);
       const side = word === oldest ? "older" : "newer";
-      return (isEnd ? this.#end(side, word, notes) : this.#covered(word)).slice(-1);
+      return (isEnd ? this.#end(side, word, notes) : this.#covered(word))
+        .slice(-1)
+        .map((version) => withBuildOf(word, version));
     });
     return [...new Set(picked)].map((id, position, all) => {
       const before = all[position - 1];
@@ -89,9 +143,9 @@ export class Releases {
 
   /** The releases after the older of the two and up to the newer, without `to`. */
   #between(from: string, to: string): string[] {
-    const follows = (version: string, other: string) => this.compare(version, other) > 0;
+    const follows = (version: string, other: string) => this.compare(version, bare(other)) > 0;
     return this.versions.filter(
-      (version) => version !== to && follows(version, from) !== follows(version, to),
+      (version) => version !== bare(to) && follows(version, from) !== follows(version, to),
     );
   }
 
@@ -107,12 +161,15 @@ export class Releases {
     return [nearest];
   }
 
-  /** `12.4` covers every 12.4.x. */
+  /** `12.4` covers every 12.4.x, and `2.6+cu124` every 2.6.x+cu124. */
   #matches(word: string): string[] {
-    const wanted = bare(word);
-    const covers = (version: string) => version.startsWith(`${wanted}.`) || version.startsWith(`${wanted}+`);
+    const [wanted, local] = bare(word).split("+");
     return this.#all
-      .filter(({ version, withheld }) => version === wanted || (!withheld && covers(version)))
+      .filter(({ version, withheld, variant }) => {
+        const [own, ownLocal] = version.split("+");
+        if (local && local !== ownLocal && local !== variant) return false;
+        return own === wanted || (!withheld && own?.startsWith(`${wanted}.`));
+      })
       .map(({ version }) => version);
   }
 
@@ -134,5 +191,22 @@ function isVersion(word: string): boolean {
 }
 
 function bare(word: string): string {
-  return word.replace(/^v(?=\d)/i, "");
+  return withoutBuildString(word).replace(/^v(?=\d)/i, "");
+}
+
+/** A conda version keeps the build string of the word that named it. */
+function withBuildOf(word: string | undefined, version: string): string {
+  return word?.includes("=") ? version + word.slice(word.indexOf("=")) : version;
+}
+
+function wordsOf(range: Range | undefined): string[] {
+  if (!range) return [];
+  if (range.kind === "span") return [range.old ?? [], range.new ?? []].flat();
+  return range.kind === "pin" ? [range.value] : range.values;
+}
+
+/** The build that names no variant, then those for CUDA from new to old, then the rest. */
+function byPreference(a: string, b: string): number {
+  const rank = (variant: string) => (variant === PLAIN ? 0 : /cu(da)?\d/.test(variant) ? 1 : 2);
+  return rank(a) - rank(b) || b.localeCompare(a, "en", { numeric: true });
 }

@@ -14,6 +14,9 @@ export interface Source {
   /** The program that its packages need. */
   interpreter?: Interpreter;
 
+  /** What a trial that uses this source needs from conda-forge first. `interpreter` is the machine's. */
+  needs?(wanted: Wanted, interpreter: Partial<Layer>): Promise<Pick<Layer, "needs" | "notes">>;
+
   /** Installs the packages together, on top of the layers below. Gives nothing where the trial needs none. */
   install(
     wanted: Wanted,
@@ -33,6 +36,10 @@ export interface Release {
   version: string;
   /** Yanked, or a pre-release: tested only where the user names it. */
   withheld?: boolean;
+  /** A development release. A range with one at either end holds them all. */
+  nightly?: boolean;
+  /** The kind of build that its local version names, such as `cu124`. A range keeps to one. */
+  variant?: string;
 }
 
 /** What one trial asks of one source. */

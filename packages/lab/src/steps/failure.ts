@@ -25,7 +25,16 @@ export function installFailure(title = UNTITLED, executed: Executed): StepFailed
   const { ending, stdout, stderr } = executed;
   const lines = (stderr.trim() || stdout).split("\n").filter((line) => line.trim());
   const complaint = lines.find((line) => /\b(error|critical)\b/i.test(line)) ?? lines.at(-1) ?? "no message";
-  const why = ending.kind === "over-limit" ? `it went over the limit on ${ending.limit}` : complaint.trim();
+  // uv's and micromamba's solvers give their reasons below a heading.
+  const heading = lines.findIndex((line) => /No solution found when|Could not solve for/.test(line));
+  const reason =
+    heading < 0
+      ? complaint
+      : lines
+          .slice(heading + 1)
+          .join(" ")
+          .replace(/[\s│├└╰─▶]+/g, " ");
+  const why = ending.kind === "over-limit" ? `it went over the limit on ${ending.limit}` : reason.trim();
   return new StepFailed("install", `${title} could not be installed: ${why.slice(0, 300)}`, executed);
 }
 

@@ -29,8 +29,10 @@ export class Installer {
   async install(spec: TrialSpec, executor: Executor): Promise<Layer> {
     const { language, lookups } = this;
     const { repo, commit, patch } = spec.selection;
+    const interpreters = stack(...(await this.#interpreters(spec)));
     let layer = stack(
-      ...(await this.#interpreters(spec)),
+      interpreters,
+      ...(await this.#needs(spec, interpreters)),
       {
         needs: language
           .tools?.(spec)
@@ -105,6 +107,14 @@ export class Installer {
       ({ name }) => !(`conda:${name}` in packages) && commitOf !== `conda:${name}`,
     );
     return Promise.all(unnamed.map((one) => this.lookups.once(one.name, () => interpreterLayer(one))));
+  }
+
+  #needs(spec: TrialSpec, interpreters: Layer): Promise<(Partial<Layer> | undefined)[]> {
+    const needs = Object.entries(this.sources).map(([ecosystem, { source }]) => {
+      const wanted = this.#wantedOf(ecosystem, spec);
+      return isInUse(wanted) ? source.needs?.(wanted, interpreters) : undefined;
+    });
+    return Promise.all(needs);
   }
 
   #wantedOf(ecosystem: string, spec: TrialSpec): Wanted {

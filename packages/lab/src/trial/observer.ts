@@ -12,6 +12,7 @@ import { digestOfBytes } from "../digest.ts";
 import type { Build, Language } from "../languages/language.ts";
 import { userPath } from "../layer.ts";
 import { comparableOutput } from "../readers/comparable-output.ts";
+import { cpuFallback } from "../readers/cpu-fallback.ts";
 import { runObstacle } from "../readers/obstacles.ts";
 import { readPrintedMetrics } from "../readers/printed-metrics.ts";
 import { readSanitizer } from "../readers/sanitizer.ts";
@@ -40,7 +41,7 @@ const silent = (code: number): Printed => ({ ending: { kind: "exited", code }, s
 export class Observer {
   constructor(
     private readonly language: Pick<Language, "readErrors" | "obstacle">,
-    private readonly wanted: Pick<JobRequest, "match" | "kernel" | "outputChanges">,
+    private readonly wanted: Pick<JobRequest, "files" | "match" | "kernel" | "outputChanges">,
     private readonly seconds: Observation["seconds"],
   ) {}
 
@@ -61,7 +62,7 @@ export class Observer {
     const { findings, stdout } = isSanitized ? readSanitizer(run.stdout) : { ...run, findings: undefined };
     const kernels = joinKernels(built?.kernels ?? [], run.kernels);
     const ownObstacle = succeeded(ending)
-      ? undefined
+      ? cpuFallback(run, this.wanted)
       : this.language.obstacle?.(ending, `${stderr}\n${stdout}`);
     return {
       ...this.#read("run", isSanitized ? { ending, stdout, stderr } : run, built?.stderr),

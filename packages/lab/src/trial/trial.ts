@@ -27,7 +27,7 @@ export interface TrialPlan {
   spec: TrialSpec;
   language: Language;
   /** What to look for in the output, and whether to run at all. */
-  options: Pick<JobRequest, "match" | "kernel" | "metric" | "buildOnly" | "outputChanges">;
+  options: Pick<JobRequest, "files" | "match" | "kernel" | "metric" | "buildOnly" | "outputChanges">;
   withInput: ProgramInput;
   /** The model and driver that it would run on. */
   gpu: Gpu | undefined;

@@ -104,7 +104,7 @@ describe("the entry", () => {
 
   it("comes with a note on the build files that are not used", () => {
     const unused = [
-      "environment.yml",
+      "sub/environment.yml",
       "Makefile",
       "Dockerfile",
       "sub/requirements.txt",

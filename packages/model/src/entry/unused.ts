@@ -8,7 +8,7 @@ const STEERS =
 const FOREIGN_SOURCE = /\.(rs|go|hip|cl|java|zig|swift|r|m|pl|rb|js|ts|ptx|s|asm|pyx|bat|ps1)$/i;
 /** What the lab reads from the top of a reproducer, for a language or for `--package`. */
 const READ_FOR: [language: Language, ecosystem: string, file: RegExp][] = [
-  ["python", "pypi:", /^(requirements\.txt|pyproject\.toml)$/i],
+  ["python", "pypi:", /^(requirements\.txt|pyproject\.toml|environment\.ya?ml)$/i],
   ["julia", "julia:", /^((julia)?project|localpreferences)\.toml$/i],
 ];
 

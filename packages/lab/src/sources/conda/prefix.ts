@@ -26,24 +26,32 @@ export interface WantedPrefix {
   name: string;
   /** Whether to keep it for good, though newer builds of its dependencies may come out. */
   exact?: boolean;
+  /** The driver's CUDA version to solve for. An install sees no driver, and conda would pick CPU builds. */
+  cuda?: string;
 }
+
+/** A package that needs a newer driver is installed all the same: it may be only built against, or run elsewhere. */
+const WITH_ANY_DRIVER = `"$@" 2>/tmp/errors && exit
+if grep -q __cuda /tmp/errors; then CONDA_OVERRIDE_CUDA=99 exec "$@"; fi
+cat /tmp/errors >&2; exit 1`;
 
 /** Installs packages at the path where they will always be mounted. `look` reads facts from the new prefix. */
 export async function installPrefix<Facts>(
-  { title, specs, name, exact }: WantedPrefix,
+  { title, specs, name, exact, cuda }: WantedPrefix,
   look: (prefix: string) => Facts,
   executor: Executor,
   home: string,
 ): Promise<Prefix<Facts>> {
   const root = `/cubisect/${name}`;
+  const create = [MICROMAMBA, ...CREATE, "--no-rc", "--prefix", `${root}/prefix`, ...specs];
   const { value, input } = await executor.make({
     title,
     step: {
       kind: "fetch",
       exact,
-      command: [MICROMAMBA, ...CREATE, "--no-rc", "--prefix", `${root}/prefix`, ...specs],
+      command: cuda ? ["sh", "-c", WITH_ANY_DRIVER, "sh", ...create] : create,
       // Downloads lie beside the prefix, so that they are linked into it rather than copied.
-      env: { MAMBA_ROOT_PREFIX: root, ...channelMirror() },
+      env: { MAMBA_ROOT_PREFIX: root, ...channelMirror(), ...(cuda && { CONDA_OVERRIDE_CUDA: cuda }) },
       inputs: {
         [MICROMAMBA]: { kind: "tool", locate: () => micromamba(home) },
         [`${root}/pkgs/cache`]: { kind: "tool", locate: () => indexFolder(home), writable: true },

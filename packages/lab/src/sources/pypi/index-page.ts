@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
+import { machine } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "@cubisect/model";
 import { explain } from "@renovatebot/pep440";
@@ -17,29 +18,53 @@ export function normalName(name: string): string {
   return name.toLowerCase().replace(/[-_.]+/g, "-");
 }
 
+export const PYPI = "https://pypi.org/simple";
+
 /** The one given, or the one that uv or pip is set to use. */
 export function indexOf(registry: string | undefined): string {
   const { UV_DEFAULT_INDEX, UV_INDEX_URL, PIP_INDEX_URL } = process.env;
-  return registry ?? (UV_DEFAULT_INDEX || UV_INDEX_URL || PIP_INDEX_URL || "https://pypi.org/simple");
+  return registry ?? (UV_DEFAULT_INDEX || UV_INDEX_URL || PIP_INDEX_URL || PYPI);
 }
 
 export async function releasesIn(index: string, name: string): Promise<Release[]> {
   const folder = folderOf(index);
   const downloads = await (folder ? inFolder(folder, normalName(name)) : onServer(index, normalName(name)));
-  const withheld = new Map<string, boolean>();
+  const releases = new Map<string, Release>();
   for (const download of downloads) {
     const [, project, version] =
       /^([^-]+)-([^-]+)-.*\.whl$/.exec(download.name) ??
       /^(.+)-([^-]+)\.(?:tar\.gz|zip)$/.exec(download.name) ??
       [];
-    if (!project || !version) continue;
+    if (!project || !version || isForAnotherPlatform(download.name)) continue;
     const parsed = normalName(project) === normalName(name) && explain(version);
     if (!parsed) continue;
     // A release is yanked only when all its files are.
-    const isHeld = Boolean(download.yanked || parsed.is_prerelease || parsed.is_devrelease);
-    withheld.set(version, isHeld && (withheld.get(version) ?? true));
+    if (download.yanked && releases.has(version)) continue;
+    releases.set(version, {
+      version,
+      withheld: Boolean(download.yanked || parsed.is_prerelease || parsed.is_devrelease),
+      nightly: parsed.is_devrelease && !download.yanked,
+      variant: variantOf(version),
+    });
   }
-  return [...withheld].map(([version, isHeld]) => ({ version, withheld: isHeld }));
+  return [...releases.values()];
+}
+
+/** PyTorch's CUDA indexes also list wheels for macOS and Arm, which name no variant. */
+function isForAnotherPlatform(file: string): boolean {
+  const platform = /-([^-]+)\.whl$/.exec(file)?.[1];
+  return (
+    platform !== undefined &&
+    platform !== "any" &&
+    !(platform.includes("linux") && platform.includes(machine()))
+  );
+}
+
+/** The part of a local version that names a kind of build, and not a commit or a day: `2.6.0+cu124` → `cu124`. */
+export function variantOf(version: string): string | undefined {
+  const segments = version.split("+")[1]?.split(".") ?? [];
+  const kept = segments.filter((segment) => !/^(git|g)?[0-9a-f]{6,}$|^git$/i.test(segment));
+  return /[a-z]/i.test(kept.join("")) ? kept.join(".") : undefined;
 }
 
 /** How uv is told of an index, and the folder that it must be shown for that. */

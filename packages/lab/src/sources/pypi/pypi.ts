@@ -1,34 +1,28 @@
 import { join } from "node:path";
 import { compare, valid } from "@renovatebot/pep440";
+import type { Lookups } from "../../cache/lookups.ts";
 import { digestOf } from "../../digest.ts";
 import { folderOf } from "../../git/mirror.ts";
 import { INSIDE, type Layer, stack, stepIn } from "../../layer.ts";
 import { StepFailed } from "../../steps/failure.ts";
 import type { Executor } from "../../steps/step.ts";
+import { ownEnvironment } from "../conda/environment-file.ts";
+import { nameInSpec } from "../conda/specs.ts";
 import { compareVersions } from "../conda/versions.ts";
 import { manifestsIn } from "../manifest.ts";
-import { isInUse, type Source } from "../source.ts";
+import { isInUse, type Release, type Source, type Wanted } from "../source.ts";
+import { cupyLayer, needsNumbaCuda, pythonWithHeaders, usesTriton } from "./gpu-needs.ts";
 import { indexOf, normalName, releasesIn } from "./index-page.ts";
-import {
-  importedRequirements,
-  type LocalProject,
-  localProjects,
-  nameIn,
-  ownRequirements,
-} from "./requirements.ts";
+import { extrasOf, installPlan } from "./install-plan.ts";
+import { type LocalProject, localProjects, ownRequirements } from "./requirements.ts";
 import { findUv, UV, type Uv } from "./uv.ts";
-import { installVenv, VENV_PYTHON } from "./venv.ts";
+import { installVenv, VENV_PYTHON, type Venv } from "./venv.ts";
 
 const BUILT = "/cubisect/python-checkout";
 const MANIFESTS = ["pyproject.toml", "setup.py", "setup.cfg"];
 
 export const pypi: Source = {
-  releases(name, lookups, registry) {
-    const index = indexOf(registry);
-    const list = () => releasesIn(index, name);
-    const about = `the versions of pypi:${normalName(name)} (index ${digestOf(index).slice(0, 8)})`;
-    return registry && !lookups.offline ? lookups.remember(about, list) : lookups.download(about, list);
-  },
+  releases,
 
   compare: (a, b) => (valid(a) && valid(b) ? compare(a, b) : compareVersions(a, b)),
 
@@ -42,49 +36,75 @@ export const pypi: Source = {
     ],
   },
 
+  async needs({ spec }, interpreter) {
+    const { specs, notes } = await ownEnvironment(spec.files);
+    const fromConda = [...specs.map(nameInSpec), ...idsIn("conda", spec.selection.packages)];
+    const numba = fromConda.includes("numba") && needsNumbaCuda(spec) ? ["numba-cuda"] : [];
+    const python = usesTriton(spec) && !fromConda.includes("python") ? pythonWithHeaders(interpreter) : [];
+    return { needs: [...specs, ...numba, ...python], notes };
+  },
+
   async install(wanted, below, executor, lookups) {
     if (!isInUse(wanted)) return undefined;
     const { packages, checkedOut, isLanguageOwn } = wanted;
-    const { files, registry } = wanted.spec;
+    const { registry } = wanted.spec;
     const usesCheckout = INSIDE.checkout in below.inputs && (isLanguageOwn || checkedOut !== undefined);
+    const own = await ownRequirements(wanted.spec.files);
     const projects = localProjects(
       usesCheckout ? await manifestsIn(below, MANIFESTS, executor) : {},
       INSIDE.checkout,
+      (name) => extrasOf(name ?? checkedOut, wanted.spec, own),
     );
-
-    const named = Object.entries(packages).map(([name, version]) => `${name}==${version}`);
-    const local = [checkedOut, ...projects.map(({ name }) => name)].flatMap((name) =>
-      name ? normalName(name) : [],
-    );
-    const taken = [...local, ...named.map(nameIn)];
-    const required = [
-      ...named.filter((line) => !local.includes(nameIn(line))),
-      ...ownRequirements(files).filter((line) => !taken.includes(nameIn(line))),
-      ...projects
-        .flatMap(({ dependencies = [] }) => dependencies)
-        .filter((line) => !local.includes(nameIn(line))),
-    ];
     const unbuilt = usesCheckout ? onPythonPath([INSIDE.checkout]) : undefined;
-    // With nothing to install, the machine's Python is used with the packages that it has.
-    if (required.length + projects.length === 0) return unbuilt;
+    const listing = (name: string) => releases(name, lookups, registry);
+    const planned = await installPlan(wanted, own, projects, idsIn("conda", below.versions), listing);
+    if (!planned) return unbuilt;
 
-    const conda = Object.keys(below.versions).flatMap((id) => /^conda:(.*)/.exec(id)?.[1] ?? []);
-    const runner = wanted.spec.entry.tests?.runner ?? [];
-    const imported = importedRequirements(files, [taken, required.map(nameIn), conda, runner].flat());
-    const forced = required.filter((line) => wanted.forced.includes(nameIn(line)));
-    const uv = await findUv(registry, executor, lookups);
-    const { layer, links } = await installVenv([...required, ...imported], forced, below, uv, executor);
+    const uv = await findUv(registry, executor, lookups, planned.plan.variant);
+    const venv = await installVenv(planned.title, planned.plan, below, uv, executor);
+    requireExtras(wanted, venv);
     const repositories = Object.keys(packages).flatMap((name) => {
-      const repo = repositoryIn(links.get(normalName(name)) ?? [], registry);
+      const repo = repositoryIn(venv.packages.get(normalName(name))?.links ?? [], registry);
       return repo ? [[`pypi:${name}`, repo]] : [];
     });
     const checkout =
       projects.length > 0
-        ? await buildCheckout(projects, stack(layer, below), registry, uv, executor)
+        ? await buildCheckout(projects, stack(venv.layer, below), registry, uv, executor)
         : unbuilt;
-    return stack(checkout, layer, { repositories: Object.fromEntries(repositories) });
+    const hasCupy = [...venv.packages.keys()].some((name) => name.startsWith("cupy"));
+    return stack(checkout, venv.layer, hasCupy ? cupyLayer(venv.cudaLibraries, below) : undefined, {
+      repositories: Object.fromEntries(repositories),
+      notes: venv.overridden ? [OVERRIDDEN] : [],
+    });
   },
 };
+
+const OVERRIDDEN =
+  "Some candidates were installed although another package asks for a different version, so a failure may only mean that the two do not work together.";
+
+function releases(name: string, lookups: Lookups, registry: string | undefined): Promise<Release[]> {
+  const index = indexOf(registry);
+  const list = () => releasesIn(index, name);
+  const about = `the releases of pypi:${normalName(name)} (index ${digestOf(index).slice(0, 8)})`;
+  return registry && !lookups.offline ? lookups.remember(about, list) : lookups.download(about, list);
+}
+
+/** The names of one ecosystem's packages among the keys of a table. */
+function idsIn(ecosystem: string, table: Record<string, string> = {}): string[] {
+  return Object.keys(table).flatMap((id) => (id.startsWith(`${ecosystem}:`) ? id.replace(/^\w+:/, "") : []));
+}
+
+/** uv only warns of an extra that a release lacks, and the trial would then run without its GPU support. */
+function requireExtras(wanted: Wanted, venv: Venv): void {
+  for (const [name, version] of Object.entries(wanted.packages)) {
+    const installed = venv.packages.get(normalName(name));
+    if (!installed) continue;
+    const inMarkers = installed.requires.flatMap((line) => line.match(/(?<=extra *== *["'])[^"']+/g) ?? []);
+    const known = [...installed.extras, ...inMarkers].map(normalName);
+    const lacking = extrasOf(name, wanted.spec, []).find((extra) => !known.includes(normalName(extra)));
+    if (lacking) throw new StepFailed("install", `${name} ${version} has no extra ${lacking}.`);
+  }
+}
 
 /** Only a package from a local index may name a folder of this machine. */
 function repositoryIn(links: string[], registry: string | undefined): string | undefined {
@@ -107,10 +127,11 @@ async function buildCheckout(
   executor: Executor,
 ): Promise<Partial<Layer>> {
   const folders = projects.map(({ folder }) => folder);
+  const targets = projects.map(({ folder, extras }) => (extras.length > 0 ? `${folder}[${extras}]` : folder));
   const noDeps = projects.every(({ dependencies }) => dependencies) ? ["--no-deps"] : [];
   const step = stepIn(uv.over(below), {
     kind: "fetch",
-    command: [UV, "pip", "install", VENV_PYTHON, `--target=${BUILT}`, ...noDeps, ...folders, ...uv.index],
+    command: [UV, "pip", "install", VENV_PYTHON, `--target=${BUILT}`, ...noDeps, ...targets, ...uv.index],
     output: BUILT,
     host: { tools: "all", words: [] },
   });

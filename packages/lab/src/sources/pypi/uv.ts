@@ -5,7 +5,7 @@ import { type Layer, searchPaths, stack } from "../../layer.ts";
 import { type Executor, partOf, type Step } from "../../steps/step.ts";
 import { installPrefix } from "../conda/prefix.ts";
 import { stampOfIndex } from "../manifest.ts";
-import { accessTo, indexOf } from "./index-page.ts";
+import { accessTo, indexOf, PYPI } from "./index-page.ts";
 
 export const UV = "/cubisect/uv";
 const UV_CACHE = "/cubisect/uv-cache";
@@ -21,8 +21,12 @@ export async function findUv(
   registry: string | undefined,
   executor: Executor,
   lookups: Lookups,
+  variant?: string,
 ): Promise<Uv> {
-  const { options, folder } = await accessTo(indexOf(registry));
+  const index = indexOf(registry);
+  const { options, folder } = await accessTo(index);
+  // PyPI takes no local versions. Told the variant, uv gets PyTorch's packages from PyTorch's own index.
+  if (index === PYPI && variant && /^(cpu|cu\d+)$/.test(variant)) options.push(`--torch-backend=${variant}`);
   const onPath = await which("uv", { nothrow: true });
   const locate = async () => {
     if (onPath) return realpath(onPath);
