@@ -6,6 +6,7 @@ import { hasColour } from "./colour.ts";
 const ABILITIES: [string, string[][]][] = [
   ["toolkit releases and conda packages", [["conda-forge"]]],
   ["commits", [["git"]]],
+  ["container images", [["sandbox"], ["crane", "conda-forge"]]],
   ["CUDA builds", [["nvcc", "conda-forge"]]],
   ["runs on a GPU", [["GPU"]]],
   ["unchecked GPU faults and kernel times", [["GPU"], ["CUPTI"]]],
@@ -18,7 +19,7 @@ export async function doctor({ json }: { json?: boolean }): Promise<void> {
   const checks = await checkMachine(home);
   const found = [
     ...checks.filter(({ ok }) => ok).map(({ name }) => name),
-    ...(sandbox ? [] : ["bubblewrap"]),
+    sandbox ? "sandbox" : "bubblewrap",
   ];
   const isMet = (needs: string[][]) =>
     [...ESSENTIAL, ...needs].every((choices) => choices.some((name) => found.includes(name)));

@@ -8,7 +8,8 @@ import { inconclusive } from "./wording.ts";
 /** Makes one trial. There is no target failure, so any failure counts. */
 export async function runOnce(investigation: Investigation, selection: Selection): Promise<Answer> {
   const { request } = investigation;
-  const pinned = selection.commit ?? Object.values(selection.packages ?? {})[0] ?? selection.toolkit;
+  const pinned =
+    selection.commit ?? Object.values(selection.packages ?? {})[0] ?? selection.toolkit ?? selection.image;
   const tested = await investigation.test(
     experimentFor(request, { level: "axis", candidate: pinned ?? "default", selection }),
     criterionFor(request),

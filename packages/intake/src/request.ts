@@ -4,6 +4,7 @@ import {
   type Inspection,
   isPtx,
   type JobRequest,
+  parseImage,
   parsePackage,
   parseRange,
   parseRequest,
@@ -66,12 +67,13 @@ function stated(options: Options): Options {
 /** A default never brings a second axis or criterion, or the options of a repository where there is none. */
 function withDefaults(
   asked: Options,
-  { toolkit, package: packages, include, setup, ...rest }: Options,
+  { image, toolkit, package: packages, include, setup, ...rest }: Options,
 ): Options {
   const mayVary = asked.kind !== "run" && !hasAxis(asked);
-  const fits = (option: Options) => mayVary || !hasAxis(option);
+  const fits = (option: Options) => !asked.image && (mayVary || !hasAxis(option));
   return {
     ...stated({ ...(fits({ toolkit }) && { toolkit }), ...(asked.repo ? { include, setup } : {}) }),
+    ...stated(fits({ image }) ? { image } : {}),
     ...withoutWeakerCriterion(rest, asked),
     ...asked,
     package: mergePackages(
@@ -102,6 +104,8 @@ function adapt({ options, versions }: Inspection, given: Options): Options {
   // A file with no main cannot be linked, however it is judged.
   if (options.buildOnly && given.match) read.buildOnly = true;
   if (given.kind === "run") delete read.outputChanges;
+  // An image brings its own toolkit and packages, which those of the post would hide.
+  if (given.image) return { ...read, toolkit: undefined, package: undefined };
   if (!versions || !(given.kind === "run" || hasAxis(given) || given.commits)) return read;
 
   // The post's axis is pinned at its failing version, unless the given commits replace that package.
@@ -121,6 +125,7 @@ function rangesOf(options: Options): (Range | undefined)[] {
   return [
     ...texts([options.toolkit, options.commits]).map(parseRange),
     ...texts(options.package).map((spec) => parsePackage(spec).range),
+    ...texts(options.image).map((spec) => parseImage(spec).range),
   ];
 }
 

@@ -19,5 +19,6 @@ export async function checkMachine(home: string): Promise<Check[]> {
     { name: "conda-forge", ok: installer !== undefined, detail: installer ?? HOW_TO_GET_MICROMAMBA },
     toolkit ? { ...nvcc, detail: `${toolkit.version} in ${toolkit.root}` } : nvcc,
     await program("compute-sanitizer", onDemand),
+    await program("crane", onDemand),
   ];
 }

@@ -2,6 +2,8 @@ import type { Step } from "./steps/step.ts";
 
 /** Where things are inside the sandbox. They never vary, so that what is built on one machine runs on another. */
 export const INSIDE = {
+  /** An input here takes the place of the host's system folders. */
+  image: "/",
   reproducer: "/cubisect/reproducer",
   checkout: "/cubisect/checkout",
   build: "/cubisect/build",
@@ -21,6 +23,8 @@ export interface Layer {
   repositories: Record<string, string>;
   /** The folder of each package that is only headers, and replaces the toolkit's own copy of them. */
   replacesHeaders: Record<string, string>;
+  /** The program to start in place of one that it lacks, such as `sh` for `bash`. */
+  substitutes: Record<string, string>;
   /** What it lacks, as specs for conda-forge. */
   needs: string[];
   notes: string[];
@@ -42,6 +46,7 @@ export function stack(...layers: (Partial<Layer> | undefined)[]): Layer {
     versions: merged("versions"),
     repositories: merged("repositories"),
     replacesHeaders: merged("replacesHeaders"),
+    substitutes: merged("substitutes"),
     needs: joined("needs"),
     notes: joined("notes"),
   };
@@ -51,6 +56,7 @@ export function stack(...layers: (Partial<Layer> | undefined)[]): Layer {
 export function stepIn(layer: Layer, step: Pick<Step, "kind" | "command"> & Partial<Step>): Step {
   return {
     ...step,
+    command: step.command.map((word, index) => (index === 0 && layer.substitutes[word]) || word),
     inputs: { ...layer.inputs, ...step.inputs },
     env: { ...layer.env, PATH: layer.programs.join(":"), ...step.env },
   };
@@ -64,7 +70,7 @@ export function toolsOf(layer: Layer): Layer {
 }
 
 /** The variables by which a build that we don't write ourselves, a script's or `--setup`, finds the layer. */
-export function searchPaths({ headers, libraries }: Layer): Record<string, string> {
+export function searchPaths({ headers, libraries, inputs, env }: Layer): Record<string, string> {
   const variables = {
     CPATH: headers.join(":"),
     // nvcc puts its own headers before CPATH.
@@ -72,7 +78,16 @@ export function searchPaths({ headers, libraries }: Layer): Record<string, strin
     LIBRARY_PATH: libraries.join(":"),
     LD_LIBRARY_PATH: libraries.join(":"),
   };
-  return Object.fromEntries(Object.entries(variables).filter(([, value]) => value));
+  const imageEnv = INSIDE.image in inputs ? env : {};
+  const beforeImages = ([name, value]: [string, string]) => [
+    name,
+    [value, imageEnv[name]].filter(Boolean).join(name.endsWith("PATH") ? ":" : " "),
+  ];
+  return Object.fromEntries(
+    Object.entries(variables)
+      .filter(([, value]) => value)
+      .map(beforeImages),
+  );
 }
 
 /** A file as its owner names it: within the reproducer, or within the repository. */

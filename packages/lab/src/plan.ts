@@ -6,6 +6,7 @@ import {
   type JobRequest,
   type PackageSpec,
   type Plan,
+  parseImage,
   parsePackage,
   parseRange,
   type Range,
@@ -17,6 +18,7 @@ import type { Lookups } from "./cache/lookups.ts";
 import { commitAxis, resolveCommit } from "./git/history.ts";
 import type { Repositories } from "./git/repositories.ts";
 import type { Language } from "./languages/language.ts";
+import { pickTags } from "./sources/image/axis.ts";
 import { releasesOf } from "./sources/releases.ts";
 import type { RegisteredSource } from "./sources/source.ts";
 import { defaultToolkit, pickToolkits } from "./sources/toolkit/choice.ts";
@@ -53,7 +55,8 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
     opened.range = { kind: "span", new: opened.range?.kind === "pin" ? opened.range.value : undefined };
 
   // The machine's toolkit is examined while the ranges are resolved. A fault in a range is told first.
-  const fallback = request.toolkit ? undefined : defaultToolkit(language.toolkit?.(request), gpu, lookups);
+  const hasToolkit = request.toolkit || request.image;
+  const fallback = hasToolkit ? undefined : defaultToolkit(language.toolkit?.(request), gpu, lookups);
   fallback?.catch(() => undefined);
 
   const result: Plan = { axes: [], pins: request.commits ? { repo: request.repo } : {}, notes };
@@ -67,7 +70,7 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
     else result.axes.push(axis);
   }
 
-  if (!request.toolkit) {
+  if (!hasToolkit) {
     const runtime = await language.ownRuntime?.(request, result, gpu, repositories.mirror);
     if (runtime) notes.push(runtime.note);
     result.pins.toolkit = runtime?.version ?? (await fallback);
@@ -123,6 +126,12 @@ function dimensionsOf(request: JobRequest, catalogue: Catalogue, notes: string[]
       return releaseAxis("toolkit", "toolkit", await pickToolkits(range, catalogue.lookups, notes), range);
     };
     dimensions.push({ range: parseRange(toolkit), resolve });
+  }
+  if (request.image) {
+    const { name, range: given } = parseImage(request.image);
+    const resolve = async (range = given) =>
+      releaseAxis("image", "image", await pickTags(name, range, catalogue.lookups), range);
+    dimensions.push({ range: given, resolve });
   }
   return dimensions;
 }

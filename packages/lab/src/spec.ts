@@ -18,6 +18,7 @@ export interface OwnedRequest {
 export interface TrialSpec
   extends Order,
     Pick<OwnedRequest, "owner">,
+    Pick<JobRequest, "image">,
     Pick<
       JobRequest,
       "files" | "binaryFiles" | "include" | "setup" | "registry" | "package" | "compiler" | "env" | "args"
@@ -53,6 +54,7 @@ export function specOf(
     include,
     setup,
     registry,
+    image: request.image,
     package: request.package,
     compiler: request.compiler,
     env: request.env,

@@ -6,6 +6,8 @@ export type Component = z.infer<typeof Component>;
 
 /** One candidate of every axis: all that a lab needs to make an environment for a job. */
 export const Selection = z.object({
+  /** A tag of the job's container image. */
+  image: z.string().optional(),
   /** A version, or an installed toolkit's folder. */
   toolkit: z.string().optional(),
   /** `conda:cccl` → `2.7.0`. */
@@ -30,7 +32,7 @@ export const Selection = z.object({
 export type Selection = z.infer<typeof Selection>;
 
 export interface Candidate {
-  /** A version, a folder, a full commit hash, a set of flags or a GPU model. */
+  /** A version, a tag, a folder, a full commit hash, a set of flags or a GPU model. */
   id: string;
   /** Positions of its parents, all earlier. Absent: the candidate before it. */
   parents?: number[];
@@ -42,7 +44,7 @@ export interface Candidate {
 }
 
 export interface Axis {
-  kind: "toolkit" | "package" | "commit" | "flags" | "gpu";
+  kind: "image" | "toolkit" | "package" | "commit" | "flags" | "gpu";
   /** The kind, or for a package its id: `conda:cccl`. */
   name: string;
   /** Old to new; for commits, parents before children. The last is the new end. */

@@ -4,6 +4,7 @@ export * from "./change.ts";
 export * from "./change-json.ts";
 export { type Entry, entryOf } from "./entry/entry.ts";
 export * from "./errors.ts";
+export * from "./image.ts";
 export * from "./inspection.ts";
 export * from "./job.ts";
 export * from "./lab.ts";

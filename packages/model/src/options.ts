@@ -42,6 +42,9 @@ export const JobOptions = z.strictObject({
       "a package's releases, such as conda:cccl@2.1..3.2, julia:CUDA@5.7..5.8 or pypi:triton@3.1",
     ),
   ),
+  image: place
+    .optional()
+    .meta(shown("NAME:TAGS", "a container image as the root file system: tags OLD..NEW, a list, or one")),
   registry: place.optional().meta(shown("WHERE", "a Julia registry or Python index in place of the default")),
   repo: place.optional().meta(shown("WHERE", "a git repository: its URL or folder (default: this folder's)")),
   commits: place.optional().meta(shown("OLD..NEW", "commits of the repository: a range, a list, or one")),

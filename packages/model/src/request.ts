@@ -3,6 +3,7 @@ import * as z from "zod";
 import { Attachments, checkAttachments } from "./attachments.ts";
 import { type Entry, entryOf } from "./entry/entry.ts";
 import { InputError } from "./errors.ts";
+import { parseImage } from "./image.ts";
 import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
 import { checkProgramOptions } from "./program-input.ts";
@@ -65,6 +66,7 @@ function checkAxes(request: JobRequest): void {
   const { kind, toolkit, repo, commits } = request;
   const packages = request.package.map(parsePackage);
   const given = [
+    ...(request.image ? [{ id: "--image", range: parseImage(request.image).range }] : []),
     ...(toolkit ? [{ id: "--toolkit", range: parseRange(toolkit) }] : []),
     ...(commits ? [{ id: "--commits", range: parseRange(commits) }] : []),
     ...packages,
@@ -72,6 +74,8 @@ function checkAxes(request: JobRequest): void {
   const moving = given.filter(({ range }) => range && range.kind !== "pin").map(({ id }) => id);
   const twice = packages.find(({ id }, index) => packages.findIndex((other) => other.id === id) < index);
 
+  const julia = request.image && packages.find(({ ecosystem }) => ecosystem === "julia");
+  if (julia) throw new InputError(`${julia.id} cannot be installed over an image. Keep one of them.`);
   if (twice) throw new InputError(`${twice.id} is given twice. Keep one.`);
   if (commits && !repo) throw new InputError("--commits needs --repo, the repository that they are in.");
   if (repo && !commits && packages.length === 0) {

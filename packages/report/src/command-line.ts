@@ -1,4 +1,12 @@
-import { type Change, flagOf, JobOptions, type JobRequest, packageAt, parsePackage } from "@cubisect/model";
+import {
+  type Change,
+  flagOf,
+  JobOptions,
+  type JobRequest,
+  packageAt,
+  parseImage,
+  parsePackage,
+} from "@cubisect/model";
 import { quote } from "shlex";
 
 const DEFAULTS: Record<string, unknown> = JobOptions.parse({});
@@ -23,6 +31,7 @@ export function bothSides(request: JobRequest, { sides }: Change, repro?: string
   const sweep: JobRequest = {
     ...request,
     kind: "sweep",
+    image: request.image && `${parseImage(request.image).name}:${pair(from.image, to.image)}`,
     toolkit: request.toolkit && pair(from.toolkit, to.toolkit),
     commits: request.commits && pair(from.commit, to.commit),
     package: packages,

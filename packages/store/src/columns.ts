@@ -26,6 +26,7 @@ export function requestColumns(request: JobRequest) {
   const given = [
     ...(commits ? [`${repoName} ${commits}`] : []),
     ...packages,
+    ...(request.image ? [`image ${request.image}`] : []),
     ...(toolkit ? [`toolkit ${toolkit}`] : []),
   ];
   const varying = given.filter((axis) => /\.\.|,/.test(axis));

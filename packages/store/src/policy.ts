@@ -1,4 +1,4 @@
-import { type JobRequest, parseRange } from "@cubisect/model";
+import { isImageListed, type JobRequest, parseImage, parseRange } from "@cubisect/model";
 import { HttpError } from "./http-error.ts";
 import type { Policy } from "./settings.ts";
 
@@ -11,6 +11,10 @@ export function enforcePolicy(request: JobRequest, policy: Policy): void {
     requireListed(folder, policy.toolkits, "use the toolkit in", "CUBISECT_TOOLKITS");
   }
   if (request.data) requireListed(request.data, policy.mounts, "show the folder", "CUBISECT_MOUNTS");
+  const image = request.image && parseImage(request.image);
+  if (image && !isImageListed(image, policy.images)) {
+    refuse(`may not pull ${image.name}. Its operator can add it to CUBISECT_IMAGES.`);
+  }
   if (setup && !policy.allowSetup) {
     refuse("does not run --setup, which has a network. Its operator can set CUBISECT_ALLOW_SETUP=1.");
   }

@@ -40,7 +40,7 @@ function findingFacts(finding: ChangeFinding, change: StoredChange, pullRequest?
         { topic, label: "Kernels", lines: firstLines(finding.kernels.map(kernelLine)), isDetail: true },
       ];
     case "dependencies":
-      return dependencyFacts(finding.dependencies);
+      return dependencyFacts(finding.dependencies, change);
     case "components":
       return [{ topic, label: "Component", lines: [joined(" + ", finding.components.map(code))] }];
     case "commit":
@@ -88,7 +88,7 @@ function kernelLine({ name, seconds, registers, spillBytes: spills }: MovedKerne
   ];
 }
 
-function dependencyFacts(dependencies: MovedDependency[]): Fact[] {
+function dependencyFacts(dependencies: MovedDependency[], { sides }: StoredChange): Fact[] {
   const version = (given: string | null) => (given === null ? "none" : code(given));
   const linesOf = (some: MovedDependency[]) =>
     firstLines(
@@ -100,7 +100,9 @@ function dependencyFacts(dependencies: MovedDependency[]): Fact[] {
   const others = linesOf(dependencies.filter(({ cause }) => !cause));
   const facts: Fact[] = [
     { topic: "dependencies", label: "Dependency", lines: causes },
-    { topic: "other-dependencies", label: "Also moved", lines: others, isDetail: true },
+    sides?.from.image === sides?.to.image
+      ? { topic: "other-dependencies", label: "Also moved", lines: others, isDetail: true }
+      : { topic: "other-dependencies", label: "Packages", lines: others },
   ];
   return facts.filter(({ lines }) => lines.length > 0);
 }

@@ -11,6 +11,7 @@ export const VERDICT_TITLES: Record<Verdict["kind"], string> = {
 };
 
 const CANDIDATE_NOUNS: Record<Axis["kind"], string> = {
+  image: "image",
   toolkit: "toolkit",
   package: "release",
   commit: "commit",

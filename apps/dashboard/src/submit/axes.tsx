@@ -56,6 +56,7 @@ export function Axes({ draft, edit, pinned }: Editing & { pinned: boolean }) {
           <Plus /> Add a package
         </button>
       </div>
+      <OptionField name="image" draft={draft} edit={edit} />
       <div className="pair">
         <OptionField name="repo" draft={draft} edit={edit} />
         <OptionField name="commits" draft={draft} edit={edit} />

@@ -13,6 +13,7 @@ interface Control {
 const MAIN = {
   repo: { label: "Repository", type: "text", placeholder: "URL" },
   commits: { label: "Commits", type: "text", placeholder: "OLD..NEW" },
+  image: { label: "Container image", type: "text", placeholder: "NAME:OLD..NEW, NAME:A,B,C or NAME:TAG" },
   entry: { label: "Entry", type: "text", placeholder: "What to run, where that is unclear" },
   flags: { label: "Flags", type: "lines", placeholder: "-O3 -G. A sweep tries each line" },
   buildOnly: { label: "Judge the build, and run nothing", type: "switch" },

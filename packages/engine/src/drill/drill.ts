@@ -7,6 +7,7 @@ import { findComponents } from "./component.ts";
 import { type DrillContext, type DrillResults, type Note, note } from "./context.ts";
 import { movedDependencies } from "./dependencies.ts";
 import { diagnose } from "./diagnosis.ts";
+import { compareImages, isBetweenImages } from "./image.ts";
 import { examineRelease } from "./release.ts";
 
 const MAX_CHANGES = 8;
@@ -35,7 +36,7 @@ export async function* drill(
   }
 
   const [axis] = plan.axes;
-  if (!axis || request.kind !== "bisect") return;
+  if (!axis) return;
   for (const [index, change] of searched.changes.slice(0, MAX_CHANGES).entries()) {
     if (findingOf(change, "drift")) continue;
     const context = { investigation, change, target: request.metric ? undefined : target };
@@ -54,6 +55,8 @@ export async function* drill(
 /** Picks the levels that lie below the axis. `--no-drill` leaves out those that cost trials. */
 async function* examine(context: DrillContext, axis: Axis, isLastChange: boolean): DrillResults {
   const { request } = context.investigation;
+  if (isBetweenImages(context)) return yield* compareImages(context);
+  if (request.kind !== "bisect") return;
   if (axis.kind === "toolkit") {
     if (request.drill) yield* findComponents(context);
     return;

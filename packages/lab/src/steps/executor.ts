@@ -4,15 +4,24 @@ import { type JobRequest, type Stage, succeeded } from "@cubisect/model";
 import type { Executed, Execution, Runner } from "@cubisect/runner";
 import type { Cache } from "../cache/cache.ts";
 import { removeFolder } from "../disk.ts";
+import { INSIDE } from "../layer.ts";
 import type { Scope } from "../scope.ts";
 import type { Settings } from "../settings.ts";
 import type { Slots } from "../slots.ts";
 import { installFailure, StepFailed, setupFailure } from "./failure.ts";
 import type { GpuRun, GpuTurn } from "./gpus.ts";
-import { answerName } from "./key.ts";
+import { answerName, assemblyName } from "./key.ts";
 import type { Mounted, Mounts } from "./mounts.ts";
 import type { Results } from "./results.ts";
-import { type Executor, type Input, type Output, type Recipe, type Step, stageOf } from "./step.ts";
+import {
+  type Assembly,
+  type Executor,
+  type Input,
+  type Output,
+  type Recipe,
+  type Step,
+  stageOf,
+} from "./step.ts";
 import { refuseFullDisk, troubleOf } from "./trouble.ts";
 
 /** What all jobs of one process share. */
@@ -63,6 +72,25 @@ export class TrialExecutor implements Executor {
     );
   }
 
+  async assemble<T>(content: string[], fill: (assembly: Assembly) => Promise<T>): Promise<Output<T>> {
+    const { signal } = this.scope;
+    const make = async (folder: string) => {
+      const [before, start] = [this.seconds.install ?? 0, performance.now()];
+      const value = await fill({
+        folder,
+        folderOf: (input) => this.mounts.folderOf(input),
+        signal,
+        timeoutMs: this.limits.buildTimeout * 1000,
+      });
+      this.seconds.install = before + (performance.now() - start) / 1000;
+      return value;
+    };
+    const id = assemblyName(content);
+    const { value, folder } = await this.machine.cache.obtain({ name: id, make }, this.scope);
+    this.mounts.addOutput(id, { folder });
+    return { value, input: { kind: "output", id } };
+  }
+
   async inspect<T>(input: Input, question: string, read: (folder: string) => T | Promise<T>): Promise<T> {
     const make = async () => read(await this.mounts.folderOf(input));
     return (await this.machine.cache.obtain({ name: answerName(input, question), make }, this.scope)).value;
@@ -106,10 +134,11 @@ export class TrialExecutor implements Executor {
     const { runner, settings, cores } = this.machine;
     const { timeout, buildTimeout, offline } = this.limits;
     const { signal } = this.scope;
+    const hostPath = INSIDE.image in step.inputs ? undefined : runner.systemPath;
     const execution: Execution = {
       argv: step.command,
       cwd: step.cwd ?? "/tmp",
-      env: { ...step.env, PATH: [step.env.PATH, runner.systemPath].filter(Boolean).join(":") },
+      env: { ...step.env, PATH: [step.env.PATH, hostPath].filter(Boolean).join(":") },
       stdin: step.stdin,
       mounts,
       traps: [...absent.keys()],

@@ -11,6 +11,10 @@ export function entryName({ inputs, ...step }: Step, hostStamp: string | undefin
   return [step.kind, step.label, key].filter(Boolean).join("-");
 }
 
+export function assemblyName(content: string[]): string {
+  return `fetch-${digestOf([CACHE_FORMAT, content])}`;
+}
+
 export function answerName(input: Input, question: string): string {
   return `build-${digestOf([CACHE_FORMAT, keyOfInput(input), question])}`;
 }

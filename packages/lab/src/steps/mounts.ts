@@ -7,6 +7,7 @@ import { digestOf } from "../digest.ts";
 import { copyFolder, writeFiles } from "../disk.ts";
 import type { Repositories } from "../git/repositories.ts";
 import type { AbsentFile, WorkTree } from "../git/work-tree.ts";
+import { INSIDE } from "../layer.ts";
 import type { Scope } from "../scope.ts";
 import { NotHeld } from "./failure.ts";
 import type { Commit, FileSet, Input, Step } from "./step.ts";
@@ -60,7 +61,7 @@ export class Mounts {
       if (input.notInRuns && step.kind === "run") continue;
       for (const { path, why } of await this.#placeholdersIn(input)) absent.set(join(to, path), why);
       if (to === step.output) await this.#copy(input, output);
-      else mounts.push(...(await this.#mount(input, to)));
+      else mounts.push(...(await this.#mount(input, to, INSIDE.image in step.inputs)));
     }
     for (const tree of this.#trees.values()) {
       if (mounts.some(({ from, writable }) => writable && from === tree.files)) tree.markDirty();
@@ -82,9 +83,16 @@ export class Mounts {
     return tree.absent.filter(({ path }) => sizeIn(folder, path) === sizeIn(tree.files, path));
   }
 
-  async #mount(input: Input, to: string): Promise<Mount[]> {
+  async #mount(input: Input, to: string, isInImage: boolean): Promise<Mount[]> {
     const { kind, writable } = input;
-    if (kind === "host" && !input.part && input.path === to && this.from.sees(to) && existsSync(to))
+    if (
+      kind === "host" &&
+      !isInImage &&
+      !input.part &&
+      input.path === to &&
+      this.from.sees(to) &&
+      existsSync(to)
+    )
       return [];
     if (writable && (kind === "files" || kind === "output")) {
       return [{ from: await this.#copy(input, this.#scratch()), to, writable }];

@@ -8,7 +8,7 @@ export interface Step {
   command: string[];
   /** Default: /tmp. */
   cwd?: string;
-  /** The host's PATH is added after the one given here. */
+  /** The host's PATH is added after the one given here, unless an image is the root. */
   env: Record<string, string>;
   /** The file, among its inputs, that is its standard input. */
   stdin?: string;
@@ -96,6 +96,17 @@ export interface Output<T> {
   input: Extract<Input, { kind: "output" }>;
 }
 
+/** What `Executor.assemble` gives the code that fills a folder. */
+export interface Assembly {
+  /** It starts empty. */
+  folder: string;
+  /** Where an input lies on the host, to be read only. */
+  folderOf(input: Input): Promise<string>;
+  signal: AbortSignal;
+  /** The job's limit for one install. */
+  timeoutMs: number;
+}
+
 /** What sources and languages hand their steps to. */
 export interface Executor {
   /** Carries out a fetch or a build, unless its result is cached. A fetch that fails throws `StepFailed`. */
@@ -103,6 +114,12 @@ export interface Executor {
 
   /** Carries out a step, and caches nothing. */
   execute(step: Step): Promise<Executed>;
+
+  /**
+   * Has cubisect's own code fill a folder on the host, where it can use the worker's credentials and make hard links.
+   * The result is cached for good under `content`, which must name all that it depends on.
+   */
+  assemble<T>(content: string[], fill: (assembly: Assembly) => Promise<T>): Promise<Output<T>>;
 
   /** Reads something from an input's files. The answer is cached under the input's key and `question`. */
   inspect<T>(input: Input, question: string, read: (folder: string) => T | Promise<T>): Promise<T>;
@@ -113,6 +130,6 @@ export function stageOf({ kind, isSetup }: Step): Stage {
   return isSetup ? "setup" : "install";
 }
 
-export function partOf(input: Input, path: string): Input {
+export function partOf<Kind extends Input>(input: Kind, path: string): Kind {
   return { ...input, part: input.part ? `${input.part}/${path}` : path };
 }

@@ -16,7 +16,8 @@ export async function build(
   executor: TrialExecutor,
 ): Promise<Output<Build> | undefined> {
   const { build: describe } = language;
-  if (!describe) return undefined;
+  // For a language with packages of its own, the build compiles those, and an image has done that already.
+  if (!describe || (spec.image && language.ecosystem)) return undefined;
   const recipeFor = async (variant: TrialSpec): Promise<Recipe<Build>> => {
     const recipe = await describe(variant, layer, executor);
     const step = { ...recipe.step, label: buildLabel(spec), timed: spec.timed === "build" };

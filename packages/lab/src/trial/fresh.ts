@@ -19,6 +19,7 @@ export function freshExecutor(executor: Executor): Executor {
         INSIDE.checkout in recipe.step.inputs ? { ...recipe, step: freshStep(recipe.step) } : recipe,
       ),
     execute: (step) => executor.execute(step),
+    assemble: (content, fill) => executor.assemble(content, fill),
     inspect: (input, question, read) => executor.inspect(input, question, read),
   };
 }

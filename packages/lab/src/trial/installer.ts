@@ -1,8 +1,10 @@
-import { type Gpu, parsePackage, type SanitizerTool } from "@cubisect/model";
+import { type Gpu, parseImage, parsePackage, required, type SanitizerTool } from "@cubisect/model";
 import type { Lookups } from "../cache/lookups.ts";
 import type { Language } from "../languages/language.ts";
 import { INSIDE, type Layer, stack } from "../layer.ts";
 import { checkoutLayer } from "../sources/checkout.ts";
+import { imageLayer } from "../sources/image/image.ts";
+import { packagesOverImage } from "../sources/image/over-image.ts";
 import { interpreterLayer } from "../sources/interpreter.ts";
 import { isInUse, type RegisteredSource, type Wanted } from "../sources/source.ts";
 import { isToolkitFolder } from "../sources/toolkit/installed.ts";
@@ -29,21 +31,9 @@ export class Installer {
   async install(spec: TrialSpec, executor: Executor): Promise<Layer> {
     const { language, lookups } = this;
     const { repo, commit, patch } = spec.selection;
-    const interpreters = stack(...(await this.#interpreters(spec)));
-    let layer = stack(
-      interpreters,
-      ...(await this.#needs(spec, interpreters)),
-      {
-        needs: language
-          .tools?.(spec)
-          .filter((program) => !this.host.which(program))
-          .map(condaPackageOf),
-        notes: await this.#hiddenTools(spec),
-      },
-      {
-        inputs: { [INSIDE.reproducer]: { kind: "files", files: spec.files, binaryFiles: spec.binaryFiles } },
-      },
-    );
+    let layer = stack(await this.#system(spec, executor), {
+      inputs: { [INSIDE.reproducer]: { kind: "files", files: spec.files, binaryFiles: spec.binaryFiles } },
+    });
     const addPackages = async (after: RegisteredSource["after"]) => {
       for (const [ecosystem, registered] of Object.entries(this.sources)) {
         if (registered.after !== after) continue;
@@ -58,7 +48,10 @@ export class Installer {
       const wanted = { ...spec, commit: { repo, hash: commit, patch }, kind: language.checkout };
       layer = stack(await checkoutLayer(wanted, layer, executor), layer);
     }
-    await addPackages("checkout");
+    if (spec.image) {
+      const wanted = { pypi: this.#wantedOf("pypi", spec), julia: this.#wantedOf("julia", spec) };
+      layer = stack(await packagesOverImage(wanted, layer, executor, lookups), layer);
+    } else await addPackages("checkout");
     return stack(layer, await language.testRunner?.(spec, layer, executor, lookups));
   }
 
@@ -71,6 +64,24 @@ export class Installer {
       executor,
       this.lookups,
     );
+  }
+
+  /** The compilers and interpreters at the bottom: an image's, or else this machine's. */
+  async #system(spec: TrialSpec, executor: Executor): Promise<Partial<Layer>> {
+    if (spec.image) {
+      const { name } = parseImage(spec.image);
+      const tag = required(spec.selection.image, "The image's tag");
+      const linksCuda = !spec.selection.toolkit && this.language.usesHeaders && this.language.toolkit?.(spec);
+      return imageLayer({ name, tag, linksCuda: Boolean(linksCuda) }, executor, this.lookups);
+    }
+    const interpreters = stack(...(await this.#interpreters(spec)));
+    return stack(interpreters, ...(await this.#needs(spec, interpreters)), {
+      needs: this.language
+        .tools?.(spec)
+        .filter((program) => !this.host.which(program))
+        .map(condaPackageOf),
+      notes: await this.#hiddenTools(spec),
+    });
   }
 
   /** The user's shell may find a build tool that the sandbox does not, as after `module load`. */

@@ -21,8 +21,12 @@ const SEARCH_PATH = /^(PATH|CPATH|(LD_)?LIBRARY_PATH|PYTHONPATH|CMAKE_PREFIX_PAT
 export type ProgramInput = (run: Step) => Step;
 
 /** Throws an `InputError` if this machine cannot show the folder of data. */
-export function programInputOf(request: ProgramOptions & HeldFiles, machine: Machine): ProgramInput {
-  const data = request.data === undefined ? undefined : dataAt(request.data, machine);
+export function programInputOf(
+  request: ProgramOptions & HeldFiles & { image?: string },
+  machine: Machine,
+): ProgramInput {
+  const data =
+    request.data === undefined ? undefined : dataAt(request.data, machine, request.image !== undefined);
   const stdin = request.stdin === undefined ? undefined : stdinFrom(request, request.stdin);
   return (run) => {
     const own: Step["env"] = { ...run.env, ...data?.env };
@@ -58,7 +62,11 @@ function stdinFrom(request: HeldFiles, name: string): Pick<Step, "inputs" | "std
  * A service mounts nothing for a submitter. The sandbox shows what its operator lists, and hides what is private
  * within that or behind a link.
  */
-function dataAt(path: string, { runner, settings }: Machine): Pick<Step, "inputs" | "env"> {
+function dataAt(
+  path: string,
+  { runner, settings }: Machine,
+  isInImage: boolean,
+): Pick<Step, "inputs" | "env"> {
   const isShown = runner.sees(path);
   if (settings.repos && !isShown) {
     throw new InputError(
@@ -67,7 +75,8 @@ function dataAt(path: string, { runner, settings }: Machine): Pick<Step, "inputs
   }
   if (!isFolder(path))
     throw new InputError(`--data ${path} is not a folder${settings.repos ? " of this worker" : ""}.`);
-  if (isShown) return { inputs: {}, env: { CUBISECT_DATA: path } };
+  // An image hides the host's system folders, but not those that an operator lists.
+  if (isShown && (settings.repos || !isInImage)) return { inputs: {}, env: { CUBISECT_DATA: path } };
   // No run is cached, so the folder needs no stamp.
   return { inputs: { [DATA]: { kind: "host", path, stamp: "" } }, env: { CUBISECT_DATA: DATA } };
 }

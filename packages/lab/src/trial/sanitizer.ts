@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import type { Gpu, SanitizerTool } from "@cubisect/model";
 import type { Lookups } from "../cache/lookups.ts";
+import { INSIDE } from "../layer.ts";
 import { installPrefix } from "../sources/conda/prefix.ts";
+import { programInImage } from "../sources/image/image.ts";
 import type { Executor, Step } from "../steps/step.ts";
 
 // Without the first, an error that the program handles would be a finding.
@@ -23,7 +25,7 @@ export interface Sanitizing {
   onPath: string | undefined;
 }
 
-/** The same run under compute-sanitizer: the machine's own, which suits its driver, or conda-forge's. */
+/** The same run under compute-sanitizer: the machine's or the image's own, which suits its driver, or conda-forge's. */
 export async function underSanitizer(
   run: Step,
   { tool, gpu, onPath }: Sanitizing,
@@ -37,7 +39,10 @@ export async function underSanitizer(
     withoutProbe: true,
   });
   const folders = [run.env.CUDA_HOME, "/usr/local/cuda"].filter((folder) => folder !== undefined);
-  const own = onPath ?? folders.map((folder) => `${folder}/bin/compute-sanitizer`).find(existsSync);
+  const own =
+    INSIDE.image in run.inputs
+      ? await programInImage(run, "compute-sanitizer", executor)
+      : (onPath ?? folders.map((folder) => `${folder}/bin/compute-sanitizer`).find(existsSync));
   if (own) return under(own);
 
   const specs = ["cuda-sanitizer-api", `cuda-version<=${gpu.cuda}`];

@@ -48,7 +48,7 @@ export async function runTrial(
     const environment: Environment = {
       id: idOf(installed, spec),
       versions: { ...installed.versions, ...built?.versions },
-      arch: spec.selection.toolkit && spec.arch,
+      arch: (spec.selection.toolkit ?? spec.selection.image) && spec.arch,
       command: built?.command,
       program: built?.standalone,
     };

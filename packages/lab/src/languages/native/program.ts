@@ -83,7 +83,7 @@ export async function standaloneDigest(
     flags,
     selection: { packages = {} },
   } = spec;
-  if (!succeeded(ending) || setup) return undefined;
+  if (!succeeded(ending) || setup || spec.image) return undefined;
   const program = await readLeftFile(output, PROGRAM, 2 ** 28);
   const named = program?.toString("latin1").match(/\blib[\w+-]{1,100}\.so\b/g) ?? [];
   const isSystem = (library: string) =>
