@@ -8,6 +8,7 @@ import { bisectMetric } from "./metric/bisect.ts";
 import { runMetric } from "./metric/run.ts";
 import { sweepMetric } from "./metric/sweep.ts";
 import { withNotes } from "./notes.ts";
+import { answerBeyondPath } from "./path-shortcut.ts";
 import { runOnce } from "./run-once.ts";
 import { sweep } from "./sweep/sweep.ts";
 
@@ -20,8 +21,9 @@ export async function investigate(
   options.signal?.throwIfAborted();
   const investigation = new Investigation(request, lab, options);
   try {
-    const plan = await lab.plan();
-    const answer = withTargetNotes(await answerRequest(investigation, plan));
+    const { plan, answer } = await answerBeyondPath(investigation, await lab.plan(), async (one) =>
+      withTargetNotes(await answerRequest(investigation, one)),
+    );
     let verdict = verdictJson(answer.verdict);
     investigation.report({ type: "verdict", verdict });
     for await (const deeper of drill(investigation, plan, answer)) {

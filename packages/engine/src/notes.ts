@@ -34,11 +34,19 @@ export function withNotes(verdict: Verdict, plan: Plan, { request, trials }: Inv
 }
 
 /** Says where a change may hide among commits or releases that the job was not asked to test. */
-function unsearchedNote({ firstParent }: JobRequest, axis: Axis, change: Change): string | undefined {
+function unsearchedNote(
+  { firstParent, skip, path }: JobRequest,
+  axis: Axis,
+  change: Change,
+): string | undefined {
   const [from, to] = [change.from, change.to].map(shortName);
   const newSide = axis.candidates.find(({ id }) => id === change.to);
   if (!newSide) return undefined;
   if (spansLeftOut(axis, change) && !change.commit) {
+    if (axis.kind === "commit" && skip.length + path.length > 0) {
+      const options = [skip.length > 0 && "--skip", path.length > 0 && "--path"].filter(Boolean).join(" or ");
+      return `The change is at one of ${counted(axis, change.suspects.length)}. They were not told apart, because ${options} leaves some of them out.`;
+    }
     const lead =
       axis.kind === "commit" ? `${from} is not a parent of ${to}` : `The list goes from ${from} to ${to}`;
     return `${lead}, so the change is at one of ${counted(axis, change.suspects.length)}. Bisect the range between them to find it.`;

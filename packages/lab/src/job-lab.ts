@@ -31,6 +31,7 @@ import { freshIfPossible } from "./trial/fresh.ts";
 import { Installer } from "./trial/installer.ts";
 import { programInputOf } from "./trial/program-input.ts";
 import { runTrial } from "./trial/trial.ts";
+import { withWorkTreeNamed } from "./work-tree-name.ts";
 
 export interface JobLab extends Lab {
   /** Stops what is still under way, and removes the job's checkouts. */
@@ -94,7 +95,7 @@ export function openLab(
   }
 
   const builds = request.kind === "sweep" ? cores.size : Math.min(cores.size, MAX_USEFUL_BUILDS);
-  return {
+  const lab: JobLab = {
     parallel: builds + (runsProgram(request) ? gpus.list().length : 0),
 
     async plan() {
@@ -164,4 +165,5 @@ export function openLab(
       await jobScope.close();
     },
   };
+  return withWorkTreeNamed(lab, request, repositories.mirror);
 }

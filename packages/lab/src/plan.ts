@@ -15,6 +15,7 @@ import {
   unusedProgramOptions,
 } from "@cubisect/model";
 import type { Lookups } from "./cache/lookups.ts";
+import { touchingPaths, withoutSkipped } from "./git/choice.ts";
 import { commitAxis, resolveCommit } from "./git/history.ts";
 import type { Repositories } from "./git/repositories.ts";
 import type { Language } from "./languages/language.ts";
@@ -86,6 +87,11 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
       [result.pins.commit ?? commits].flat(),
     );
     if (libraries) result.pins.libraries = libraries;
+    const [axis] = result.axes;
+    if (axis?.kind === "commit" && request.path.length > 0) {
+      result.axes[0] = await touchingPaths(mirror, axis, request, notes);
+      if (request.kind === "bisect") result.unfiltered = axis;
+    }
   }
 
   const gpus = request.gpu?.split(",").map((model) => model.trim()) ?? [];
@@ -103,8 +109,9 @@ function dimensionsOf(request: JobRequest, catalogue: Catalogue, notes: string[]
   if (repo && commits) {
     const resolve = async (range: Range = { kind: "span" }) => {
       const mirror = await catalogue.repositories.mirror(repo);
-      if (range.kind !== "pin") return commitAxis(mirror, range, request);
-      return listAxis("commit", [await resolveCommit(mirror, range.value)]);
+      if (range.kind !== "pin")
+        return withoutSkipped(mirror, await commitAxis(mirror, range, request, notes), request.skip, notes);
+      return listAxis("commit", [await resolveCommit(mirror, range.value, notes)]);
     };
     dimensions.push({ range: parseRange(commits), resolve });
   }

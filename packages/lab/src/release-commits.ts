@@ -7,6 +7,7 @@ import {
   type Selection,
   withoutBuildString,
 } from "@cubisect/model";
+import { touchingPaths, withoutSkipped } from "./git/choice.ts";
 import { commitAxis, tagOf } from "./git/history.ts";
 import type { Repositories } from "./git/repositories.ts";
 import type { Layer } from "./layer.ts";
@@ -47,7 +48,8 @@ export async function commitsBetween(
     if (!old || !newer)
       return { reason: `${repo} has no tag for ${old ? to : from}, so its commits were not searched.` };
     const range = { kind: "span", old: `refs/tags/${old}`, new: `refs/tags/${newer}` } as const;
-    const axis = await commitAxis(mirror, range, request);
+    const all = await withoutSkipped(mirror, await commitAxis(mirror, range, request), request.skip, []);
+    const axis = await touchingPaths(mirror, all, request, []);
     const libraries = await projectLibraries(
       request,
       sides.to,

@@ -37,8 +37,8 @@ export interface Candidate {
   /** Positions of its parents, all earlier. Absent: the candidate before it. */
   parents?: number[];
   /**
-   * In a list, the commits or releases between the candidate before it and this one. They are never tested, so
-   * they are suspects whenever this one is.
+   * The commits or releases between its parents and this one that a list, `--skip` or `--path` leaves out. They
+   * are never tested, so they are suspects whenever this one is.
    */
   leftOut?: string[];
 }

@@ -9,6 +9,8 @@ export interface Plan {
   axes: Axis[];
   pins: Selection;
   notes: string[];
+  /** A bisection's axis without `--path`, in case the change lies in a commit that it leaves out. */
+  unfiltered?: Axis;
 }
 
 /** All of a repository that one build depends on. */

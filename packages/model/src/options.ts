@@ -47,11 +47,15 @@ export const JobOptions = z.strictObject({
     .meta(shown("NAME:TAGS", "a container image as the root file system: tags OLD..NEW, a list, or one")),
   registry: place.optional().meta(shown("WHERE", "a Julia registry or Python index in place of the default")),
   repo: place.optional().meta(shown("WHERE", "a git repository: its URL or folder (default: this folder's)")),
-  commits: place.optional().meta(shown("OLD..NEW", "commits of the repository: a range, a list, or one")),
+  commits: place
+    .optional()
+    .meta(shown("OLD..NEW", "a range, a list, or one, of refs, dates such as 2025-01-31, or WORKTREE")),
   firstParent: z
     .boolean()
     .default(false)
     .meta(shown(undefined, "follow only the first parent of each merge")),
+  path: repeatable(text).meta(shown("PATH", "search only the commits that touch it")),
+  skip: repeatable(place).meta(shown("RANGE", "never test these commits; they stay suspects")),
   include: repeatable(place).meta(shown("DIR", "a header folder of the repository")),
   setup: text
     .optional()

@@ -25,6 +25,19 @@ export function parseRange(text: string): Range {
   return { kind: "span", ...(old && { old }), ...(newer && { new: newer }) };
 }
 
+/** Names a checkout's uncommitted changes, wherever a commit can be named. */
+export const WORKTREE = "WORKTREE";
+
+/** The ends of a span, or the values of a list or a pin. */
+export function valuesOf(range: Range): string[] {
+  if (range.kind === "span") return [range.old, range.new].filter((end) => end !== undefined);
+  return range.kind === "list" ? range.values : [range.value];
+}
+
+export function namesWorkTree(commits: string | undefined): boolean {
+  return commits !== undefined && valuesOf(parseRange(commits)).includes(WORKTREE);
+}
+
 export const ECOSYSTEMS = ["conda", "julia", "pypi"] as const;
 export type Ecosystem = (typeof ECOSYSTEMS)[number];
 

@@ -84,6 +84,10 @@ function checkAxes(request: JobRequest): void {
   if (!repo && (request.setup || request.include.length > 0)) {
     throw new InputError("--setup and --include belong to a repository. Add --repo, or use --flags=-I….");
   }
+  if (!repo && request.path.length + request.skip.length > 0) {
+    throw new InputError("--path and --skip choose among commits. Add --commits OLD..NEW.");
+  }
+  for (const range of request.skip) parseRange(range);
   const outside = request.include.find((folder) => /^\/|(^|\/)\.\.(\/|$)/.test(folder));
   if (outside) throw new InputError(`--include ${outside} must be a path within the repository.`);
   if (kind === "bisect" && given.length === 0) {

@@ -39,6 +39,8 @@ export function bothSides(request: JobRequest, { sides }: Change, repro?: string
     flags: request.flags.length > 1 ? [request.flags.join(" ")] : request.flags,
     drill: true,
     firstParent: false,
+    path: [],
+    skip: [],
   };
   return commandLine(sweep, repro);
 }

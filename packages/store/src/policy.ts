@@ -1,10 +1,21 @@
-import { isImageListed, type JobRequest, parseImage, parseRange } from "@cubisect/model";
+import {
+  isImageListed,
+  type JobRequest,
+  namesWorkTree,
+  parseImage,
+  parseRange,
+  valuesOf,
+} from "@cubisect/model";
 import { HttpError } from "./http-error.ts";
 import type { Policy } from "./settings.ts";
+
+const NO_WORKTREE_ON_SERVICE =
+  "cannot see the uncommitted changes that WORKTREE names. Commit and push them, or run the job without --server.";
 
 /** Throws unless the operator allows all that a request asks for. */
 export function enforcePolicy(request: JobRequest, policy: Policy): void {
   const { repo, registry, toolkit, setup } = request;
+  if (namesWorkTree(request.commits)) refuse(NO_WORKTREE_ON_SERVICE);
   if (repo) requireListed(repo, policy.repos, "clone", "CUBISECT_REPOS");
   if (registry) enforceRegistryPolicy(registry, policy);
   for (const folder of toolkitFolders(toolkit)) {
@@ -41,10 +52,7 @@ function refuse(reason: string): never {
 /** The values of `--toolkit` that could be read as folders: all that do not look like a version. */
 function toolkitFolders(toolkit: string | undefined): string[] {
   if (!toolkit) return [];
-  const range = parseRange(toolkit);
-  const values =
-    range.kind === "span" ? [range.old, range.new] : range.kind === "list" ? range.values : [range.value];
-  return values.flatMap((value) => (value && !/^\w[\w.+-]*$/.test(value) ? [value] : []));
+  return valuesOf(parseRange(toolkit)).filter((value) => !/^\w[\w.+-]*$/.test(value));
 }
 
 /** Whether a URL or folder is one of those listed, or lies under one. */

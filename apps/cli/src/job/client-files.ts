@@ -1,5 +1,6 @@
 import { execFile } from "node:child_process";
 import { createReadStream, existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import {
@@ -32,7 +33,7 @@ export async function withClientFiles(
   );
   return {
     ...given,
-    ...(needsRepository && given.repo === undefined && { repo: await currentRepository() }),
+    ...(needsRepository && given.repo === undefined && (await inCurrentRepository(given))),
     ...(read.length > 0 && { attachments: Object.fromEntries(read) }),
   };
 }
@@ -46,6 +47,18 @@ async function base64Of(option: string, name: string): Promise<string> {
   });
   if (bytes.length > MAX_ATTACHED_BYTES) throw new InputError(ATTACHMENTS_TOO_LARGE);
   return bytes.toString("base64");
+}
+
+async function inCurrentRepository({ path }: Options): Promise<Options> {
+  const repo = await currentRepository();
+  return { repo, ...(Array.isArray(path) && { path: path.map((one) => fromTopOf(repo, String(one))) }) };
+}
+
+/** As for git, a path starts at the current folder. One that exists only from the top is taken from there. */
+function fromTopOf(repo: string, path: string): string {
+  const isFromTop =
+    path === "" || path.startsWith(":") || (!existsSync(path) && existsSync(join(repo, path)));
+  return isFromTop ? path : relative(repo, resolve(path)) || ".";
 }
 
 /** The top of the work tree that holds the current folder, or the git folder of a bare repository. */

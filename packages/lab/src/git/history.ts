@@ -5,7 +5,9 @@ import {
   type JobRequest,
   type Range,
   shortName,
+  WORKTREE,
 } from "@cubisect/model";
+import { commitAt, isDate } from "./dates.ts";
 import type { Mirror } from "./mirror.ts";
 import { git, orElse, records } from "./plumbing.ts";
 
@@ -13,12 +15,47 @@ export const MAX_COMMITS = 200_000;
 
 const SHALLOW = "the clone is shallow (git fetch --unshallow gets the rest)";
 
-export async function resolveCommit(mirror: Mirror, ref: string): Promise<string> {
+interface Meaning {
+  /** A date is one of this branch. Default: HEAD. */
+  tip?: string;
+  isOldEnd?: boolean;
+}
+
+/** The commit that a ref, a date or WORKTREE means. Where the user cannot know which that is, a note says so. */
+export async function resolveCommit(
+  mirror: Mirror,
+  ref: string,
+  notes: string[] = [],
+  { tip, isOldEnd = false }: Meaning = {},
+): Promise<string> {
   const commit = await mirror.resolve(ref);
+  if (commit && ref === WORKTREE && !(await mirror.uncommitted())) {
+    notes.push(`The checkout has no uncommitted changes, so ${WORKTREE} is ${shortName(commit)}.`);
+  }
   if (commit) return commit;
-  throw new InputError(
-    `${mirror.repo} has no commit, branch or tag "${ref}". Check the spelling, and fetch it if the clone is shallow.`,
-  );
+  if (!isDate(ref)) {
+    throw new InputError(
+      `${mirror.repo} has no commit, branch or tag "${ref}". Check the spelling, and fetch it if the clone is shallow.`,
+    );
+  }
+  const dated = await commitAt(mirror, tip ?? (await resolveCommit(mirror, "HEAD")), ref, isOldEnd);
+  const about = await git(mirror.gitDir, ["show", "--no-patch", "--format=%cs, %s", dated]);
+  notes.push(`${ref} meant commit ${shortName(dated)} (${about.slice(0, 120)}).`);
+  return dated;
+}
+
+/** An old end's date is one of the new end's branch. */
+export async function resolveSpan(
+  mirror: Mirror,
+  span: Extract<Range, { kind: "span" }>,
+  notes: string[] = [],
+) {
+  const later: string[] = [];
+  const newer = await resolveCommit(mirror, span.new ?? "HEAD", later);
+  const tip = span.new && span.new !== WORKTREE && !isDate(span.new) ? newer : undefined;
+  const old = span.old && (await resolveCommit(mirror, span.old, notes, { tip, isOldEnd: true }));
+  notes.push(...later);
+  return { old, newer };
 }
 
 /** The commits that a span or a list names. */
@@ -26,20 +63,18 @@ export async function commitAxis(
   mirror: Mirror,
   range: Exclude<Range, { kind: "pin" }>,
   { kind, firstParent }: Pick<JobRequest, "kind" | "firstParent">,
+  notes: string[] = [],
 ): Promise<Axis> {
   const axis = { kind: "commit", name: "commit" } as const;
   if (range.kind === "list") {
-    const commits = await Promise.all(range.values.map((ref) => resolveCommit(mirror, ref)));
+    const commits = await Promise.all(range.values.map((ref) => resolveCommit(mirror, ref, notes)));
     const candidates = [...new Set(commits)].map(async (id, position, all) => {
       const before = all[position - 1];
       return before ? { id, leftOut: await leftOutBetween(mirror, before, id) } : { id };
     });
     return { ...axis, candidates: await Promise.all(candidates), oldEnd: 0 };
   }
-  const [old, newer] = await Promise.all([
-    range.old ? resolveCommit(mirror, range.old) : undefined,
-    resolveCommit(mirror, range.new ?? "HEAD"),
-  ]);
+  const { old, newer } = await resolveSpan(mirror, range, notes);
   const isCut = (commits: string[][]) => commits.some(([id]) => id && mirror.shallow.includes(id));
   if (!old) {
     const commits = await list(mirror, firstParent, [newer]);
@@ -48,8 +83,10 @@ export async function commitAxis(
 
   const bases = records(await git(mirror.gitDir, ["merge-base", "--all", old, newer]).catch(orElse("")));
   const given = `${range.old}..${range.new ?? ""}`;
-  if (old === newer)
-    throw new InputError(`Both ends of ${given} are the commit ${shortName(old)}. Widen the range.`);
+  if (old === newer) {
+    const why = range.new === WORKTREE ? ", since nothing is uncommitted" : "";
+    throw new InputError(`Both ends of ${given} are the commit ${shortName(old)}${why}. Widen the range.`);
+  }
   if (bases.length === 0)
     throw new InputError(
       `The ends of ${given} have no history in common. ${mirror.shallow.length > 0 ? `That may be because ${SHALLOW}.` : "Check them."}`,

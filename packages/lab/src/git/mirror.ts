@@ -1,13 +1,14 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { InputError } from "@cubisect/model";
+import { InputError, WORKTREE } from "@cubisect/model";
 import type { Cache } from "../cache/cache.ts";
 import { notHeld } from "../cache/lookups.ts";
 import { digestOf } from "../digest.ts";
 import type { Scope } from "../scope.ts";
 import { Turns } from "../slots.ts";
 import { git, machineErrorIn, orElse, records } from "./plumbing.ts";
+import { commitUncommitted } from "./uncommitted.ts";
 
 const fetches = new Turns();
 
@@ -34,6 +35,7 @@ export type MirrorOf = (repo: string, trusted?: boolean) => Promise<Mirror>;
 /** Our own bare copy of a repository. The original is only ever read. */
 export class Mirror {
   #refreshed: Promise<void> | undefined;
+  #uncommitted: Promise<string | undefined> | undefined;
 
   /** The commits whose parents the repository lacks. */
   readonly shallow: string[];
@@ -42,18 +44,15 @@ export class Mirror {
     readonly repo: string,
     readonly gitDir: string,
     readonly origin: Origin,
-    private readonly offline: boolean,
+    private readonly policy: ClonePolicy,
     private readonly signal: AbortSignal,
+    private readonly scratch: () => string,
   ) {
     this.shallow = shallowIn(gitDir);
   }
 
-  static async open(
-    repo: string,
-    { offline, allows }: ClonePolicy,
-    cache: Cache,
-    scope: Scope,
-  ): Promise<Mirror> {
+  static async open(repo: string, policy: ClonePolicy, cache: Cache, scope: Scope): Promise<Mirror> {
+    const { offline, allows } = policy;
     const { signal } = scope;
     const local = folderOf(repo);
     const origin = local ? await originAt(local, signal) : {};
@@ -83,8 +82,9 @@ export class Mirror {
       repo,
       (await cache.obtain({ name, make }, scope)).folder,
       origin,
-      offline,
+      policy,
       signal,
+      () => cache.scratch(scope),
     );
     if (isCurrent) mirror.#refreshed = Promise.resolve();
     return mirror;
@@ -96,6 +96,7 @@ export class Mirror {
 
   /** What a ref means now, as a full hash. */
   async resolve(ref: string): Promise<string | undefined> {
+    if (ref === WORKTREE) return (await this.uncommitted()) ?? this.resolve("HEAD");
     const argv = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`];
     const local = folderOf(this.repo);
     // Only a user's own checkout knows its HEAD and its reflog.
@@ -107,6 +108,24 @@ export class Mirror {
     const find = (name: string) =>
       git(this.gitDir, [...argv.slice(0, -1), `${name}^{commit}`]).catch(orElse(undefined));
     return (await find(ref)) ?? find(ref.replace(/^origin\//, ""));
+  }
+
+  /** A commit of the checkout's uncommitted changes, if it has any. They are read once, so the user can edit on. */
+  uncommitted(): Promise<string | undefined> {
+    const read = async () => {
+      const folder = folderOf(this.repo);
+      // What an operator has not committed is not for submitters to read.
+      if (!folder || this.policy.allows) {
+        throw new InputError(
+          `${WORKTREE} is the uncommitted changes of your own checkout. Give its folder as --repo.`,
+        );
+      }
+      const head = await this.resolve("HEAD");
+      if (!head) throw new InputError(`${this.repo} has no commit yet.`);
+      return commitUncommitted({ folder, head, gitDir: this.gitDir }, join(this.scratch(), "index"));
+    };
+    this.#uncommitted ??= read();
+    return this.#uncommitted;
   }
 
   /** Fetches a commit if the mirror lacks it. Says whether it is there now. */
@@ -130,7 +149,7 @@ export class Mirror {
     const { promisor } = this.origin;
     const fetch = async () => {
       // A partial clone can hand over only the commits that were made in it.
-      if (promisor && !this.offline)
+      if (promisor && !this.policy.offline)
         await this.#fetch(["--force", "--end-of-options", promisor, "refs/heads/*:refs/promisor/*"]);
       await this.#fetch(["--prune", "--force", "origin"]);
     };
@@ -141,7 +160,7 @@ export class Mirror {
   }
 
   async #fetch(argv: string[]): Promise<void> {
-    if (!folderOf(this.repo) && (this.offline || !isRemote(this.repo))) return;
+    if (!folderOf(this.repo) && (this.policy.offline || !isRemote(this.repo))) return;
     const fetcher = await porcelain(this.gitDir, this.signal);
     const fetch = () => fetcher.raw(["fetch", "--no-recurse-submodules", ...argv]);
     // Another process may be holding the lock of a ref.

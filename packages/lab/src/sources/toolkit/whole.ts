@@ -21,7 +21,7 @@ link() {
 }
 mkdir -p bin lib/stubs targets
 cp "$root/bin/nvcc" bin
-printf '#!/bin/sh\necho "$CUDAARCHS" | tr -d af\n' > bin/__nvcc_device_query
+printf '#!/bin/sh\necho "$CUDAARCHS" | tr -cd 0-9\n' > bin/__nvcc_device_query
 chmod +x bin/__nvcc_device_query
 link bin "$root/bin"
 link include "$include"
