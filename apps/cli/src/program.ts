@@ -16,6 +16,7 @@ const EXAMPLES = `
 Examples:
   cubisect bisect repro.cu --toolkit 12.0..13.2
   cubisect bisect repro.cu --repo ~/cccl --commits v2.2.0..v2.3.0
+  cubisect bisect --commits v1.4..main --test sort_by_key
   cubisect bisect mwe.jl --package julia:CUDA@5.7..5.8 --flags=--check-bounds=no
   cubisect sweep kernel.cu --toolkit 12.0..13.2 --metric kernel-time`;
 
@@ -30,7 +31,12 @@ export function buildProgram(): Command {
     .exitOverride();
 
   for (const [kind, description] of JOBS) {
-    const command = addJobOptions(program.command(kind).description(description).argument("<REPRO>", REPRO))
+    const command = addJobOptions(
+      program
+        .command(kind)
+        .description(description)
+        .argument("[REPRO]", `${REPRO}; --test, --run and --build need none`),
+    )
       .option("--server <URL>", "submit to a service, and follow the job there")
       .option("--json", "print the job as JSON")
       .action(async (repro, options) => {

@@ -102,6 +102,7 @@ export function queuedLab(job: LedJob): Lab {
     built: (...args) => withRetries(() => local.built(...args)),
     alike: (...args) => withRetries(() => local.alike(...args)),
     commitsBetween: (...args) => withRetries(() => local.commitsBetween(...args)),
+    canCheckOut: (...args) => withRetries(() => local.canCheckOut(...args)),
     describe: (...args) => withRetries(() => local.describe(...args)),
     hunks: (...args) => withRetries(() => local.hunks(...args)),
   };

@@ -1,6 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Footprint, JobRequest, Lab, Progress, Trial } from "@cubisect/model";
+import {
+  type Footprint,
+  type JobRequest,
+  type Lab,
+  type Progress,
+  type Trial,
+  usesBuildTrees,
+} from "@cubisect/model";
 import type { Criterion } from "./failure/criterion.ts";
+import { usefulTrials } from "./parallel.ts";
 
 export interface InvestigationOptions {
   /** The stored trials of an interrupted job. They count as evidence, and are not run again. */
@@ -27,6 +35,7 @@ export class Investigation {
   readonly #deadline?: NodeJS.Timeout;
   #toReplay: Trial[];
   #lastNumber: number;
+  #load = 1;
 
   constructor(
     readonly request: JobRequest,
@@ -44,6 +53,11 @@ export class Investigation {
   /** Every finished trial, by number. */
   get trials(): Trial[] {
     return [...this.#trials.values()].sort((a, b) => a.number - b.number);
+  }
+
+  /** How many trials to have under way. A project's build may use all of a machine's cores by itself. */
+  get parallel(): number {
+    return usesBuildTrees(this.request) ? usefulTrials(this.lab.parallel, this.#load) : this.lab.parallel;
   }
 
   /** How many more trials the budget allows. */
@@ -88,7 +102,8 @@ export class Investigation {
       const { observation, footprint } = await running;
       // What a trial saw while it was being killed is no evidence.
       stop.signal.throwIfAborted();
-      const { metrics } = observation;
+      const { metrics, load } = observation;
+      this.#load = load ?? this.#load;
       const trial = { number, ...experiment, ...criterion.judge(observation), metrics, observation };
       return { trial: this.#keep(trial), footprint };
     } catch (error) {

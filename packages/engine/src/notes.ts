@@ -12,10 +12,12 @@ import { isFailure } from "./failure/outcome.ts";
 import { showsReportedError } from "./failure/reported.ts";
 import type { Investigation } from "./investigation.ts";
 import { metricNotes } from "./metric/notes.ts";
+import { patchNotes } from "./patch-notes.ts";
 
 /** Adds what the lab had to say, and a warning if the failure found is not the one that was reported. */
 export function withNotes(verdict: Verdict, plan: Plan, { request, trials }: Investigation): Verdict {
   const notes = [
+    ...patchNotes(request, verdict.changes, trials),
     ...verdict.notes,
     ...plan.axes.flatMap((axis) =>
       verdict.changes.flatMap((change) => unsearchedNote(request, axis, change) ?? []),

@@ -3,6 +3,7 @@ import { failing, sentence } from "@cubisect/wording";
 import { type Answer, criterionFor, failureOf, learn } from "./failure/criterion.ts";
 import type { Investigation } from "./investigation.ts";
 import { experimentFor } from "./order.ts";
+import { refuseBadCommands } from "./project-checks.ts";
 import { inconclusive } from "./wording.ts";
 
 /** Makes one trial. There is no target failure, so any failure counts. */
@@ -16,6 +17,7 @@ export async function runOnce(investigation: Investigation, selection: Selection
   );
   if (!tested) return { verdict: inconclusive(`The trial did not end within ${investigation.spent}`) };
 
+  refuseBadCommands(request, undefined, [tested.trial]);
   const { outcome, reason, observation } = tested.trial;
   const where = pinned ? ` with ${shortName(pinned)}` : "";
   if (outcome === "untestable") return { verdict: inconclusive(`It cannot be tested${where}: ${reason}`) };

@@ -4,6 +4,7 @@ import {
   type Inspection,
   isPtx,
   type JobRequest,
+  needsNoReproducer,
   parseImage,
   parsePackage,
   parseRange,
@@ -18,13 +19,24 @@ type Options = Record<string, unknown>;
 
 const CRITERIA = ["match", "outputChanges", "sanitize", "metric", "buildOnly"];
 
+/** What is read where no reproducer is given. */
+export const NOTHING_READ: Inspection = {
+  reproducers: [],
+  options: {},
+  missing: [
+    "Give a reproducer, or the project's own test with --test, or its commands with --build and --run.",
+  ],
+  notes: [],
+};
+
 /**
  * Makes a job of what was read and what the user gave, which wins. `defaults` fill in what neither says.
  * Asks for whatever is still missing.
  */
 export function requestFrom(inspection: Inspection, given: Options, defaults: Options = {}): JobRequest {
   const { reproducer: choice, ...options } = stated(given);
-  const chosen = choose(inspection, choice ?? 1);
+  const isAlone = inspection.reproducers.length === 0 && needsNoReproducer(options);
+  const chosen: Reproducer = isAlone ? { files: {}, flags: "" } : choose(inspection, choice ?? 1);
   const { files, binaryFiles, flags, lacks, reportedError = inspection.reportedError } = chosen;
   if (lacks && !options.repo && !options.flags) {
     throw new InputError(

@@ -7,6 +7,7 @@ import {
   required,
   runsProgram,
   select,
+  usesBuildTrees,
 } from "@cubisect/model";
 import { Lookups } from "./cache/lookups.ts";
 import { digestOf } from "./digest.ts";
@@ -14,12 +15,16 @@ import { writeFiles } from "./disk.ts";
 import { alikeParents, edgesOf } from "./git/alike.ts";
 import { describeCommit } from "./git/history.ts";
 import { Repositories } from "./git/repositories.ts";
+import { withOverlay, withPatchFacts } from "./overlay.ts";
 import { plan } from "./plan.ts";
+import { withProjectTest } from "./project/commands.ts";
+import { openProject, ProjectTrial } from "./project/project.ts";
 import type { Registries } from "./registries.ts";
 import { commitsBetween } from "./release-commits.ts";
 import { Scope } from "./scope.ts";
-import { type OwnedRequest, specOf } from "./spec.ts";
+import { commitOf, type OwnedRequest, specOf } from "./spec.ts";
 import { type Machine, TrialExecutor } from "./steps/executor.ts";
+import { StepFailed } from "./steps/failure.ts";
 import type { Gpus } from "./steps/gpus.ts";
 import { Host } from "./steps/host.ts";
 import { digestOfFiles, labelsIn } from "./steps/key.ts";
@@ -51,7 +56,7 @@ export function openLab(
   const { settings, runner, cache, cores } = machine;
   const { sources, languages } = registries;
   const entry = entryOf(request);
-  const language = required(languages[entry.language], "The language");
+  const language = withProjectTest(required(languages[entry.language], "The language"), request);
   const closing = new AbortController();
   const jobScope = new Scope(closing.signal);
   const lookups = new Lookups(settings.home, request.offline);
@@ -76,6 +81,10 @@ export function openLab(
     hasSandbox: settings.sandbox,
   };
 
+  const project = usesBuildTrees(request)
+    ? openProject(request, machine, { host, repositories }, jobScope)
+    : undefined;
+
   const firstGpus = new Map<string | undefined, Gpu | undefined>();
   const gpuFor = (wanted: string | undefined) => {
     if (!firstGpus.has(wanted)) firstGpus.set(wanted, gpus.first(wanted));
@@ -86,10 +95,13 @@ export function openLab(
 
   const underWay = new Set<Promise<unknown>>();
   /** What the executor holds, such as cache entries and checkouts, is released when the work ends. */
-  function withExecutor<T>(signal: AbortSignal, work: (executor: TrialExecutor) => Promise<T>): Promise<T> {
+  function withExecutor<T>(
+    signal: AbortSignal,
+    work: (executor: TrialExecutor, scope: Scope) => Promise<T>,
+  ): Promise<T> {
     const scope = new Scope(signal);
     const executor = new TrialExecutor(machine, request, results, new Mounts(folderSources, scope), scope);
-    const done = work(executor).finally(() => scope.close());
+    const done = work(executor, scope).finally(() => scope.close());
     underWay.add(done);
     return done.finally(() => underWay.delete(done));
   }
@@ -106,7 +118,7 @@ export function openLab(
         repositories,
         gpu: gpuFor(request.gpu),
       });
-      return { ...planned, notes: [...entry.notes, ...planned.notes] };
+      return withOverlay({ ...planned, notes: [...entry.notes, ...planned.notes] }, request, repositories);
     },
 
     async trial(order, cancelled) {
@@ -122,9 +134,21 @@ export function openLab(
       const withInput = await lookups.once("program input", async () => programInputOf(request, machine));
       const attempt = (one: Order) => {
         const trial = { spec: specFor(one), language, options: request, withInput, gpu };
-        return withExecutor(signal, (executor) =>
-          runTrial(trial, installer, executor, gpus.turn(need, signal)),
-        );
+        return withExecutor(signal, async (executor, scope) => {
+          const own = project && new ProjectTrial(project, executor, scope);
+          const result = await runTrial(
+            { ...trial, project: own },
+            installer,
+            executor,
+            gpus.turn(need, signal),
+          );
+          return withPatchFacts(
+            (await own?.describe(result)) ?? result,
+            trial.spec.commit,
+            request,
+            repositories,
+          );
+        });
       };
       return order.fresh && request.offline ? freshIfPossible(order, attempt) : attempt(order);
     },
@@ -151,6 +175,15 @@ export function openLab(
         install: (selection) =>
           withExecutor(closing.signal, (executor) => installer.install(specFor({ selection }), executor)),
       }),
+
+    canCheckOut: (selection) =>
+      repositories.treeOf(required(commitOf(selection, request), "The commit")).then(
+        () => true,
+        (error) => {
+          if (error instanceof StepFailed) return false;
+          throw error;
+        },
+      ),
 
     describe: async (repo, commit) => describeCommit(await repositories.mirror(repo), commit),
 

@@ -1,12 +1,15 @@
 import {
+  attachedFile,
   type Entry,
   type Gpu,
   type JobRequest,
   metricNamed,
   type Order,
+  required,
   type Selection,
   splitFlags,
 } from "@cubisect/model";
+import type { Commit } from "./steps/step.ts";
 
 export interface OwnedRequest {
   request: JobRequest;
@@ -21,9 +24,21 @@ export interface TrialSpec
     Pick<JobRequest, "image">,
     Pick<
       JobRequest,
-      "files" | "binaryFiles" | "include" | "setup" | "registry" | "package" | "compiler" | "env" | "args"
+      | "files"
+      | "binaryFiles"
+      | "include"
+      | "setup"
+      | "build"
+      | "run"
+      | "test"
+      | "registry"
+      | "package"
+      | "compiler"
+      | "env"
+      | "args"
     > {
   entry: Pick<Entry, "file" | "scripts" | "tests">;
+  commit?: Commit;
   flags: string[];
   arch: string;
   /** The newest CUDA version that the driver runs, if there is a GPU. */
@@ -43,7 +58,7 @@ export function specOf(
   order: Order,
   gpu: Gpu | undefined,
 ): TrialSpec {
-  const { binaryFiles, include, setup, registry } = request;
+  const { binaryFiles, include, setup, build, run, test, registry } = request;
   const metric = request.metric ? metricNamed(request.metric) : undefined;
   return {
     ...order,
@@ -53,6 +68,10 @@ export function specOf(
     entry: { file, scripts, tests },
     include,
     setup,
+    build,
+    run,
+    test,
+    commit: commitOf(order.selection, request),
     registry,
     image: request.image,
     package: request.package,
@@ -64,6 +83,27 @@ export function specOf(
     arch: request.arch ?? gpu?.arch ?? ARCH_WITHOUT_GPU,
     driverCuda: gpu?.cuda,
     timed: metric?.exclusive === "machine" ? metric.stage : undefined,
+  };
+}
+
+/** The patches of `--patch`, in Base64. */
+export function patchesOf(request: JobRequest): string[] {
+  return request.patch.map((name) =>
+    Buffer.from(required(attachedFile(request, name), "A patch")).toString("base64"),
+  );
+}
+
+export function commitOf(
+  { repo, commit, patch, taken = [] }: Selection,
+  request: JobRequest,
+): Commit | undefined {
+  if (!repo || !commit) return undefined;
+  const patches = patchesOf(request);
+  return {
+    repo,
+    hash: commit,
+    patch,
+    ...(taken.length + patches.length > 0 && { overlay: { taken, patches } }),
   };
 }
 

@@ -4,7 +4,7 @@ import { flagOf, type JobOptions } from "./options.ts";
 import type { Files } from "./reproducer.ts";
 
 /** The options that name files of the client. A request carries those files as its `attachments`. */
-export const FILE_OPTIONS = ["stdin"] as const satisfies (keyof JobOptions)[];
+export const FILE_OPTIONS = ["stdin", "patch"] as const satisfies (keyof JobOptions)[];
 type FileOption = (typeof FILE_OPTIONS)[number];
 
 export const MAX_ATTACHED_BYTES = 12 * 2 ** 20;

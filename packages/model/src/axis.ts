@@ -26,6 +26,8 @@ export const Selection = z.object({
     .optional(),
   /** Set where a project's own build gets the toolkit whole: the packages of the libraries that it uses. */
   libraries: z.array(z.string()).optional(),
+  /** The files or folders of other commits that `--take` lays over `commit`. */
+  taken: z.array(z.object({ commit: z.string(), path: z.string() })).optional(),
   /** These components come from another toolkit. */
   mix: z.object({ toolkit: z.string(), components: z.array(Component) }).optional(),
 });

@@ -40,7 +40,7 @@ function fieldsOf(finding: ChangeFinding): Partial<Change> {
     case "hunks":
       return { hunks: finding.hunks, hunkCount: finding.total, hunksMinimal: finding.minimal };
     case "revert":
-      return { revertCures: finding.cures };
+      return { revertCures: finding.cures, ...(finding.at && { revertedAt: finding.at }) };
   }
 }
 
@@ -69,5 +69,6 @@ function* findingsIn(json: Change): Generator<ChangeFinding> {
     const { hunkCount = hunks.length, hunksMinimal = true } = json;
     yield { kind: "hunks", hunks, total: hunkCount, minimal: hunksMinimal };
   }
-  if (json.revertCures !== undefined) yield { kind: "revert", cures: json.revertCures };
+  if (json.revertCures !== undefined)
+    yield { kind: "revert", cures: json.revertCures, ...(json.revertedAt && { at: json.revertedAt }) };
 }

@@ -26,8 +26,8 @@ export type ChangeFinding =
   | { kind: "commit-suspects"; hashes: string[] }
   /** Of the commit's `total` hunks, these are enough. They are not `minimal` if the budget ended first. */
   | { kind: "hunks"; hunks: Hunk[]; total: number; minimal: boolean }
-  /** Whether reverting those hunks on the new end brings the old behaviour back. */
-  | { kind: "revert"; cures: boolean };
+  /** Whether reverting them on the new end brings the old behaviour back. `at` is the commit that stood in for it. */
+  | { kind: "revert"; cures: boolean; at?: string };
 
 export type FindingOf<Kind extends ChangeFinding["kind"]> = Extract<ChangeFinding, { kind: Kind }>;
 

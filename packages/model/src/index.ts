@@ -14,6 +14,7 @@ export { SanitizerReport as Finding } from "./observation.ts";
 export * from "./options.ts";
 export * from "./pattern.ts";
 export * from "./program-input.ts";
+export * from "./project.ts";
 export * from "./range.ts";
 export * from "./reproducer.ts";
 export * from "./request.ts";

@@ -55,6 +55,9 @@ export interface Lab {
     sides: { from: Selection; to: Selection },
   ): Promise<{ axis: Axis; pins: Selection } | { reason: string }>;
 
+  /** Whether the hunks that a selection applies or reverts fit its commit. It costs no trial. */
+  canCheckOut(selection: Selection): Promise<boolean>;
+
   describe(repo: string, commit: string): Promise<CommitInfo>;
 
   /** Every hunk of the diff between two commits. */

@@ -154,6 +154,14 @@ export const Observation = z.object({
   step: z.string().optional(),
   /** The build was stopped after the step that the order named, and had not failed by then. */
   stoppedEarly: z.boolean().optional(),
+  /** The project was built in a tree that had been built at other commits. */
+  reusedTree: z.boolean().optional(),
+  /** The share of its machine's cores that a project's build and run kept busy. */
+  load: z.number().optional(),
+  /** Set where the candidate lacks the test of `--test`: the tests whose names are most like it. */
+  nearestTests: z.array(z.string()).optional(),
+  /** Each `--patch`, and whether it applied to this candidate. */
+  patches: z.array(z.object({ name: z.string(), applied: z.boolean() })).optional(),
   /** Long output keeps its start and its end. */
   stdout: z.string(),
   stderr: z.string(),

@@ -57,9 +57,14 @@ export const JobOptions = z.strictObject({
   path: repeatable(text).meta(shown("PATH", "search only the commits that touch it")),
   skip: repeatable(place).meta(shown("RANGE", "never test these commits; they stay suspects")),
   include: repeatable(place).meta(shown("DIR", "a header folder of the repository")),
-  setup: text
+  setup: text.optional().meta(shown("COMMAND", "a step that prepares each candidate, with a network")),
+  build: text
     .optional()
-    .meta(shown("COMMAND", "the repository's own build step, run once for each candidate")),
+    .meta(shown("COMMAND", "the project's build, in a tree that is reused, with no network")),
+  run: text.optional().meta(shown("COMMAND", "the test, in that tree, by the rules of git bisect run")),
+  test: place.optional().meta(shown("NAME", "one of the project's tests: a CTest name or a pytest id")),
+  take: repeatable(place).meta(shown("REF:PATH", "a file or folder of REF, to lay over every candidate")),
+  patch: repeatable(text).meta(shown("FILE", "a patch for every candidate that it applies to")),
   language: Language.optional().meta(
     shown("NAME", "the reproducer's language, where its file names don't tell"),
   ),

@@ -60,6 +60,15 @@ export const Files = z
   .describe("The reproducer: each file's relative path and its text");
 export type Files = Record<string, string>;
 
+export const OptionalFiles = z
+  .record(z.string(), z.string())
+  .superRefine((files, context) => {
+    const message = Object.keys(files).length > 0 && faultOfFiles(files);
+    if (message) context.addIssue({ code: "custom", message });
+  })
+  .default({})
+  .describe(`${Files.description}. With \`build\`, \`run\` or \`test\` there may be none`);
+
 export const BinaryFiles = z
   .record(z.string(), z.base64("must be Base64, with no line breaks"))
   .describe(

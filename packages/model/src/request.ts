@@ -7,15 +7,16 @@ import { parseImage } from "./image.ts";
 import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
 import { checkProgramOptions } from "./program-input.ts";
+import { checkProjectOptions } from "./project.ts";
 import { parsePackage, parseRange } from "./range.ts";
-import { BinaryFiles, Files, faultOfFiles, isPtx } from "./reproducer.ts";
+import { BinaryFiles, faultOfFiles, isPtx, OptionalFiles } from "./reproducer.ts";
 
 export const JobKind = z.enum(["bisect", "sweep", "run"]);
 export type JobKind = z.infer<typeof JobKind>;
 
 export const JobRequest = JobOptions.extend({
   kind: JobKind.default("bisect"),
-  files: Files,
+  files: OptionalFiles,
   binaryFiles: BinaryFiles.optional(),
   attachments: Attachments.optional(),
   reportedError: z.string().max(2000).optional().describe("The error that the bug report quotes"),
@@ -29,6 +30,10 @@ export function parseRequest(input: unknown): JobRequest {
   const request = parsed.data;
   const fault = request.binaryFiles && faultOfFiles(request.files, request.binaryFiles);
   if (fault) throw new InputError(fault);
+  // With nothing to run, it is the build that is judged.
+  if (request.build && !request.run && !request.test && Object.keys(request.files).length === 0)
+    request.buildOnly = true;
+  checkProjectOptions(request);
   checkCompiler(request, entryOf(request));
   for (const pattern of [request.match, request.kernel]) if (pattern) compilePattern(pattern);
   for (const flags of request.flags) splitFlags(flags);

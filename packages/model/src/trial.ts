@@ -19,6 +19,8 @@ export const Order = z.object({
   sanitize: SanitizerTool.optional(),
   /** Set up and build anew, to show what differs between two builds. Offline, a lab may be unable to. */
   fresh: z.boolean().optional(),
+  /** A project may be built in a tree that has been built at other commits. */
+  reuse: z.boolean().optional(),
 });
 export type Order = z.infer<typeof Order>;
 

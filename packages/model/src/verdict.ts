@@ -82,6 +82,8 @@ export const Change = z.object({
   hunksMinimal: z.boolean().optional(),
   /** Whether reverting the hunks on the new end brings the old behaviour back. */
   revertCures: z.boolean().optional(),
+  /** Where that could not be judged on the new end: the newest commit on which it could. */
+  revertedAt: z.string().optional(),
   component: Component.optional(),
   /** The narrowest group, where no single component could be named. */
   components: z.array(Component).optional(),

@@ -17,7 +17,7 @@ export function commandLine(request: JobRequest, repro = placeOf(request)): stri
   const options = Object.keys(JobOptions.shape).flatMap((name) =>
     given[name] === DEFAULTS[name] ? [] : [given[name]].flat().map((value) => optionOf(name, value)),
   );
-  return ["cubisect", request.kind, quote(repro), ...options].join(" ");
+  return ["cubisect", request.kind, ...(repro ? [quote(repro)] : []), ...options].join(" ");
 }
 
 /** One command that shows both sides of a change. */
@@ -45,8 +45,8 @@ export function bothSides(request: JobRequest, { sides }: Change, repro?: string
   return commandLine(sweep, repro);
 }
 
-function placeOf({ files, binaryFiles }: JobRequest): string {
-  const [only = ".", another] = Object.keys({ ...files, ...binaryFiles });
+function placeOf({ files, binaryFiles }: JobRequest): string | undefined {
+  const [only, another] = Object.keys({ ...files, ...binaryFiles });
   return another ? "." : only;
 }
 

@@ -7,6 +7,7 @@ import {
   type MovedDependency,
   type MovedKernel,
   type StoredChange,
+  shortName,
 } from "@cubisect/model";
 import type { Fact, Phrase, Span } from "./document.ts";
 import { formatSeconds } from "./figures.ts";
@@ -135,7 +136,9 @@ function hunksFact({ hunks, total, minimal }: FindingOf<"hunks">, revert?: Findi
     remarks: [
       ...(minimal ? [] : ["Fewer may do: raise --drill-trials."]),
       ...(revert
-        ? [`Reverting ${them} on the new end ${revert.cures ? "undoes" : "does not undo"} the change.`]
+        ? [
+            `Reverting ${them} on ${revert.at ? `${shortName(revert.at)}, the newest commit where that could be judged,` : "the new end"} ${revert.cures ? "undoes" : "does not undo"} the change.`,
+          ]
         : []),
     ],
     diff: hunks,

@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { inspectPath, requestFrom } from "@cubisect/intake";
+import { inspectPath, NOTHING_READ, requestFrom } from "@cubisect/intake";
 import { InputError, type Job } from "@cubisect/model";
 import { matrixCsv, printable, terminalText } from "@cubisect/report";
 import { hasColour } from "../colour.ts";
@@ -16,12 +16,12 @@ interface OutputOptions {
 
 /** `bisect`, `sweep` and `run`: from the command line to the printed answer. */
 export async function runJob(
-  repro: string,
+  repro: string | undefined,
   options: Record<string, unknown>,
   output: OutputOptions,
 ): Promise<void> {
   const { server, json, csv } = output;
-  const inspection = await inspectPath(repro);
+  const inspection = repro === undefined ? NOTHING_READ : await inspectPath(repro);
   const request = withAbsolutePaths(requestFrom(inspection, await withClientFiles(options, inspection)));
   // The CSV's path is checked first, so that a sweep of hours does not end on a mistyped path.
   if (csv) await save(csv, "", "a");

@@ -26,6 +26,7 @@ export async function bisect(
     if (!spent || state.isSettled) return state;
     // What is left of the range is told from the candidates' own trials.
     range.stopSkipping();
+    range.isReusing = false;
     return { ...failureState(range, [], given, probes), spent };
   };
   let state = await searchOn();

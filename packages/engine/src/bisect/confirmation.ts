@@ -1,4 +1,4 @@
-// The search may rest on skipped commits, shared runs and shortened builds. A verdict rests on the runs named here.
+// The search may rest on skipped commits, shared runs, shortened builds and reused trees. A verdict rests on the runs named here.
 
 import {
   type Advice,
@@ -15,6 +15,7 @@ import { isFailing } from "../failure/entry.ts";
 import { hasMembers, withMoreThanOldest } from "../failure/member.ts";
 import { isEvidence } from "../failure/outcome.ts";
 import type { Entry } from "../failure/target.ts";
+import { isReused } from "./reuse.ts";
 import { runsIn } from "./tallies.ts";
 
 /** What has been found so far, and the trials behind it in the order in which they ended. */
@@ -34,9 +35,11 @@ const LOOSER = 5;
 /** A side is given up after this many runs in a row without evidence. */
 const MOST_MISSES = 5;
 
-/** The trials of this very candidate, built in full. */
+/** The trials of this very candidate, built in full and in a clean tree. */
 export function ownEntries(counted: Entry[], position: number): Entry[] {
-  return counted.filter((entry) => entry.position === position && !entry.trial.observation.stoppedEarly);
+  return counted.filter(
+    (entry) => entry.position === position && !entry.trial.observation.stoppedEarly && !isReused(entry),
+  );
 }
 
 /** Whether this very candidate has passed or failed. */
@@ -54,7 +57,13 @@ export function sidesOf(range: SearchRange, boundary: Boundary): { good: number;
 export function unbuiltSides({ range, counted }: Findings, boundary: Boundary): number[] {
   const { from, to } = range.positionsOf(boundary);
   const parents = boundary.suspects.length === 1 ? range.grouping.history.parentsOf(to) : [];
-  return [...new Set([from, to, ...parents])].filter((at) => ownEntries(counted, at).length === 0);
+  // A suspect that gave no evidence in a reused tree may give some in a clean one.
+  const reused = counted.filter(
+    (entry) => isReused(entry) && boundary.suspects.includes(range.groups.of(entry.position)),
+  );
+  return [...new Set([from, to, ...parents, ...reused.map(({ position }) => position)])].filter(
+    (at) => ownEntries(counted, at).length === 0,
+  );
 }
 
 /**
@@ -120,14 +129,14 @@ export function backgroundChecks(
   seconds: { build: number; run: number },
 ): number[] {
   if (certain || advice.rates) return [];
-  const { request, lab } = range.investigation;
+  const { request, parallel } = range.investigation;
   const { good } = sidesOf(range, boundary);
   const own = ownEntries(counted, good);
   const enough = passesToRuleOut(BACKGROUND_RATE, request.confidence);
   const isQuick = seconds.build === 0 && enough * seconds.run <= SECONDS.steady;
   const affordable = isFlaky(boundary.runs) ? SECONDS.flaky / seconds.run : isQuick ? enough : 0;
   const missing = isStuck(own) ? 0 : Math.floor(Math.min(enough, affordable)) - runsIn(own).passes;
-  return Array.from({ length: Math.min(missing, lab.parallel) }, () => good);
+  return Array.from({ length: Math.min(missing, parallel) }, () => good);
 }
 
 /**
@@ -147,11 +156,11 @@ export function secondFailureChecks(
     );
   const inOrder = sort(counted.filter(isFailing), ({ position }) => position);
   if (!hasOtherTests && withMoreThanOldest(inOrder, usual).length === 0) return [];
-  const { request, lab } = range.investigation;
+  const { request, parallel } = range.investigation;
   const own = ownEntries(counted, ends.newer);
   const enough = Math.min(passesToRuleOut(BACKGROUND_RATE, request.confidence), SECONDS.flaky / seconds.run);
   const missing = isStuck(own) ? 0 : Math.floor(enough) - own.length;
-  return Array.from({ length: Math.min(missing, lab.parallel) }, () => ends.newer);
+  return Array.from({ length: Math.min(missing, parallel) }, () => ends.newer);
 }
 
 export function isFlaky({ passes }: Runs): boolean {

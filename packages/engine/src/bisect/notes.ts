@@ -12,6 +12,7 @@ export function notesOf(state: FailureState, changeCount: number): string[] {
     endNote(state, "new"),
     otherFailuresNote(state),
     ...state.range.skippedNotes(),
+    reuseNote(state),
     branchNote(state),
     changeCount === 1 ? laterOutputNote(state) : undefined,
   ].flatMap((note) => (note ? sentence(note) : []));
@@ -42,6 +43,11 @@ function otherFailuresNote({ range: { axis }, trialsOf, evidence }: FailureState
   if (!first) return undefined;
   const more = others.length > 0 ? ` and ${others.length} more` : "";
   return `Another failure, at ${named(axis, first.candidate)}${more}, was not counted as evidence: ${first.reason}`;
+}
+
+function reuseNote({ range: { axis, misledAt } }: FailureState) {
+  if (!misledAt) return undefined;
+  return `At ${named(axis, misledAt)}, an incremental build and a clean one gave different results, so the search went on with clean builds. The project's build may be missing a dependency, or the test may be flaky`;
 }
 
 function branchNote({ range, evidence, advice }: FailureState) {

@@ -7,6 +7,7 @@ import { criterionFor, isCertain, type Target } from "../failure/criterion.ts";
 import { type Entry, targetFailure, withNoiseOf } from "../failure/target.ts";
 import { unbuiltSides } from "./confirmation.ts";
 import { type FinalChecks, finalChecks, reasonToStop } from "./final-checks.ts";
+import { isReused, misleadingTrial } from "./reuse.ts";
 import { lastBuilds, memberToTest } from "./steering.ts";
 import { costsOf, deservesRetry, disagree, isPartlyTestable, showsFlakiness, talliesOf } from "./tallies.ts";
 import { candidateOfBurst } from "./timing.ts";
@@ -42,16 +43,25 @@ export function failureState(
     range.stopSkipping();
     return failureState(range, running, given, probes);
   };
+  const withCleanTrees = () => {
+    range.isReusing = false;
+    return failureState(range, running, given, probes);
+  };
   const { groups, axis, investigation } = range;
-  const { request, lab } = investigation;
-  const target = given
-    ? withNoiseOf(range.entries, given)
-    : targetFailure(request, range.entries, axis.oldEnd);
+  const { request, parallel } = investigation;
+  const trusted = range.entries.filter((entry) => range.isReusing || !isReused(entry));
+  const target = given ? withNoiseOf(trusted, given) : targetFailure(request, trusted, axis.oldEnd);
   const criterion = criterionFor(request, target);
   for (const entry of range.entries) entry.trial = investigation.rejudge(entry.trial, criterion);
 
+  const misleading = misleadingTrial(trusted);
+  if (misleading) {
+    range.misledAt = misleading.trial.candidate;
+    return withCleanTrees();
+  }
+
   const lastStep = lastBuildStep(range, target);
-  const counted = range.entries.filter(
+  const counted = trusted.filter(
     ({ trial }) => !trial.observation.stoppedEarly || trial.order.stopAfter === lastStep,
   );
   const byGroup = group(counted, ({ position }) => groups.of(position));
@@ -70,7 +80,7 @@ export function failureState(
     built: new Set(range.built.map(groups.of)),
     certain: isCertain(target),
     seconds: costsOf(counted, range.built.length > 0),
-    parallel: lab.parallel,
+    parallel,
     confidence: request.confidence,
   };
   const advice = advise(evidence);
@@ -85,6 +95,7 @@ export function failureState(
       ? finalChecks(findings, evidence, probes)
       : { wanted: advice.boundaries.flatMap((boundary) => unbuiltSides(findings, boundary)) };
   if (checks.needsNoShortcuts) return withoutShortcuts();
+  if (checks.doubt && counted.some(isReused)) return withCleanTrees();
 
   const hasGroups = groups.history.size < axis.candidates.length;
   const sides = [...new Set([...checks.wanted, ...(hasGroups && !isFlaky ? lastBuilds(findings) : [])])];
@@ -111,6 +122,9 @@ export function failureState(
   const isEnd = (position: number) => [evidence.oldEnd, evidence.newEnd].includes(groups.of(position));
   const stopAfter = (position: number) =>
     sides.includes(position) || isEnd(position) ? undefined : lastStep;
+  // Only narrowing a change is steering. Any other trial may be all that a verdict says of its candidate.
+  const mayReuse = (position: number) =>
+    range.isReusing && advice.open.length > 0 && !sides.includes(position) && !isEnd(position);
   const chances = advice.posteriors.flatMap(({ hypotheses }) => hypotheses);
   const entries = sort(counted, ({ position }) => position);
   const outlook = {
@@ -118,7 +132,19 @@ export function failureState(
     isSettled: checks.areOptional === true,
     doubt: stop ?? checks.doubt,
   };
-  return { ...outlook, criterion, stopAfter, chances, range, target, entries, trialsOf, evidence, advice };
+  return {
+    ...outlook,
+    criterion,
+    stopAfter,
+    mayReuse,
+    chances,
+    range,
+    target,
+    entries,
+    trialsOf,
+    evidence,
+    advice,
+  };
 }
 
 /** Builds stop after the step that fails, until one that was stopped turns out to fail when built in full. */

@@ -13,7 +13,7 @@ function finalists({ advice }: Findings, most: number): number[] {
 /** The commits on the two sides of each remaining suspect, if one round of builds covers them all. */
 export function lastBuilds(findings: Findings): number[] {
   const { range, counted } = findings;
-  const { parallel } = range.investigation.lab;
+  const { parallel } = range.investigation;
   const sides = finalists(findings, parallel).flatMap((group) => {
     const first = range.groups.first(group);
     return [...range.grouping.history.parentsOf(first), first];

@@ -1,4 +1,4 @@
-import { type Axis, entryOf, type Hunk, type JobRequest } from "@cubisect/model";
+import { type Axis, entryOf, type Hunk, type JobRequest, usesBuildTrees } from "@cubisect/model";
 import { criterionFor } from "../failure/criterion.ts";
 import { orderFor } from "../order.ts";
 import { type DrillContext, type DrillResults, sideOf } from "./context.ts";
@@ -49,7 +49,7 @@ export async function* findHunks(
 
 /** Whether a build can list the files of the repository that it reads. */
 function hasFootprint(request: JobRequest): boolean {
-  return ["cuda", "cpp"].includes(entryOf(request).language) && !request.setup;
+  return usesBuildTrees(request) || (["cuda", "cpp"].includes(entryOf(request).language) && !request.setup);
 }
 
 async function hunksReadByBuild(context: DrillContext, all: Hunk[]): Promise<Hunk[] | undefined> {

@@ -1,8 +1,18 @@
-import { type Axis, type Hunk, required, shortName } from "@cubisect/model";
+import {
+  type Axis,
+  type ChangeFinding,
+  type Hunk,
+  required,
+  type Selection,
+  shortName,
+} from "@cubisect/model";
+import { mainPath } from "@cubisect/search";
 import { bisect } from "../bisect/bisect.ts";
+import { historyOf } from "../driver/groups.ts";
 import { type DrillContext, type DrillResults, note, sideOf } from "./context.ts";
 
 const MAX_SINGLE_REVERTS = 4;
+const MAX_EARLIER_REVERTS = 8;
 export const MAX_REVERT_TRIALS = 1 + MAX_SINGLE_REVERTS;
 
 /**
@@ -16,11 +26,8 @@ export async function* checkRevert(
   trialsLeft: number,
 ): DrillResults {
   const newEnd = required(commits.candidates.at(-1), "The new end").id;
-  const { from, to, sides } = context.change;
-  const sideWithout = (reverted: Hunk[], name: string) => {
-    const patch = { from, to, hunks: reverted.map(({ id }) => id), revert: true };
-    return sideOf(context, "hunks", name, { ...sides.to, commit: newEnd, patch });
-  };
+  const sideWithout = (reverted: Hunk[], name: string) =>
+    sideOf(context, "hunks", name, without(context, reverted, newEnd));
   const side = await sideWithout(hunks, "reverted");
   if (side === undefined) return;
   if (side !== "neither") {
@@ -37,16 +44,62 @@ export async function* checkRevert(
     yield note(`On the new end, revert only ${place}: other code needs the rest.`);
     return yield { kind: "revert", cures: true };
   }
-  yield note("With the hunks reverted, the new end could not be judged.");
+  yield (await revertEarlier(context, hunks, commits, trialsLeft)) ??
+    note("With the hunks reverted, no commit could be judged.");
+}
+
+function without({ change: { from, to, sides } }: DrillContext, hunks: Hunk[], commit: string): Selection {
+  return { ...sides.to, commit, patch: { from, to, hunks: hunks.map(({ id }) => id), revert: true } };
+}
+
+/** Finds the newest commit after the culprit where the revert applies, and from there back the newest where it builds. */
+async function revertEarlier(
+  context: DrillContext,
+  hunks: Hunk[],
+  commits: Axis,
+  trialsLeft: number,
+): Promise<ChangeFinding | undefined> {
+  const { investigation, change } = context;
+  const culprit = commits.candidates.findIndex(({ id }) => id === change.to);
+  const line = mainPath(historyOf(commits), culprit, commits.candidates.length - 1).slice(0, -1);
+  const ids = line.map((position) => required(commits.candidates[position], "A candidate").id);
+  const lastThat = async (
+    count: number,
+    first: number,
+    holds: (commit: string) => Promise<boolean | undefined>,
+  ) => {
+    let [low, high] = [-1, count];
+    for (let at = first; high - low > 1; at = (low + high) >> 1) {
+      const answer = await holds(required(ids[at], "A commit"));
+      if (answer === undefined) break;
+      [low, high] = answer ? [at, high] : [low, at];
+    }
+    return low;
+  };
+
+  const applying = await lastThat(ids.length, ids.length - 1, (commit) =>
+    investigation.lab.canCheckOut(without(context, hunks, commit)),
+  );
+  let finding: ChangeFinding | undefined;
+  let allowed = Math.min(MAX_EARLIER_REVERTS, Math.max(1, trialsLeft));
+  await lastThat(applying + 1, applying, async (at) => {
+    const side =
+      allowed-- > 0
+        ? await sideOf(context, "hunks", `reverted on ${shortName(at)}`, without(context, hunks, at))
+        : undefined;
+    if (side === "old" || side === "new") finding = { kind: "revert", cures: side === "old", at };
+    return side && side !== "neither";
+  });
+  return finding;
 }
 
 /** Searches the commits after the culprit, each with the culprit's hunks reverted. */
 async function* findSecondCause(context: DrillContext, hunks: Hunk[], commits: Axis): DrillResults {
   const { investigation, change, target } = context;
-  const { from, to, sides, kind } = change;
+  const { to, kind } = change;
   const oldEnd = commits.candidates.findIndex(({ id }) => id === to);
   if (!target || oldEnd === commits.candidates.length - 1) return;
-  const pins = { ...sides.to, patch: { from, to, hunks: hunks.map(({ id }) => id), revert: true } };
+  const pins = without(context, hunks, to);
   // The culprit's other hunks may be enough too.
   if ((await sideOf(context, "hunks", to, pins)) !== "old") return;
 

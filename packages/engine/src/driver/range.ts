@@ -1,4 +1,12 @@
-import { type Axis, type Level, required, type Selection, select, suspectsAt } from "@cubisect/model";
+import {
+  type Axis,
+  type Level,
+  required,
+  type Selection,
+  select,
+  suspectsAt,
+  usesBuildTrees,
+} from "@cubisect/model";
 import { counted, sentence } from "@cubisect/wording";
 import type { Entry } from "../failure/target.ts";
 import { type Investigation, sameJson, type Tested } from "../investigation.ts";
@@ -28,6 +36,10 @@ export class SearchRange {
   readonly grouping: Grouping;
   /** Whether one candidate's trials may count for another that builds the same program. */
   isSkipping = true;
+  /** Whether trials in reused trees may steer the search. */
+  isReusing: boolean;
+  /** The candidate at which a reused tree and a clean one disagreed. */
+  misledAt?: string;
   #representatives = new Map<number, number>();
 
   private constructor(
@@ -37,6 +49,7 @@ export class SearchRange {
     readonly built: number[],
   ) {
     this.axis = scope.axis;
+    this.isReusing = usesBuildTrees(investigation.request) && scope.axis.kind === "commit";
     this.newEnd = scope.axis.candidates.length - 1;
     this.grouping = new Grouping(scope.axis, scope.pins, investigation.lab);
   }

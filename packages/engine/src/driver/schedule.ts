@@ -10,6 +10,8 @@ export interface NextTrials {
   stopAfter?: (position: number) => string | undefined;
   /** Whether a new trial of this position must be set up and built anew. */
   isFresh?: (position: number) => boolean;
+  /** Whether a new trial of this position may be built in a reused tree. */
+  mayReuse?: (position: number) => boolean;
 }
 
 /** Decides which trials to make, of subjects that are known by their position. */
@@ -33,11 +35,12 @@ export async function runTrials<Next extends NextTrials>(
   const errors: unknown[] = [];
   let finished = 0;
 
-  const start = (position: number, { criterion, stopAfter, isFresh }: Next) => {
+  const start = (position: number, { criterion, stopAfter, isFresh, mayReuse }: Next) => {
     const experiment = experimentFor(investigation.request, schedule.subjectAt(position));
     const lastStep = stopAfter?.(position);
     if (lastStep) experiment.order.stopAfter = lastStep;
     if (isFresh?.(position)) experiment.order.fresh = true;
+    else if (mayReuse?.(position)) experiment.order.reuse = true;
     if (!investigation.canTest(experiment)) return;
     const cancel = new AbortController();
     const run = async () => {
@@ -72,7 +75,7 @@ export async function runTrials<Next extends NextTrials>(
         if (index >= 0) waiting.splice(index, 1);
         else cancel.abort();
       }
-      const freeSlots = investigation.lab.parallel - (next.wanted.length - waiting.length);
+      const freeSlots = investigation.parallel - (next.wanted.length - waiting.length);
       for (const position of waiting.slice(0, Math.max(0, freeSlots))) start(position, next);
       if (running.size === 0) return { ...next, spent: investigation.spent };
       await Promise.race([...running].map(({ done }) => done));

@@ -1,3 +1,4 @@
+import { refuseBadCommands } from "../project-checks.ts";
 import type { SearchRange } from "./range.ts";
 import { type NextTrials, runTrials, type Schedule } from "./schedule.ts";
 import { type Chance, viewOf } from "./view.ts";
@@ -25,6 +26,12 @@ export function search<Next extends Progress>(range: SearchRange, question: Ques
       question.record?.(position, tested);
     },
     next(running) {
+      if (range.scope.level === "axis")
+        refuseBadCommands(
+          range.investigation.request,
+          range.axis,
+          range.entries.map(({ trial }) => trial),
+        );
       const next = question.next(running);
       if (next.chances) range.investigation.report({ type: "search", search: viewOf(range, next.chances) });
       return next;

@@ -124,7 +124,7 @@ export class MetricQuestion implements Question<Progress> {
 
   #assess(path: number[]): MetricState {
     const { range, sampler } = this;
-    const { request, lab } = range.investigation;
+    const { request, parallel } = range.investigation;
     const { stage, exclusive } = metricOf(request);
     const series = sampler.series(path);
     const room = Math.max(0, (this.sweep?.mostSamples ?? Infinity) - series.samples.length);
@@ -133,7 +133,7 @@ export class MetricQuestion implements Question<Progress> {
       confidence: request.confidence,
       hasModes: stage === "run",
       // Timed builds run one at a time, so nothing is gained by asking for several.
-      parallel: stage === "build" && exclusive ? 1 : Math.min(MOST_PROBES, lab.parallel),
+      parallel: stage === "build" && exclusive ? 1 : Math.min(MOST_PROBES, parallel),
       budget: series.samples.length + Math.min(room, sampler.stopped ? 0 : range.investigation.trialsLeft),
     });
     const positionAt = (index: number) => required(path[index], "A candidate of the path");

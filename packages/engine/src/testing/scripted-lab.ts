@@ -113,6 +113,10 @@ export class ScriptedLab implements Lab {
     return { reason: "The package names no repository." };
   }
 
+  async canCheckOut(_: Selection): Promise<boolean> {
+    return true;
+  }
+
   async describe(repo: string, hash: string): Promise<CommitInfo> {
     const parents = (this.axis.candidates[Number(hash)]?.parents ?? [Number(hash) - 1]).map(String);
     return { hash, parents, subject: `Change ${hash}`, author: "Author", date: "2025-01-01T00:00:00Z", repo };

@@ -95,7 +95,8 @@ export class WorkTree {
 
   async #update(tree: string): Promise<void> {
     // A script may have put links on the way to a submodule's folder, so nothing there can be built upon.
-    if (this.#isDirty && this.#submodules.length > 0) await this.#startAfresh();
+    const isUnsafe = ({ path }: Submodule) => this.#isDirty || !safeJoin(this.files, path);
+    if (this.#submodules.some(isUnsafe)) await this.#startAfresh();
     await mkdir(this.files, { recursive: true });
     const kept = this.#submodules.length > 0 ? await submodulesOf(this.mirror, tree) : [];
     const stays = ({ path, commit }: Submodule) =>

@@ -53,6 +53,9 @@ export interface Language {
 
   /** Why a failed run says nothing about the candidate, where only the language can tell. */
   obstacle?(ending: Ending, output: string): string | undefined;
+
+  /** If a run's output says that the test of `--test` is not there: the tests whose names are most like it. */
+  nearestTests?(output: string): string[] | undefined;
 }
 
 /** How a build went. It is cached beside the files that the build wrote. */

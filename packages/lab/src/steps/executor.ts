@@ -42,6 +42,8 @@ const RUN_REPEATED =
 export class TrialExecutor implements Executor {
   /** What the trial has spent on each stage. What came from the cache is absent. */
   readonly seconds: Partial<Record<Stage, number>> = {};
+  /** The CPU time of all but its installs. */
+  cpuSeconds = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -148,10 +150,13 @@ export class TrialExecutor implements Executor {
     };
     const start = () => runner.execute(execution, signal);
     const needsCores = step.timed || !cuda?.gpu;
-    const executed = await (needsCores ? cores.during(signal, start, step.timed ? cores.size : 1) : start());
+    const executed = await (needsCores
+      ? cores.during(signal, start, step.timed ? cores.size : step.cores)
+      : start());
 
     const stage = stageOf(step);
     this.seconds[stage] = (this.seconds[stage] ?? 0) + executed.seconds;
+    if (stage !== "install") this.cpuSeconds += executed.cpuSeconds;
     return { ...executed, notes: [...[...absent.values()].slice(0, MAX_ABSENT_NOTES), ...executed.notes] };
   }
 }

@@ -32,6 +32,7 @@ export function keyOfInputs(inputs: Step["inputs"]): string {
 function keyOfInput(input: Input): unknown {
   // The same files may lie elsewhere once the home has moved.
   if (input.kind === "host") return { ...input, path: undefined };
+  if ("built" in input) return { ...input, built: input.built?.stamp };
   return input.kind === "files" ? { ...input, files: digestOfFiles(input), binaryFiles: undefined } : input;
 }
 

@@ -10,7 +10,7 @@ import type { AbsentFile, WorkTree } from "../git/work-tree.ts";
 import { INSIDE } from "../layer.ts";
 import type { Scope } from "../scope.ts";
 import { NotHeld } from "./failure.ts";
-import type { Commit, FileSet, Input, Step } from "./step.ts";
+import type { BuiltTree, Commit, FileSet, Input, Step } from "./step.ts";
 
 /** Where a `.git` folder in the sandbox finds the mirror's objects. */
 const OBJECTS = "/cubisect/objects";
@@ -76,7 +76,10 @@ export class Mounts {
 
   async #placeholdersIn(input: Input): Promise<AbsentFile[]> {
     if ((input.kind !== "commit" && input.kind !== "output") || !input.commit) return [];
-    const [tree, folder] = [await this.#treeOf(input.commit), await this.folderOf(input)];
+    const [tree, folder] = [
+      await this.#treeOf({ ...input, commit: input.commit }),
+      await this.folderOf(input),
+    ];
     // A set-up may have downloaded the real file.
     const sizeIn = (root: string, path: string) =>
       statSync(join(root, path), { throwIfNoEntry: false })?.size;
@@ -99,7 +102,7 @@ export class Mounts {
     }
     const mount = { from: await this.folderOf(input), to, writable };
     if (kind !== "git-folder") return [mount];
-    return [mount, { from: (await this.#treeOf(input.commit)).mirror.objects, to: OBJECTS }];
+    return [mount, { from: (await this.#treeOf(input)).mirror.objects, to: OBJECTS }];
   }
 
   async #rootOf(input: Input): Promise<string> {
@@ -112,9 +115,9 @@ export class Mounts {
       case "files":
         return this.from.folderWith(input);
       case "commit":
-        return (await this.#treeOf(input.commit)).files;
+        return (await this.#treeOf(input)).files;
       case "git-folder": {
-        const { gitFolder, mirror } = await this.#treeOf(input.commit);
+        const { gitFolder, mirror } = await this.#treeOf(input);
         return gitFolder.at(input.commit.hash, this.from.hasSandbox ? OBJECTS : mirror.objects);
       }
       case "host":
@@ -135,8 +138,9 @@ export class Mounts {
     return folder;
   }
 
-  /** The trial's checkout of a commit, without what an earlier step wrote there. */
-  async #treeOf(commit: Commit): Promise<WorkTree> {
+  /** The trial's checkout of a commit, without what an earlier step wrote there, unless it is a built tree. */
+  async #treeOf({ commit, built }: { commit: Commit; built?: BuiltTree }): Promise<WorkTree> {
+    if (built) return built.tree;
     const key = digestOf(commit);
     const tree = this.#trees.get(key) ?? (await this.from.repositories.checkOut(commit, this.scope));
     this.#trees.set(key, tree);

@@ -1,5 +1,7 @@
 import type { Files, Selection, Stage } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
+import type { Overlay } from "../git/overlay.ts";
+import type { WorkTree } from "../git/work-tree.ts";
 
 /** One command in the sandbox. Its cache key is derived from these fields, so no input can be left out. */
 export interface Step {
@@ -24,6 +26,8 @@ export interface Step {
   isSetup?: boolean;
   /** A timed step takes every core, so that other steps cannot skew it, and is never cached. */
   timed?: boolean;
+  /** How many cores it keeps busy. Default: one. */
+  cores?: number;
   /** A fresh step is carried out even if its like is cached, and is not kept. */
   fresh?: boolean;
   /** A run that subscribes to the CUDA driver itself cannot have the probe too. */
@@ -43,6 +47,13 @@ export interface Commit {
   repo: string;
   hash: string;
   patch?: Selection["patch"];
+  overlay?: Overlay;
+}
+
+/** A checkout that a project has been built in, to be shown as it is. The stamp stands for the build in a key. */
+export interface BuiltTree {
+  tree: WorkTree;
+  stamp: string;
 }
 
 export interface FileSet {
@@ -56,9 +67,9 @@ export type Input =
   (
     | { kind: "output"; id: string; commit?: Commit }
     | ({ kind: "files" } & FileSet)
-    | { kind: "commit"; commit: Commit }
+    | { kind: "commit"; commit: Commit; built?: BuiltTree }
     /** A throwaway `.git` folder for a checkout of the commit. */
-    | { kind: "git-folder"; commit: Commit }
+    | { kind: "git-folder"; commit: Commit; built?: BuiltTree }
     /** A file or folder of this machine. The stamp stands for its content in the key. */
     | { kind: "host"; path: string; stamp: string }
     /**
@@ -71,7 +82,7 @@ export type Input =
   ) & {
     /** Mounts only this path within it. */
     part?: string;
-    /** What the step writes there is thrown away. Only state, and the host's folders, keep it. */
+    /** What the step writes there is thrown away. Only state, a built tree and the host's folders keep it. */
     writable?: boolean;
     /** A run does without it. */
     notInRuns?: boolean;

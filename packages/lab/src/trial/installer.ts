@@ -1,4 +1,11 @@
-import { type Gpu, parseImage, parsePackage, required, type SanitizerTool } from "@cubisect/model";
+import {
+  type Gpu,
+  parseImage,
+  parsePackage,
+  required,
+  type SanitizerTool,
+  usesBuildTrees,
+} from "@cubisect/model";
 import type { Lookups } from "../cache/lookups.ts";
 import type { Language } from "../languages/language.ts";
 import { INSIDE, type Layer, stack } from "../layer.ts";
@@ -30,7 +37,7 @@ export class Installer {
   /** Installs all that a trial's selection names. Each layer may use those before it. */
   async install(spec: TrialSpec, executor: Executor): Promise<Layer> {
     const { language, lookups } = this;
-    const { repo, commit, patch } = spec.selection;
+    const { commit } = spec;
     let layer = stack(await this.#system(spec, executor), {
       inputs: { [INSIDE.reproducer]: { kind: "files", files: spec.files, binaryFiles: spec.binaryFiles } },
     });
@@ -44,8 +51,10 @@ export class Installer {
 
     layer = stack(await this.#toolkit(spec, executor), layer);
     await addPackages("toolkit");
-    if (repo && commit) {
-      const wanted = { ...spec, commit: { repo, hash: commit, patch }, kind: language.checkout };
+    if (commit) {
+      // A project that is built in a tree is set up there too.
+      const setup = usesBuildTrees(spec) ? undefined : spec.setup;
+      const wanted = { ...spec, commit, setup, kind: language.checkout };
       layer = stack(await checkoutLayer(wanted, layer, executor), layer);
     }
     if (spec.image) {
@@ -85,9 +94,9 @@ export class Installer {
   }
 
   /** The user's shell may find a build tool that the sandbox does not, as after `module load`. */
-  #hiddenTools({ files, setup, compiler, selection }: TrialSpec): Promise<string[]> {
+  #hiddenTools({ files, setup, build, run, compiler, selection }: TrialSpec): Promise<string[]> {
     return this.lookups.once("hidden tools", async () => {
-      const text = [setup, compiler, ...Object.values(files)].join("\n");
+      const text = [setup, build, run, compiler, ...Object.values(files)].join("\n");
       const used = [...(this.language.compilers ?? []), ...(text.match(BUILD_TOOL) ?? [])];
       const isReplaced = (name: string) => name === "g++" && selection.packages?.["conda:gxx"];
       return [...new Set(used)]

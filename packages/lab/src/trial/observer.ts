@@ -40,7 +40,7 @@ const silent = (code: number): Printed => ({ ending: { kind: "exited", code }, s
 /** Turns what a trial's last step did into an observation. */
 export class Observer {
   constructor(
-    private readonly language: Pick<Language, "readErrors" | "obstacle">,
+    private readonly language: Pick<Language, "readErrors" | "obstacle" | "nearestTests">,
     private readonly wanted: Pick<JobRequest, "files" | "match" | "kernel" | "outputChanges">,
     private readonly seconds: Observation["seconds"],
   ) {}
@@ -71,6 +71,7 @@ export class Observer {
         ? comparableOutput(run.stdoutBytes ?? Buffer.from(stdout), KEPT_CHARACTERS)
         : undefined,
       tests: readTests(`${stdout}\n${stderr}`),
+      nearestTests: this.language.nearestTests?.(`${stderr}\n${stdout}`),
       cudaError,
       findings,
       kernels,

@@ -9,8 +9,9 @@ import {
   type TrialResult,
 } from "@cubisect/model";
 import { digestOf } from "../digest.ts";
-import type { Language } from "../languages/language.ts";
+import type { Build, Language } from "../languages/language.ts";
 import { INSIDE, type Layer, stack } from "../layer.ts";
+import type { ProjectTrial } from "../project/project.ts";
 import { readMetricFiles } from "../readers/printed-metrics.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { TrialExecutor } from "../steps/executor.ts";
@@ -29,22 +30,26 @@ export interface TrialPlan {
   /** What to look for in the output, and whether to run at all. */
   options: Pick<JobRequest, "files" | "match" | "kernel" | "metric" | "buildOnly" | "outputChanges">;
   withInput: ProgramInput;
+  /** Set where the project is built by its own means. */
+  project?: ProjectTrial;
   /** The model and driver that it would run on. */
   gpu: Gpu | undefined;
 }
 
 /** Takes one trial as far as it goes: install, build, run. */
 export async function runTrial(
-  { spec, language, options, withInput, gpu }: TrialPlan,
+  { spec, language, options, withInput, project, gpu }: TrialPlan,
   installer: Installer,
   executor: TrialExecutor,
   onGpu: GpuTurn,
 ): Promise<TrialResult> {
   const observer = new Observer(language, options, executor.seconds);
   try {
-    const installed = await installer.install(spec, spec.fresh ? freshExecutor(executor) : executor);
-    const output = await build(language, spec, installed, executor);
-    const built = output?.value;
+    const sources = await installer.install(spec, spec.fresh ? freshExecutor(executor) : executor);
+    const own = await project?.build(spec, sources);
+    const installed = own?.layer ?? sources;
+    const output = own && endsTrial(own.build) ? undefined : await build(language, spec, installed, executor);
+    const built = output?.value ?? own?.build;
     const environment: Environment = {
       id: idOf(installed, spec),
       versions: { ...installed.versions, ...built?.versions },
@@ -61,8 +66,7 @@ export async function runTrial(
       footprint: built?.footprint,
     });
 
-    const cannotGoOn = built && (!succeeded(built.ending) || built.obstacle || built.stoppedEarly);
-    if (cannotGoOn || !runsProgram(options)) return resultOf(observer.build(built));
+    if ((built && endsTrial(built)) || !runsProgram(options)) return resultOf(observer.build(built));
     if (built?.nothingToRun) throw new InputError(built.nothingToRun);
 
     const program = output && { inputs: { [INSIDE.build]: output.input } };
@@ -82,6 +86,10 @@ export async function runTrial(
     if (error instanceof StepFailed) return { observation: observer.failure(error) };
     throw error;
   }
+}
+
+function endsTrial({ ending, obstacle, stoppedEarly }: Build): boolean {
+  return !succeeded(ending) || obstacle !== undefined || stoppedEarly === true;
 }
 
 function idOf({ inputs, env }: Layer, { flags, arch }: TrialSpec): string {

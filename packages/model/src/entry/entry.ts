@@ -1,5 +1,6 @@
 import { InputError } from "../errors.ts";
 import { type JobOptions, runsProgram } from "../options.ts";
+import { testKindOf } from "../project.ts";
 import {
   type Files,
   isPtx,
@@ -31,11 +32,16 @@ export interface Entry {
 }
 
 export type EntryRequest = { files: Files; binaryFiles?: Files } & Partial<
-  Pick<JobOptions, "language" | "entry" | "flags" | "package" | "buildOnly" | "metric" | "setup">
+  Pick<
+    JobOptions,
+    "language" | "entry" | "flags" | "package" | "buildOnly" | "metric" | "setup" | "build" | "run" | "test"
+  >
 >;
 
 /** Decides what a request runs, however it arrived. Throws an `InputError` that asks, where that is unclear. */
 export function entryOf(request: EntryRequest): Entry {
+  const own = projectEntry(request);
+  if (own) return own;
   const { files, binaryFiles, package: packages = [] } = request;
   const names = [...Object.keys(files), ...Object.keys(binaryFiles ?? {})];
   const scripts = scriptsIn(files);
@@ -47,6 +53,20 @@ export function entryOf(request: EntryRequest): Entry {
     : [file, ...Object.keys(entry.files).filter((name) => !isPtx(file) && isBuiltAs(language, name))];
   const unused = unusedNote({ language, names: started, packages }, scripts, files, names);
   return { ...entry, notes: [...entry.notes, ...unused] };
+}
+
+/** The entry of a request that runs the project's own test, or only builds the project. */
+function projectEntry({ build, run, test, files }: EntryRequest): Entry | undefined {
+  const names = Object.keys(files);
+  const file = test ?? run ?? (names.length === 0 ? build : undefined);
+  if (file === undefined) return undefined;
+  const notes =
+    test && names.length > 0
+      ? [`${listed(names)} was not used: --test runs one of the project's own tests.`]
+      : [];
+  if (!test || testKindOf(test) === "ctest") return { language: "shell", file, scripts: [], files, notes };
+  const tests = { runner: "pytest", startedByScript: false } as const;
+  return { language: "python", file, scripts: [test], tests, files: {}, notes };
 }
 
 function startingScripts({ files, language, entry }: EntryRequest, scripts: Script[]): Script[] {
@@ -87,6 +107,8 @@ function scriptEntry(request: EntryRequest, given: Script, others: Script[]): En
     : { script: given, files: request.files, notes: [] };
   const entry: Entry = { language, file, files, notes, scripts: [script, ...others].map(({ name }) => name) };
   if (!runsProgram({ buildOnly: false, ...request })) {
+    if (request.build)
+      return { ...entry, notes: [...notes, `${file} was not run: only --build was judged.`] };
     if (request.buildOnly && request.setup) {
       return { ...entry, notes: [...notes, `${file} was not run: --build-only judged --setup alone.`] };
     }

@@ -24,6 +24,11 @@ const RULES: ErrorRule[] = [
     "compile-error",
     /^(?:(?:nvcc|fatbinary) fatal\s*|(?:cc1\w*|g\+\+|gcc|f951|gfortran): (?:fatal )?error|Command-line error): (?<message>.*)/i,
   ],
+  [
+    "compile-error",
+    /^(?:g?make(?:\[\d+\])?: \*\*\*|ninja: error:) (?<message>No rule to make target '[^']*'|No targets specified and no makefile found|.* missing and no known rule to make it|unknown target '[^']*')/,
+  ],
+  ["compile-error", /^CMake Error(?: at (?<file>[^\s:]+):(?<line>\d+)[^:]*| in [^\s:]+)?: (?<message>.+)/],
   ["assertion", /(?<file>[^\s:]+):(?<line>\d+): .*(?<message>Assertion [`'].*' failed)/],
   ["exception", /^terminate called after throwing an instance of (?<message>.*)/],
   ["exception", /^\s*what\(\):\s+(?<message>.*)/],
@@ -35,9 +40,14 @@ const MAX_LINE = 2000;
 /** The errors of C++ and CUDA compilers, of linkers, and of the programs that they make. */
 export function readNativeErrors(output: string): ReadError[] {
   const errors = new Map<string, ReadError>();
-  for (const text of output.split(/\r?\n/)) {
+  // CMake gives its reason on the lines below the place.
+  const joined = output.replace(
+    /^(CMake Error.*:)\r?\n {2}(.+)(?:\r?\n {2}(.+))?/gm,
+    (_, head, first, second) => [head, first, second].join(" ").trim(),
+  );
+  for (const text of joined.split(/\r?\n/)) {
     if (errors.size === MAX_ERRORS) break;
-    if (!/error|fatal|ld\b|undefined|multiple|Assertion|terminate|what/i.test(text)) continue;
+    if (!/error|fatal|\*\*\* No|ld\b|undefined|multiple|Assertion|terminate|what/i.test(text)) continue;
     const error = readLine(text.slice(0, MAX_LINE));
     if (error && !errors.has(error.message)) errors.set(error.message, error);
   }

@@ -67,8 +67,9 @@ export const pypi: Source = {
       const repo = repositoryIn(venv.packages.get(normalName(name))?.links ?? [], registry);
       return repo ? [[`pypi:${name}`, repo]] : [];
     });
+    // With `--build`, the checkout is built in place by the user's own command.
     const checkout =
-      projects.length > 0
+      projects.length > 0 && !wanted.spec.build
         ? await buildCheckout(projects, stack(venv.layer, below), registry, uv, executor)
         : unbuilt;
     const hasCupy = [...venv.packages.keys()].some((name) => name.startsWith("cupy"));

@@ -1,0 +1,111 @@
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import { InputError } from "@cubisect/model";
+import { digestOf } from "../digest.ts";
+import { entriesOf } from "../disk.ts";
+import { type Layer, stack, stepIn } from "../layer.ts";
+import { installPrefix } from "../sources/conda/prefix.ts";
+import { StepFailed } from "../steps/failure.ts";
+import type { Executor } from "../steps/step.ts";
+
+const FRONT = "/cubisect/compilers";
+const OBJECTS = "/cubisect/ccache-objects";
+const KEY = "/cubisect/ccache-key";
+
+/** Links each compiler's name to ccache. Makefiles look for the toolkit beside `nvcc`, so that is linked too. */
+const LINK = `
+mkdir bin; ln -s "$(command -v "$0")" bin/ccache
+for name in cc c++ gcc g++ clang clang++ nvcc "\${CC:-cc}" "\${CXX:-c++}"; do
+  [[ $name == */* ]] || ! command -v "$name" >/dev/null || ln -sf "$(command -v "$0")" "bin/$name"
+done
+if nvcc=$(command -v nvcc); then
+  for part in "\${nvcc%/*}"/../{include,lib,lib64,nvvm,targets}; do [ ! -e "$part" ] || ln -s "$part" .; done
+fi`;
+
+export interface WantedCcache {
+  /** The tools that the build uses. */
+  tools: Layer;
+  /** Where the sandbox finds the machine's own ccache, if it has one. */
+  installed: string | undefined;
+  /** Stands for the machine's compilers and headers. */
+  hostStamp: string;
+  owner: string;
+  repo: string;
+  maxBytes: number;
+  home: string;
+}
+
+/** Puts ccache in front of the compilers. Where it cannot be had, the layer only says so. */
+export async function ccacheLayer(
+  wanted: WantedCcache,
+  setting: string,
+  executor: Executor,
+): Promise<Partial<Layer>> {
+  const { tools, installed, hostStamp, owner, repo, maxBytes, home } = wanted;
+  const fromConda = installed ? undefined : await install(executor, home);
+  if (fromConda && "reason" in fromConda) {
+    return { notes: [`The project was built without ccache, which is slower. ${fromConda.reason}`] };
+  }
+  const program = installed ?? `${fromConda?.path}/bin/ccache`;
+  const inputs = fromConda && { [fromConda.path]: fromConda.input };
+  const step = stepIn(stack({ inputs }, tools), {
+    kind: "build",
+    command: ["bash", "-ec", LINK, program],
+    cwd: FRONT,
+    output: FRONT,
+    host: { tools: "all", words: [] },
+  });
+  const { input: front } = await executor.make({ step, read: () => null });
+  // ccache knows a compiler only by its program, and with -MMD does not see the toolkit's or the system's headers.
+  const name = digestOf(["ccache", repo, setting, hostStamp]);
+  return {
+    inputs: { ...inputs, [FRONT]: front, [OBJECTS]: { kind: "state", owner, name, writable: true } },
+    programs: [`${FRONT}/bin`],
+    env: {
+      CCACHE_DIR: OBJECTS,
+      CCACHE_TEMPDIR: "/tmp",
+      CCACHE_MAXSIZE: `${Math.ceil(maxBytes / 1000)}k`,
+      CCACHE_DEPEND: "1",
+      CCACHE_NOINODECACHE: "1",
+      // A checkout's files are always new, and nothing edits them during a build.
+      CCACHE_SLOPPINESS: "include_file_mtime,include_file_ctime",
+      ...Object.fromEntries(["C", "CXX", "CUDA"].map((one) => [`CMAKE_${one}_COMPILER_LAUNCHER`, program])),
+    },
+  };
+}
+
+async function install(executor: Executor, home: string) {
+  try {
+    return await installPrefix(
+      { title: "ccache", name: "ccache", specs: ["ccache"], exact: true },
+      () => null,
+      executor,
+      home,
+    );
+  } catch (error) {
+    if (error instanceof InputError || error instanceof StepFailed) return { reason: error.message };
+    throw error;
+  }
+}
+
+const HEADER = /\.(h|hh|hpp|hxx|cuh|inc|inl|tcc)$|(^|\/)include\//i;
+
+/**
+ * ccache checks the files that a compilation read, and so misses a new header that would be read in their place. The
+ * headers that could do that join its key: namesakes of another, and those that `__has_include` asks for.
+ */
+export function shadowingHeaders(tracked: string[], probes: string): Partial<Layer> {
+  const headers = tracked.filter((path) => HEADER.test(path));
+  const counts = new Map<string, number>();
+  for (const path of headers) counts.set(basename(path), (counts.get(basename(path)) ?? 0) + 1);
+  const system = [
+    "/usr/include",
+    ...entriesOf("/usr/include/c++").map(({ name }) => `/usr/include/c++/${name}`),
+  ];
+  const mayShadow = (name: string) =>
+    counts.get(name) !== 1 ||
+    probes.includes(name) ||
+    system.some((folder) => existsSync(join(folder, name)));
+  const files = { headers: headers.filter((path) => mayShadow(basename(path))).join("\n") };
+  return { inputs: { [KEY]: { kind: "files", files } }, env: { CCACHE_EXTRAFILES: `${KEY}/headers` } };
+}
