@@ -115,3 +115,34 @@ it("builds a checkout with its own backend", async () => {
   const range = ["--repo", built.folder, "--commits", "old..main", "--registry", index, "--no-drill"];
   expect((await job(["bisect", script, ...range])).verdict.changes).toMatchObject([{ commit: second }]);
 });
+
+it("goes from two saved environments to the package, its release and the commit", async () => {
+  const put = modulesIn(index);
+  for (const version of ["1", "2"]) {
+    put("fonts", version, "", `glyphs==${version}`);
+    put("glyphs", version);
+  }
+  const freeze = (tiles, fonts) =>
+    `-e /home/me/app\r\nfonts==${fonts}\r\nglyphs==${fonts}\r\nprivate-tool==3\r\nTiles==${tiles}\r\n`;
+  const saved = folder({
+    "old.txt": Buffer.from(`\uFEFF${freeze("1.8", 1)}`, "utf16le"),
+    "new.txt": freeze("1.11", 2),
+  });
+  const lockfiles = `${saved}/old.txt,${saved}/new.txt`;
+  const { verdict } = await job([
+    "bisect",
+    mwe,
+    "--lockfiles",
+    lockfiles,
+    "--registry",
+    index,
+    "--drill-trials=1",
+  ]);
+  expect(verdict.changes).toMatchObject([{ from: "1.9", to: "1.10", commit: culprit }]);
+  expect(verdict.changes[0].dependencies).toEqual([
+    { name: "pypi:tiles", from: "1.8", to: "1.11", cause: true },
+    { name: "pypi:fonts", from: "1", to: "2", cause: false },
+    { name: "pypi:glyphs", from: "1", to: "2", cause: false },
+  ]);
+  expect(verdict.notes.join()).toContain("pypi:private-tool");
+});

@@ -101,6 +101,7 @@ export function queuedLab(job: LedJob): Lab {
     trial,
     built: (...args) => withRetries(() => local.built(...args)),
     alike: (...args) => withRetries(() => local.alike(...args)),
+    releasesBetween: (...args) => withRetries(() => local.releasesBetween(...args)),
     commitsBetween: (...args) => withRetries(() => local.commitsBetween(...args)),
     canCheckOut: (...args) => withRetries(() => local.canCheckOut(...args)),
     describe: (...args) => withRetries(() => local.describe(...args)),

@@ -4,6 +4,7 @@ import { drill } from "./drill/drill.ts";
 import type { Answer } from "./failure/criterion.ts";
 import { withTargetNotes } from "./failure/notes.ts";
 import { Investigation, type InvestigationOptions } from "./investigation.ts";
+import { bisectLockfiles } from "./lockfiles/bisect.ts";
 import { bisectMetric } from "./metric/bisect.ts";
 import { runMetric } from "./metric/run.ts";
 import { sweepMetric } from "./metric/sweep.ts";
@@ -42,5 +43,6 @@ function answerRequest(investigation: Investigation, plan: Plan): Promise<Answer
   const { kind, metric } = investigation.request;
   if (kind === "sweep") return (metric ? sweepMetric : sweep)(investigation, plan);
   if (!axis) return (metric ? runMetric : runOnce)(investigation, plan.pins);
-  return (metric ? bisectMetric : bisect)(investigation, { axis, pins: plan.pins, level: "axis" });
+  const search = axis.kind === "lockfiles" ? bisectLockfiles : metric ? bisectMetric : bisect;
+  return search(investigation, { axis, pins: plan.pins, level: "axis" });
 }

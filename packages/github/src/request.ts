@@ -1,6 +1,7 @@
 import { hasAxis, inspectThread, requestFrom } from "@cubisect/intake";
 import type { JobRequest } from "@cubisect/model";
 import type { Config } from "./config.ts";
+import { takeLockfiles } from "./lockfiles.ts";
 import type { Thread } from "./thread.ts";
 
 type Options = Record<string, unknown>;
@@ -11,13 +12,18 @@ export async function requestOf(
   options: Options,
   { home, defaults }: Config,
 ): Promise<{ request: JobRequest; notes: string[] }> {
-  const { posts, edited } = await thread.posts();
+  const { posts: whole, edited } = await thread.posts();
+  const { posts, ...attached } =
+    typeof options.lockfiles === "string" ? takeLockfiles(whole, options.lockfiles) : { posts: whole };
   const inspection = await inspectThread(posts, home);
   const commits = options.commits ?? (await commitsOf(thread, options));
   const given = commits ? { repo: thread.botCommand.repository.cloneUrl, ...options, commits } : options;
   const unread = edited > 0 ? [`Comments that were edited after the command were not read (${edited}).`] : [];
   try {
-    return { request: requestFrom(inspection, given, defaults), notes: [...unread, ...inspection.notes] };
+    return {
+      request: requestFrom(inspection, { ...given, ...attached }, defaults),
+      notes: [...unread, ...inspection.notes],
+    };
   } catch (error) {
     if (error instanceof Error) error.message = [error.message, ...unread].join(" ");
     throw error;

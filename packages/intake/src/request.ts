@@ -118,11 +118,14 @@ function adapt({ options, versions }: Inspection, given: Options): Options {
   if (given.kind === "run") delete read.outputChanges;
   // An image brings its own toolkit and packages, which those of the post would hide.
   if (given.image) return { ...read, toolkit: undefined, package: undefined };
+  // Lockfiles say better than the post's words which packages it had.
+  if (given.lockfiles) delete read.package;
   if (!versions || !(given.kind === "run" || hasAxis(given) || given.commits)) return read;
 
   // The post's axis is pinned at its failing version, unless the given commits replace that package.
   const { of, fails } = versions;
   if (of === "toolkit") return { ...read, toolkit: fails && asCandidate(of, fails) };
+  if (given.lockfiles) return read;
   const others = (options.package ?? []).filter((spec) => parsePackage(spec).id !== of);
   return { ...read, package: given.commits ? others : [...others, fails ? `${of}@${fails}` : of] };
 }
@@ -135,6 +138,7 @@ function mergePackages(read: unknown, given: unknown): unknown[] {
 
 function rangesOf(options: Options): (Range | undefined)[] {
   return [
+    ...texts(options.lockfiles).map((both): Range => ({ kind: "list", values: both.split(",") })),
     ...texts([options.toolkit, options.commits]).map(parseRange),
     ...texts(options.package).map((spec) => parsePackage(spec).range),
     ...texts(options.image).map((spec) => parseImage(spec).range),

@@ -22,6 +22,7 @@ import { openProject, ProjectTrial } from "./project/project.ts";
 import type { Registries } from "./registries.ts";
 import { commitsBetween } from "./release-commits.ts";
 import { Scope } from "./scope.ts";
+import { releasesOf } from "./sources/releases.ts";
 import { commitOf, type OwnedRequest, specOf } from "./spec.ts";
 import { type Machine, TrialExecutor } from "./steps/executor.ts";
 import { StepFailed } from "./steps/failure.ts";
@@ -117,6 +118,10 @@ export function openLab(
         lookups,
         repositories,
         gpu: gpuFor(request.gpu),
+        installLockfile: (lockfile, selection) =>
+          withExecutor(closing.signal, (executor) =>
+            installer.install({ ...specFor({ selection }), lockfile }, executor),
+          ),
       });
       return withOverlay({ ...planned, notes: [...entry.notes, ...planned.notes] }, request, repositories);
     },
@@ -166,6 +171,9 @@ export function openLab(
       const key = `edges ${digestOf([repo, candidates.length, candidates[0], candidates.at(-1)])}`;
       return alikeParents(candidates.length, await lookups.once(key, () => edgesOf(mirror, axis)), footprint);
     },
+
+    releasesBetween: async (packageId, from, to) =>
+      (await releasesOf(parsePackage(packageId), sources, lookups, request.registry)).between(from, to),
 
     commitsBetween: (packageId, sides) =>
       commitsBetween(packageId, sides, request, {

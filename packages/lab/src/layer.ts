@@ -10,6 +10,17 @@ export const INSIDE = {
   work: "/cubisect/work",
 } as const;
 
+/** What one package asks of another. */
+export interface Requirement {
+  id: string;
+  accepts(pin: string): boolean;
+  /** It holds only if the other is installed. */
+  isOptional?: boolean;
+}
+
+/** Each package's exact version, as a lockfile would give it, and what it asks for. */
+export type Contents = Record<string, { pin: string; requires: Requirement[] }>;
+
 /** What one source adds to an environment. Its folders are named as the sandbox sees them. */
 export interface Layer {
   inputs: Step["inputs"];
@@ -19,6 +30,8 @@ export interface Layer {
   env: Record<string, string>;
   /** Of all that it holds, such as `toolkit` or `conda:cccl`. */
   versions: Record<string, string>;
+  /** Of the sources that a lockfile has packages for. */
+  contents: Contents;
   /** Where each package says that its source code is kept. */
   repositories: Record<string, string>;
   /** The folder of each package that is only headers, and replaces the toolkit's own copy of them. */
@@ -44,6 +57,7 @@ export function stack(...layers: (Partial<Layer> | undefined)[]): Layer {
     libraries: joined("libraries"),
     env: merged("env"),
     versions: merged("versions"),
+    contents: merged("contents"),
     repositories: merged("repositories"),
     replacesHeaders: merged("replacesHeaders"),
     substitutes: merged("substitutes"),

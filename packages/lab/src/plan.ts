@@ -10,6 +10,7 @@ import {
   parsePackage,
   parseRange,
   type Range,
+  type Selection,
   select,
   shortName,
   unusedProgramOptions,
@@ -19,6 +20,9 @@ import { touchingPaths, withoutSkipped } from "./git/choice.ts";
 import { commitAxis, resolveCommit } from "./git/history.ts";
 import type { Repositories } from "./git/repositories.ts";
 import type { Language } from "./languages/language.ts";
+import type { Layer } from "./layer.ts";
+import { lockfileAxis } from "./lockfiles/axis.ts";
+import type { Pin } from "./lockfiles/lockfile.ts";
 import { pickTags } from "./sources/image/axis.ts";
 import { releasesOf } from "./sources/releases.ts";
 import type { RegisteredSource } from "./sources/source.ts";
@@ -42,6 +46,7 @@ export interface Catalogue {
   repositories: Repositories;
   /** The GPU that the job would run on. Its driver limits the default toolkit. */
   gpu: Gpu | undefined;
+  installLockfile(pins: Pin[], selection: Selection): Promise<Layer>;
 }
 
 /** Turns a request's ranges into axes and pins. */
@@ -51,7 +56,8 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
   const dimensions = dimensionsOf(request, catalogue, notes);
   // Given only a version that fails, a bisection walks back from it.
   const isPin = ({ range }: Dimension) => !range || range.kind === "pin";
-  const opened = request.kind === "bisect" && dimensions.every(isPin) ? dimensions[0] : undefined;
+  const opened =
+    request.kind === "bisect" && !request.lockfiles && dimensions.every(isPin) ? dimensions[0] : undefined;
   if (opened)
     opened.range = { kind: "span", new: opened.range?.kind === "pin" ? opened.range.value : undefined };
 
@@ -92,6 +98,13 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
       result.axes[0] = await touchingPaths(mirror, axis, request, notes);
       if (request.kind === "bisect") result.unfiltered = axis;
     }
+  }
+
+  if (request.lockfiles) {
+    const install = (pins: Pin[]) => catalogue.installLockfile(pins, result.pins);
+    const environments = await lockfileAxis(request, { ...catalogue, install });
+    result.axes.unshift(environments.axis);
+    notes.push(...environments.notes);
   }
 
   const gpus = request.gpu?.split(",").map((model) => model.trim()) ?? [];

@@ -9,6 +9,7 @@ import {
   type Selection,
   splitFlags,
 } from "@cubisect/model";
+import type { Pin } from "./lockfiles/lockfile.ts";
 import type { Commit } from "./steps/step.ts";
 
 export interface OwnedRequest {
@@ -40,6 +41,8 @@ export interface TrialSpec
   entry: Pick<Entry, "file" | "scripts" | "tests">;
   commit?: Commit;
   flags: string[];
+  /** A lockfile as it was written, in place of the selection's `locked`. */
+  lockfile?: Pin[];
   arch: string;
   /** The newest CUDA version that the driver runs, if there is a GPU. */
   driverCuda?: string;

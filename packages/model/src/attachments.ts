@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { InputError } from "./errors.ts";
+import { lockfilesOf } from "./lockfiles.ts";
 import { flagOf, type JobOptions } from "./options.ts";
 import type { Files } from "./reproducer.ts";
 
 /** The options that name files of the client. A request carries those files as its `attachments`. */
-export const FILE_OPTIONS = ["stdin", "patch"] as const satisfies (keyof JobOptions)[];
+export const FILE_OPTIONS = ["stdin", "patch", "lockfiles"] as const satisfies (keyof JobOptions)[];
 type FileOption = (typeof FILE_OPTIONS)[number];
 
 export const MAX_ATTACHED_BYTES = 12 * 2 ** 20;
@@ -26,7 +27,10 @@ export function namedFiles(
   options: Partial<Record<FileOption, unknown>>,
 ): { option: string; name: string }[] {
   return FILE_OPTIONS.flatMap((option) =>
-    [options[option]].flat().flatMap((name) => (typeof name === "string" && name ? { option, name } : [])),
+    [options[option]]
+      .flat()
+      .flatMap((value) => (option === "lockfiles" && typeof value === "string" ? lockfilesOf(value) : value))
+      .flatMap((name) => (typeof name === "string" && name ? { option, name } : [])),
   );
 }
 

@@ -14,6 +14,8 @@ export const Selection = z.object({
   packages: z.record(z.string(), z.string()).optional(),
   /** Dependencies held at these versions, whatever the packages ask for. */
   overrides: z.record(z.string(), z.string()).optional(),
+  /** A whole environment from lockfiles: each package's version, or an empty one for any. `packages` come first. */
+  locked: z.record(z.string(), z.string()).optional(),
   repo: z.string().optional(),
   commit: z.string().optional(),
   /** The package that `commit` is a state of, and stands in for. */
@@ -43,10 +45,18 @@ export interface Candidate {
    * are never tested, so they are suspects whenever this one is.
    */
   leftOut?: string[];
+  /** For a lockfile, all that it holds. */
+  locked?: Record<string, string>;
+}
+
+/** A package that differs between two lockfiles, and those that must have their new versions before it can. */
+export interface Move {
+  name: string;
+  needs: string[];
 }
 
 export interface Axis {
-  kind: "image" | "toolkit" | "package" | "commit" | "flags" | "gpu";
+  kind: "image" | "toolkit" | "package" | "lockfiles" | "commit" | "flags" | "gpu";
   /** The kind, or for a package its id: `conda:cccl`. */
   name: string;
   /** Old to new; for commits, parents before children. The last is the new end. */
@@ -59,9 +69,13 @@ export interface Axis {
   oldEnd?: number;
   /** Why an open range starts where it does, if older candidates exist: "the clone is shallow". */
   cutOff?: string;
+  /** For lockfiles, in the order in which they are best moved. */
+  moves?: Move[];
 }
 
-export function select(pins: Selection, axis: Pick<Axis, "kind" | "name">, candidate: string): Selection {
+export function select(pins: Selection, axis: Axis, candidate: string): Selection {
+  if (axis.kind === "lockfiles")
+    return { ...pins, locked: axis.candidates.find(({ id }) => id === candidate)?.locked };
   if (axis.kind === "package") return { ...pins, packages: { ...pins.packages, [axis.name]: candidate } };
   return { ...pins, [axis.kind]: candidate };
 }

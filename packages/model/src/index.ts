@@ -8,6 +8,7 @@ export * from "./image.ts";
 export * from "./inspection.ts";
 export * from "./job.ts";
 export * from "./lab.ts";
+export * from "./lockfiles.ts";
 export * from "./metric.ts";
 export * from "./observation.ts";
 export { SanitizerReport as Finding } from "./observation.ts";

@@ -49,6 +49,9 @@ export interface Lab {
    */
   alike(axis: Axis, pins: Selection, footprint: Footprint): Promise<number[]>;
 
+  /** The releases that lie between two of a package's, in order from the first to the second. */
+  releasesBetween(packageId: string, from: string, to: string): Promise<string[]>;
+
   /** The commits between two releases of a package, or why they cannot be had. */
   commitsBetween(
     packageId: string,

@@ -45,6 +45,14 @@ export const JobOptions = z.strictObject({
   image: place
     .optional()
     .meta(shown("NAME:TAGS", "a container image as the root file system: tags OLD..NEW, a list, or one")),
+  lockfiles: text
+    .optional()
+    .meta(
+      shown(
+        "OLD,NEW",
+        "two saved environments, such as from pip freeze, conda list --export or a Manifest.toml",
+      ),
+    ),
   registry: place.optional().meta(shown("WHERE", "a Julia registry or Python index in place of the default")),
   repo: place.optional().meta(shown("WHERE", "a git repository: its URL or folder (default: this folder's)")),
   commits: place

@@ -74,6 +74,7 @@ function checkAxes(request: JobRequest): void {
     ...(request.image ? [{ id: "--image", range: parseImage(request.image).range }] : []),
     ...(toolkit ? [{ id: "--toolkit", range: parseRange(toolkit) }] : []),
     ...(commits ? [{ id: "--commits", range: parseRange(commits) }] : []),
+    ...(request.lockfiles ? [{ id: "--lockfiles", range: { kind: "list" } }] : []),
     ...packages,
   ];
   const moving = given.filter(({ range }) => range && range.kind !== "pin").map(({ id }) => id);
@@ -81,9 +82,11 @@ function checkAxes(request: JobRequest): void {
 
   const julia = request.image && packages.find(({ ecosystem }) => ecosystem === "julia");
   if (julia) throw new InputError(`${julia.id} cannot be installed over an image. Keep one of them.`);
+  if (request.image && request.lockfiles)
+    throw new InputError("--image and --lockfiles each give a whole environment. Keep one.");
   if (twice) throw new InputError(`${twice.id} is given twice. Keep one.`);
   if (commits && !repo) throw new InputError("--commits needs --repo, the repository that they are in.");
-  if (repo && !commits && packages.length === 0) {
+  if (repo && !commits && !request.lockfiles && packages.length === 0) {
     throw new InputError("--repo needs --commits OLD..NEW, or a --package that it is the source of.");
   }
   if (!repo && (request.setup || request.include.length > 0)) {

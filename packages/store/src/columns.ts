@@ -27,6 +27,7 @@ export function requestColumns(request: JobRequest) {
     ...(commits ? [`${repoName} ${commits}`] : []),
     ...packages,
     ...(request.image ? [`image ${request.image}`] : []),
+    ...(request.lockfiles ? [`lockfiles ${request.lockfiles}`] : []),
     ...(toolkit ? [`toolkit ${toolkit}`] : []),
   ];
   const varying = given.filter((axis) => /\.\.|,/.test(axis));

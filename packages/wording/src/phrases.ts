@@ -14,6 +14,7 @@ const CANDIDATE_NOUNS: Record<Axis["kind"], string> = {
   image: "image",
   toolkit: "toolkit",
   package: "release",
+  lockfiles: "environment",
   commit: "commit",
   flags: "flag set",
   gpu: "GPU",

@@ -103,14 +103,19 @@ function causeOf(change: DetectedChange): string {
   const commit = findingOf(change, "commit")?.hash;
   const moves = (findingOf(change, "dependencies")?.dependencies ?? [])
     .filter(({ cause }) => cause)
-    .map(({ name, to }) => `${withoutEcosystem(name)} ${to}`);
+    // Between lockfiles, the summary has already named the first.
+    .slice(change.sides.to.locked ? 1 : 0)
+    .map(({ name, to }) =>
+      to === null ? `no ${withoutEcosystem(name)}` : `${withoutEcosystem(name)} ${to}`,
+    );
   const lines = findingOf(change, "hunks");
   const places =
     lines?.minimal && lines.hunks.length <= MAX_PLACES
       ? lines.hunks.map(({ file, startLine }) => `${file}:${startLine}`)
       : [];
   const parts = [
-    moves.length > 0 && `the move to ${listed(moves)}${commit ? " together with" : ""}`,
+    moves.length > 0 &&
+      `${change.sides.to.locked && !commit ? "that together with " : ""}the move to ${listed(moves.length > MAX_STEPS ? [...moves.slice(0, MAX_STEPS), "more"] : moves)}${commit ? " together with" : ""}`,
     commit && commit !== change.to && `commit ${shortName(commit)}${places.length > 0 ? "," : ""}`,
     places.length > 0 && `at ${listed(places)}`,
   ];

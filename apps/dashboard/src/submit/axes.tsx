@@ -2,6 +2,7 @@ import { ECOSYSTEMS } from "@cubisect/model";
 import { Plus, X } from "lucide-react";
 import { Field } from "../ui/field.tsx";
 import type { Editing } from "./draft.ts";
+import { Lockfiles } from "./lockfiles.tsx";
 import { OptionField } from "./options.tsx";
 import { VersionField } from "./version-field.tsx";
 
@@ -57,6 +58,7 @@ export function Axes({ draft, edit, pinned }: Editing & { pinned: boolean }) {
         </button>
       </div>
       <OptionField name="image" draft={draft} edit={edit} />
+      {!pinned && <Lockfiles draft={draft} edit={edit} />}
       <div className="pair">
         <OptionField name="repo" draft={draft} edit={edit} />
         <OptionField name="commits" draft={draft} edit={edit} />

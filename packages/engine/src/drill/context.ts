@@ -1,5 +1,4 @@
 import {
-  type Axis,
   type ChangeFinding,
   type Conclusion,
   type DetectedChange,
@@ -9,6 +8,7 @@ import {
 } from "@cubisect/model";
 import { bisect } from "../bisect/bisect.ts";
 import { check } from "../check.ts";
+import type { Scope } from "../driver/range.ts";
 import type { Target } from "../failure/criterion.ts";
 import type { Investigation } from "../investigation.ts";
 import { bisectMetric } from "../metric/bisect.ts";
@@ -55,12 +55,11 @@ export async function sideOf(
   return (outcome === "fail") === (change.kind === "regression") ? "new" : "old";
 }
 
-/** Looks for the same failure, or for steps in the same metric, among commits. */
-export async function searchCommits(
+/** Looks for the same failure, or for steps in the same metric, along another axis. */
+export async function searchAgain(
   { investigation, target }: DrillContext,
-  { axis, pins }: { axis: Axis; pins: Selection },
+  question: Scope,
 ): Promise<Conclusion> {
-  const question = { axis, pins, level: "commit" } as const;
   const search = target
     ? bisect(investigation, { ...question, target })
     : bisectMetric(investigation, question);

@@ -8,7 +8,7 @@ import { type DrillContext, type DrillResults, type Note, note } from "./context
 import { movedDependencies } from "./dependencies.ts";
 import { diagnose } from "./diagnosis.ts";
 import { compareImages, isBetweenImages } from "./image.ts";
-import { examineRelease } from "./release.ts";
+import { examineLockedRelease, examineRelease } from "./release.ts";
 
 const MAX_CHANGES = 8;
 
@@ -59,6 +59,10 @@ async function* examine(context: DrillContext, axis: Axis, isLastChange: boolean
   if (request.kind !== "bisect") return;
   if (axis.kind === "toolkit") {
     if (request.drill) yield* findComponents(context);
+    return;
+  }
+  if (axis.kind === "lockfiles") {
+    if (request.drill) yield* examineLockedRelease(context);
     return;
   }
   const dependencies = movedDependencies(context, axis.name);

@@ -8,7 +8,7 @@ import {
   shortName,
 } from "@cubisect/model";
 import { examineCommit } from "./commit.ts";
-import { type DrillContext, type DrillResults, note, searchCommits, sideOf } from "./context.ts";
+import { type DrillContext, type DrillResults, note, searchAgain, sideOf } from "./context.ts";
 import { checkDependencies, type SwappableDependency, versionsOn } from "./dependencies.ts";
 
 interface Commits {
@@ -36,6 +36,16 @@ export async function* examineRelease(
   else yield* findCommit(context, commits);
 }
 
+/** Between lockfiles, the dependencies have been checked already, and the change is at a release of the first. */
+export async function* examineLockedRelease(context: DrillContext): DrillResults {
+  const { change, investigation } = context;
+  const [first] = findingOf(change, "dependencies")?.dependencies ?? [];
+  if (!first || !change.sides.to.packages?.[first.name]) return;
+  const commits = await investigation.lab.commitsBetween(first.name, change.sides);
+  if ("reason" in commits) yield note(commits.reason);
+  else yield* findCommit(context, commits);
+}
+
 /**
  * Whether the dependencies live in the package's own repository. A checkout then brings its own copies, so the
  * newest commit has the new behaviour even though their old versions are asked for.
@@ -52,7 +62,7 @@ async function comeFromSameRepository(
 
 async function* findCommit(context: DrillContext, commits: Commits): DrillResults {
   const { from, to, kind } = context.change;
-  const { changes, summary } = await searchCommits(context, commits);
+  const { changes, summary } = await searchAgain(context, { ...commits, level: "commit" });
   const alike = changes.filter((change) => change.kind === kind && !findingOf(change, "drift"));
   // Of several steps in a metric, the largest is followed. Of several failures, the last is.
   const change = alike.toSorted((a, b) => stepSize(a) - stepSize(b)).at(-1);

@@ -24,7 +24,7 @@ interface Condition {
 
 /** More alternatives or stretches than this are better read from the matrix. */
 const MOST_CLAUSES = 3;
-const CLAUSE_ORDER: Axis["kind"][] = ["flags", "gpu", "image", "toolkit", "package", "commit"];
+const CLAUSE_ORDER: Axis["kind"][] = ["flags", "gpu", "image", "toolkit", "lockfiles", "package", "commit"];
 
 /**
  * The conditions under which it fails, such as "with --check-bounds=no, from 5.8.0", if they are simple enough.

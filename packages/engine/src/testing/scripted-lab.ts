@@ -97,6 +97,7 @@ export class ScriptedLab implements Lab {
 
   candidateOf(selection: Selection): string | undefined {
     const { kind, name } = this.axis;
+    if (kind === "lockfiles") return undefined;
     return kind === "package" ? selection.packages?.[name] : selection[kind];
   }
 
@@ -107,6 +108,10 @@ export class ScriptedLab implements Lab {
 
   async alike(axis: Axis, _pins: Selection, _footprint: Footprint): Promise<number[]> {
     return axis.candidates.map((_, at) => at);
+  }
+
+  async releasesBetween(..._: Parameters<Lab["releasesBetween"]>): Promise<string[]> {
+    return [];
   }
 
   async commitsBetween(..._: Parameters<Lab["commitsBetween"]>): ReturnType<Lab["commitsBetween"]> {

@@ -96,6 +96,17 @@ export class Releases {
     );
   }
 
+  /** The releases strictly between two, in order from the first to the second, and of the second's variant. */
+  between(from: string, to: string): string[] {
+    const range: Range = { kind: "span", old: from.replace(/\+.*/, ""), new: to };
+    const direction = Math.sign(this.compare(to, from));
+    const follows = (version: string, other: string) => Math.sign(this.compare(version, other)) === direction;
+    const versions = this.#meantBy(range, []).versions.filter(
+      (one) => follows(one, from) && follows(to, one),
+    );
+    return direction < 0 ? versions.toReversed() : versions;
+  }
+
   has(word: string): boolean {
     return this.#matches(word).length > 0;
   }
@@ -137,12 +148,12 @@ export class Releases {
     });
     return [...new Set(picked)].map((id, position, all) => {
       const before = all[position - 1];
-      return before && ![before, id].some(isVerbatim) ? { id, leftOut: this.#between(before, id) } : { id };
+      return before && ![before, id].some(isVerbatim) ? { id, leftOut: this.#leftOut(before, id) } : { id };
     });
   }
 
   /** The releases after the older of the two and up to the newer, without `to`. */
-  #between(from: string, to: string): string[] {
+  #leftOut(from: string, to: string): string[] {
     const follows = (version: string, other: string) => this.compare(version, bare(other)) > 0;
     return this.versions.filter(
       (version) => version !== bare(to) && follows(version, from) !== follows(version, to),

@@ -1,5 +1,6 @@
 import type { Lookups } from "../cache/lookups.ts";
 import type { Layer } from "../layer.ts";
+import type { Pin } from "../lockfiles/lockfile.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { Executor } from "../steps/step.ts";
 
@@ -16,6 +17,12 @@ export interface Source {
 
   /** What a trial that uses this source needs from conda-forge first. `interpreter` is the machine's. */
   needs?(wanted: Wanted, interpreter: Partial<Layer>): Promise<Pick<Layer, "needs" | "notes">>;
+
+  /** Set where it installs `Wanted.locked`. Any other source is given a lockfile's packages as forced ones. */
+  lock?: {
+    /** The packages that an install's output says cannot be had. */
+    lackingIn(output: string): string[];
+  };
 
   /** Installs the packages together, on top of the layers below. Gives nothing where the trial needs none. */
   install(
@@ -48,6 +55,8 @@ export interface Wanted {
   packages: Record<string, string>;
   /** Those of them that are taken whatever the others ask for. */
   forced: string[];
+  /** The rest of a saved environment. Absent where the job has none. */
+  locked?: Pin[];
   /** The package whose place the checkout takes. */
   checkedOut?: string;
   /** Whether the reproducer's language takes its packages from this source. */
@@ -55,8 +64,8 @@ export interface Wanted {
   spec: TrialSpec;
 }
 
-export function isInUse({ packages, checkedOut, isLanguageOwn }: Wanted): boolean {
-  return isLanguageOwn || checkedOut !== undefined || Object.keys(packages).length > 0;
+export function isInUse({ packages, locked = [], checkedOut, isLanguageOwn }: Wanted): boolean {
+  return isLanguageOwn || checkedOut !== undefined || Object.keys(packages).length + locked.length > 0;
 }
 
 /** It is taken from the PATH, or else from conda-forge. */

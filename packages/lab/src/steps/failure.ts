@@ -32,6 +32,7 @@ export function installFailure(title = UNTITLED, executed: Executed): StepFailed
       ? complaint
       : lines
           .slice(heading + 1)
+          .filter((line) => !line.startsWith("critical "))
           .join(" ")
           .replace(/[\s│├└╰─▶]+/g, " ");
   const why = ending.kind === "over-limit" ? `it went over the limit on ${ending.limit}` : reason.trim();

@@ -9,6 +9,7 @@ import {
 import type { Lookups } from "../cache/lookups.ts";
 import type { Language } from "../languages/language.ts";
 import { INSIDE, type Layer, stack } from "../layer.ts";
+import { withLocked } from "../lockfiles/wanted.ts";
 import { checkoutLayer } from "../sources/checkout.ts";
 import { imageLayer } from "../sources/image/image.ts";
 import { packagesOverImage } from "../sources/image/over-image.ts";
@@ -146,12 +147,13 @@ export class Installer {
     const named = Object.entries({ ...packages, ...overrides }).flatMap(([id, version]) =>
       nameOf(id).map((name) => [name, version]),
     );
-    return {
+    const wanted: Wanted = {
       spec,
       packages: Object.fromEntries(named),
       forced: Object.keys(overrides).flatMap(nameOf),
       checkedOut: commitOf && nameOf(commitOf)[0],
       isLanguageOwn: this.language.ecosystem === ecosystem,
     };
+    return withLocked(wanted, ecosystem, this.sources[ecosystem]?.source.lock !== undefined);
   }
 }

@@ -1,7 +1,9 @@
 import { InputError } from "../errors.ts";
+import { lockfilesOf } from "../lockfiles.ts";
 import { type JobOptions, runsProgram } from "../options.ts";
 import { testKindOf } from "../project.ts";
 import {
+  baseName,
   type Files,
   isPtx,
   LANGUAGE_TITLES,
@@ -34,7 +36,17 @@ export interface Entry {
 export type EntryRequest = { files: Files; binaryFiles?: Files } & Partial<
   Pick<
     JobOptions,
-    "language" | "entry" | "flags" | "package" | "buildOnly" | "metric" | "setup" | "build" | "run" | "test"
+    | "language"
+    | "entry"
+    | "flags"
+    | "package"
+    | "lockfiles"
+    | "buildOnly"
+    | "metric"
+    | "setup"
+    | "build"
+    | "run"
+    | "test"
   >
 >;
 
@@ -51,7 +63,13 @@ export function entryOf(request: EntryRequest): Entry {
   const started = first
     ? [file, ...others.map(({ name }) => name)]
     : [file, ...Object.keys(entry.files).filter((name) => !isPtx(file) && isBuiltAs(language, name))];
-  const unused = unusedNote({ language, names: started, packages }, scripts, files, names);
+  const lockfiles = lockfilesOf(request.lockfiles).map(baseName);
+  const unused = unusedNote(
+    { language, names: started, packages },
+    scripts,
+    files,
+    names.filter((name) => !lockfiles.includes(baseName(name))),
+  );
   return { ...entry, notes: [...entry.notes, ...unused] };
 }
 

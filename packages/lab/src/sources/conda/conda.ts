@@ -3,12 +3,14 @@ import { join } from "node:path";
 import { listed, parsePackage } from "@cubisect/model";
 import type { Lookups } from "../../cache/lookups.ts";
 import { digestOf } from "../../digest.ts";
+import type { Contents } from "../../layer.ts";
+import { requirementOf } from "../../lockfiles/lockfile.ts";
 import { StepFailed } from "../../steps/failure.ts";
 import type { Executor } from "../../steps/step.ts";
 import type { Source } from "../source.ts";
 import { searchVersions } from "./micromamba.ts";
-import { installPrefix } from "./prefix.ts";
-import { lackingIn, nameInSpec, withoutBuild } from "./specs.ts";
+import { installPrefix, type Packages } from "./prefix.ts";
+import { lackingIn, meets, nameInSpec, withoutBuild } from "./specs.ts";
 import { CUDA_TARGET } from "./target.ts";
 import { compareVersions, isPreRelease } from "./versions.ts";
 
@@ -36,13 +38,20 @@ export const conda: Source = {
 
   compare: compareVersions,
 
-  async install({ packages, spec }, { needs }, executor, lookups) {
+  lock: { lackingIn },
+
+  async install({ packages, locked = [], spec }, { needs }, executor, lookups) {
     const given = spec.package.map(parsePackage);
     const named = Object.entries(packages).map(([name, version]) => {
       const build = given.find(({ id }) => id === `conda:${name}`)?.build;
       return `${name}==${version}${build ? `=${build}` : ""}`;
     });
-    const others = [...new Set(needs)].filter((one) => !named.map(nameInSpec).includes(nameInSpec(one)));
+    const saved = locked.map(requirementOf);
+    const others = [
+      ...new Set([...saved, ...needs.filter((one) => !saved.map(nameInSpec).includes(nameInSpec(one)))]),
+    ]
+      .sort()
+      .filter((one) => !named.map(nameInSpec).includes(nameInSpec(one)));
     if (named.length + others.length === 0) return undefined;
 
     // Offline, the packages at hand are those of the machine that filled the home, so its choice stands.
@@ -77,11 +86,24 @@ export const conda: Source = {
       },
       notes,
       versions: byId(Object.keys(prefix.packages), (name) => prefix.packages[name]?.version),
+      contents: locked.length > 0 ? contentsOf(prefix.packages) : {},
       repositories: byId(Object.keys(packages), (name) => prefix.packages[name.toLowerCase()]?.repository),
       replacesHeaders: byId(REPLACE_TOOLKIT_HEADERS, (name) => (name in packages ? path : undefined)),
     };
   },
 };
+
+function contentsOf(packages: Packages): Contents {
+  const entries = Object.entries(packages).map(([name, { version, build, depends, constrains }]) => {
+    const requires = [...depends, ...constrains].map((spec) => ({
+      id: `conda:${nameInSpec(spec)}`,
+      accepts: (pin: string) => meets(pin, spec),
+      isOptional: !depends.includes(spec),
+    }));
+    return [`conda:${name}`, { pin: `${version}=${build}`, requires }];
+  });
+  return Object.fromEntries(entries);
+}
 
 /** A saved environment often names another channel's builds. Of `others`, conda-forge's are then taken. */
 async function installPackages(

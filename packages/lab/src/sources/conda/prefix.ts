@@ -7,7 +7,10 @@ import { CREATE, indexFolder, micromamba } from "./micromamba.ts";
 
 const MICROMAMBA = "/cubisect/micromamba";
 
-type Packages = Record<string, { version: string; repository?: string }>;
+export type Packages = Record<
+  string,
+  Omit<z.infer<typeof Installed>, "name" | "extracted_package_dir"> & { repository?: string }
+>;
 
 /** An installed conda environment. */
 export interface Prefix<Facts> {
@@ -31,9 +34,9 @@ export interface WantedPrefix {
 }
 
 /** A package that needs a newer driver is installed all the same: it may be only built against, or run elsewhere. */
-const WITH_ANY_DRIVER = `"$@" 2>/tmp/errors && exit
-if grep -q __cuda /tmp/errors; then CONDA_OVERRIDE_CUDA=99 exec "$@"; fi
-cat /tmp/errors >&2; exit 1`;
+const WITH_ANY_DRIVER = `errors=$("$@" 2>&1 >/dev/null) && exit
+case $errors in *__cuda*) exec env CONDA_OVERRIDE_CUDA=99 "$@";; esac
+printf '%s\\n' "$errors" >&2; exit 1`;
 
 /** Installs packages at the path where they will always be mounted. `look` reads facts from the new prefix. */
 export async function installPrefix<Facts>(
@@ -75,6 +78,9 @@ function channelMirror(): Record<string, string> {
 const Installed = z.object({
   name: z.string(),
   version: z.string(),
+  build: z.string(),
+  depends: z.array(z.string()).catch([]),
+  constrains: z.array(z.string()).catch([]),
   extracted_package_dir: z.string().default(""),
 });
 const About = z.object({
@@ -88,14 +94,14 @@ async function readPackages(folder: string, root: string): Promise<Packages> {
   const records = join(folder, "prefix/conda-meta");
   const packages: Packages = {};
   for (const record of (await readdir(records)).filter((file) => file.endsWith(".json"))) {
-    const { name, version, extracted_package_dir } = Installed.parse(await json(join(records, record)));
+    const { name, extracted_package_dir, ...facts } = Installed.parse(await json(join(records, record)));
     const about = await json(join(folder, extracted_package_dir.slice(root.length), "info/about.json"))
       .then((read) => About.parse(read))
       .catch(() => ({}));
     const repository = Object.values(about)
       .map((url) => url?.match(/^https:\/\/git(hub|lab)\.com\/[\w.-]+\/[\w.-]+/)?.[0])
       .find(Boolean);
-    packages[name] = { version, repository };
+    packages[name] = { ...facts, repository };
   }
   return packages;
 }

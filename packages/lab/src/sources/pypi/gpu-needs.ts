@@ -47,7 +47,10 @@ export function companionsOf(names: string[], spec: TrialSpec): string[] {
     if (!major || hasLibraries) return [];
     return [`${CUPY_LIBRARIES}==${release?.startsWith(`${major}.`) ? release : major}.*`, `${name}[ctk]`];
   });
-  const hasNumbaCuda = names.includes("numba-cuda") || (names.includes("numba") && needsNumbaCuda(spec));
+  // numba-cuda would replace the CUDA target that a saved environment had.
+  const isSaved = Boolean(spec.lockfile ?? spec.selection.locked);
+  const hasNumbaCuda =
+    names.includes("numba-cuda") || (!isSaved && names.includes("numba") && needsNumbaCuda(spec));
   const extra = `numba-cuda[cu${release?.split(".")[0] ?? DEFAULT_CUDA}]`;
   const numba = hasLibraries ? ["numba-cuda"] : [...(release ? [`cuda-toolkit==${release}.*`] : []), extra];
   // Triton imports setuptools, and before 3.2 did not say so.

@@ -1,4 +1,5 @@
 import { parsePackage } from "@cubisect/model";
+import { requirementOf } from "../../lockfiles/lockfile.ts";
 import type { TrialSpec } from "../../spec.ts";
 import type { Release, Wanted } from "../source.ts";
 import { companionsOf } from "./gpu-needs.ts";
@@ -20,7 +21,7 @@ export async function installPlan(
   fromConda: string[],
   releasesOf: (name: string) => Promise<Release[]>,
 ): Promise<{ title: string; plan: Omit<InstallPlan, "install"> } | undefined> {
-  const { packages, checkedOut, spec } = wanted;
+  const { packages, locked = [], checkedOut, spec } = wanted;
   const local = [checkedOut, ...projects.map(({ name }) => name)].flatMap((name) =>
     name ? normalName(name) : [],
   );
@@ -33,11 +34,14 @@ export async function installPlan(
     return `${normalName(name)}${extras.length > 0 ? `[${extras}]` : ""}${hasVariants ? "===" : "=="}${version}`;
   };
   const named = await Promise.all(Object.entries(packages).map(([name, version]) => pinOf(name, version)));
-  const held = named.filter(exceptOf(local)).sort();
+  const saved = locked.map(requirementOf).filter(exceptOf([...local, ...named.map(nameIn)]));
+  const isExact = (line: string) => /^[^;]*(==|@)/.test(line);
+  const held = [...named.filter(exceptOf(local)), ...saved.filter(isExact)].sort();
   const isForced = (line: string) => wanted.forced.map(normalName).includes(nameIn(line));
   const pinned = held.filter((line) => !isForced(line));
   const asked = [
     ...pinned,
+    ...saved.filter((line) => !isExact(line)).sort(),
     ...own.filter(exceptOf([...local, ...pinned.map(nameIn)])),
     ...projects.flatMap(({ dependencies = [] }) => dependencies).filter(exceptOf(local)),
   ];
@@ -53,17 +57,17 @@ export async function installPlan(
     const { ecosystem, name } = parsePackage(id);
     return ecosystem === "conda" ? asPypi(normalName(name)) : [];
   });
-  const versions = held.map((line) => line.replace(/^[^=]*=+/, ""));
+  const versions = held.flatMap((line) => /==+([^\s;]+)/.exec(line)?.[1] ?? []);
   const shown = [...held, ...required.filter(exceptOf(held.map(nameIn)))].slice(0, 3);
   return {
-    title: shown.join(", ").replace(/==+/g, " ") || "The Python environment",
+    title: (locked.length === 0 && shown.join(", ").replace(/==+/g, " ")) || "The Python environment",
     plan: {
       required,
       pinned,
       forced: held.filter(isForced),
       optional: companionsOf([...required.map(nameIn), ...local], spec).filter(exceptOf(local)),
       prereleases: versions.some((version) => /\d\.?(dev|a|b|rc)\d/.test(version.replace(/\+.*/, ""))),
-      variant: versions.map(variantOf).find(Boolean),
+      variant: versions.map(variantOf).find((variant) => variant && /^(cpu|cu|rocm|xpu)/.test(variant)),
       overConda: hasCondaPython ? [...asked, ...held].filter(exceptOf(underTest)).map(nameIn) : undefined,
     },
   };

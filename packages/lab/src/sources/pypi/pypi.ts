@@ -11,6 +11,7 @@ import { nameInSpec } from "../conda/specs.ts";
 import { compareVersions } from "../conda/versions.ts";
 import { manifestsIn } from "../manifest.ts";
 import { isInUse, type Release, type Source, type Wanted } from "../source.ts";
+import { contentsOf, lackingIn } from "./contents.ts";
 import { cupyLayer, needsNumbaCuda, pythonWithHeaders, usesTriton } from "./gpu-needs.ts";
 import { indexOf, normalName, releasesIn } from "./index-page.ts";
 import { extrasOf, installPlan } from "./install-plan.ts";
@@ -36,10 +37,15 @@ export const pypi: Source = {
     ],
   },
 
-  async needs({ spec }, interpreter) {
-    const { specs, notes } = await ownEnvironment(spec.files);
-    const fromConda = [...specs.map(nameInSpec), ...idsIn("conda", spec.selection.packages)];
-    const numba = fromConda.includes("numba") && needsNumbaCuda(spec) ? ["numba-cuda"] : [];
+  lock: { lackingIn },
+
+  async needs({ spec, locked }, interpreter) {
+    const { specs, notes } = await ownEnvironment(locked ? {} : spec.files);
+    const fromConda = [
+      ...specs.map(nameInSpec),
+      ...idsIn("conda", { ...spec.selection.locked, ...spec.selection.packages }),
+    ];
+    const numba = !locked && fromConda.includes("numba") && needsNumbaCuda(spec) ? ["numba-cuda"] : [];
     const python = usesTriton(spec) && !fromConda.includes("python") ? pythonWithHeaders(interpreter) : [];
     return { needs: [...specs, ...numba, ...python], notes };
   },
@@ -49,7 +55,7 @@ export const pypi: Source = {
     const { packages, checkedOut, isLanguageOwn } = wanted;
     const { registry } = wanted.spec;
     const usesCheckout = INSIDE.checkout in below.inputs && (isLanguageOwn || checkedOut !== undefined);
-    const own = await ownRequirements(wanted.spec.files);
+    const own = wanted.locked ? [] : await ownRequirements(wanted.spec.files);
     const projects = localProjects(
       usesCheckout ? await manifestsIn(below, MANIFESTS, executor) : {},
       INSIDE.checkout,
@@ -75,7 +81,9 @@ export const pypi: Source = {
     const hasCupy = [...venv.packages.keys()].some((name) => name.startsWith("cupy"));
     return stack(checkout, venv.layer, hasCupy ? cupyLayer(venv.cudaLibraries, below) : undefined, {
       repositories: Object.fromEntries(repositories),
-      notes: venv.overridden ? [OVERRIDDEN] : [],
+      // Saved environments are often at odds with what their packages ask for.
+      notes: venv.overridden && !wanted.locked ? [OVERRIDDEN] : [],
+      contents: wanted.locked?.length ? contentsOf(venv) : {},
     });
   },
 };
