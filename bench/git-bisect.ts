@@ -1,7 +1,7 @@
 // cubisect against checking both ends and `git bisect run`, with the same nvcc command. It needs nvcc on the PATH.
-// Usage: npx tsx bench/git-bisect.ts [BUNDLE.js]... [CULPRIT, from 1 to 1000]...
+// Usage: npx tsx bench/git-bisect.ts [BUNDLE.js]... [CULPRIT, from 1 to 1000]... [error|result]
 import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Job } from "@cubisect/model";
@@ -11,7 +11,9 @@ import { bundles, otherArguments } from "./bundles.ts";
 
 const COMMITS = 1000;
 const HEADERS = { included: 8, others: 40 };
-const CULPRITS = otherArguments.length > 0 ? otherArguments.map(Number) : [137, 402, 655, 918];
+const numbers = otherArguments.map(Number).filter(Number.isInteger);
+const CULPRITS = numbers.length > 0 ? numbers : [137, 402, 655, 918];
+const onlyKind = otherArguments.find((word) => Number.isNaN(Number(word)));
 
 /** What the culprit does to the header that the reproducer calls into. */
 const BREAKAGES = {
@@ -81,8 +83,10 @@ function byGit(repo: string, old: string): string {
   return spawnSync("sh", ["-c", script], { cwd: repo, encoding: "utf8" }).stdout.trim();
 }
 
+const homeOf = (bundle: string, name: string) => join(folder, `${name}-${bundles.indexOf(bundle)}`);
+
 function cubisect(bundle: string, home: string, ...words: string[]): Job {
-  const env = { ...process.env, CUBISECT_HOME: join(folder, `${home}-${bundles.indexOf(bundle)}`) };
+  const env = { ...process.env, CUBISECT_HOME: homeOf(bundle, home) };
   const options = { env, encoding: "utf8", stdio: "pipe", maxBuffer: 2 ** 28 } as const;
   return JSON.parse(execFileSync(process.execPath, [bundle, ...words, "--json"], options));
 }
@@ -121,14 +125,19 @@ const searches = [
 // The native runner is built once for each home, not for each job.
 writeFileSync(join(folder, "empty.sh"), "true\n");
 for (const bundle of bundles) {
-  for (const home of ["plain", "drill"]) cubisect(bundle, home, "run", join(folder, "empty.sh"));
+  cubisect(bundle, "plain", "run", join(folder, "empty.sh"));
+  cpSync(homeOf(bundle, "plain"), homeOf(bundle, "drill"), { recursive: true });
 }
+// Whichever goes first should not pay for reading the toolkit from the disk.
+writeFileSync(join(folder, "empty.cu"), "int main() {}\n");
+execFileSync("nvcc", ["empty.cu"], { cwd: folder });
 
 console.log(
   `A synthetic history of ${COMMITS} commits, and the mean over ${CULPRITS.length} culprits. Both sides build with ` +
     "--no-device-link. git runs one build at a time, and cubisect may use every core.",
 );
 for (const [name, breakage] of Object.entries(BREAKAGES)) {
+  if (onlyKind && !name.endsWith(onlyKind)) continue;
   const rounds = CULPRITS.map((culprit) => {
     const { repo, commits } = makeHistory(culprit, breakage);
     return searches.map(({ name, search }) => {
