@@ -84,11 +84,20 @@ function prefersCached({ certain, seconds }: Evidence): boolean {
   return certain || seconds.build >= seconds.run;
 }
 
-function rerunsOf({ tallies, certain }: Evidence, posteriors: Posterior[]) {
-  const worths = posteriors.flatMap(({ informative, hypotheses }) =>
-    informative.flatMap((at) => {
-      const cost = tallies.get(at)?.repeatSeconds;
-      return cost === undefined || certain ? [] : [{ at, cost, ...worthOfRerun(hypotheses, at) }];
+function rerunsOf(evidence: Evidence, posteriors: Posterior[]) {
+  const { tallies, certain } = evidence;
+  if (certain) return [];
+  const worths = posteriors.flatMap(({ segment, informative, hypotheses }) =>
+    [...group(informative, (at) => tallies.get(at))].flatMap(([tally, sharers]) => {
+      const cost = tally?.repeatSeconds;
+      // Candidates with one program share their runs, but only the one next to the change can confirm it too.
+      const hasChanged = sharers.some((at) => hasFailed(evidence, at)) === (segment.kind === "regression");
+      const at = sharers.at(hasChanged ? 0 : -1);
+      const best = greatest(
+        sharers.map((one) => worthOfRerun(hypotheses, one)),
+        ({ bits }) => bits,
+      );
+      return cost === undefined || at === undefined || !best ? [] : [{ at, cost, ...best }];
     }),
   );
   // The candidate between two changes informs both, so its bits are added up.

@@ -147,11 +147,16 @@ describe("a flaky failure", () => {
 
   it("needs one set of runs for candidates that are the same program", async () => {
     const letters = { ".": observed({ environment: { id: "", versions: {}, program: "same" } }) };
-    const [shared, apart] = await Promise.all(
-      [letters, {}].map((letters) => bisect({ history: long(250, 256), letters, rate: 0.3 })),
-    );
-    expect(shared.changes).toMatchObject([regression(249, 250)]);
-    expect(shared.trials.length).toBeLessThan(apart.trials.length);
+    const runsWith = async (letters) => {
+      let runs = 0;
+      for (const seed of [1, 2, 3]) {
+        const { changes, trials } = await bisect({ history: long(250, 256), letters, rate: 0.3, seed });
+        expect(changes).toMatchObject([regression(249, 250)]);
+        runs += trials.length;
+      }
+      return runs;
+    };
+    expect(await runsWith(letters)).toBeLessThan(await runsWith({}));
   });
 });
 
