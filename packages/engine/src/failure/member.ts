@@ -59,8 +59,9 @@ export function withMoreThanOldest(entries: Entry[], usual: Usual | undefined): 
   const isOld = (one: Symptom) => (one.test ? tests.has(one.test.name) : isAmong(others, one));
   return entries.filter((entry) => {
     const members = old.length > 0 ? membersOf(entry) : [];
-    return members.some(
-      (one) => !isOld(one) && (one.test ? tests.size > 0 : one.kind === "message" && members.some(isOld)),
+    const hasNewTest = tests.size > 0 && members.some((one) => one.test && !isOld(one));
+    return (
+      hasNewTest || (members.some((one) => one.kind === "message" && !isOld(one)) && members.some(isOld))
     );
   });
 }

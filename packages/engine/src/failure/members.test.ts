@@ -205,8 +205,12 @@ describe("a flaky failure that begins beside a steady one", () => {
     }
   });
 
-  it("is not made up where a suite fails alike everywhere", async () => {
-    expect((await search("aaaaaaaa", { a: suite(["alpha"], two) })).kind).toBe("always-fails");
+  it.each([0, 0.2])("is not made up where it shows at a rate of %d everywhere", async (rate) => {
+    for (const seed of [1, 2, 3]) {
+      const observe = (_, random) => suite(random() < rate ? ["alpha", "beta"] : ["alpha"], two);
+      const lab = new ScriptedLab({ history: "F".repeat(40), observe, seed });
+      expect((await investigate(requestFor({ drill: false }), lab)).verdict.kind).toBe("always-fails");
+    }
   });
 });
 
