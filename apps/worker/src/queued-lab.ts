@@ -103,6 +103,7 @@ export function queuedLab(job: LedJob): Lab {
     alike: (...args) => withRetries(() => local.alike(...args)),
     releasesBetween: (...args) => withRetries(() => local.releasesBetween(...args)),
     commitsBetween: (...args) => withRetries(() => local.commitsBetween(...args)),
+    buildCosts: (...args) => withRetries(() => local.buildCosts(...args)),
     canCheckOut: (...args) => withRetries(() => local.canCheckOut(...args)),
     describe: (...args) => withRetries(() => local.describe(...args)),
     hunks: (...args) => withRetries(() => local.hunks(...args)),

@@ -1,4 +1,5 @@
 import {
+  type Axis,
   entryOf,
   type Gpu,
   type Lab,
@@ -6,18 +7,20 @@ import {
   parsePackage,
   required,
   runsProgram,
+  type Selection,
   select,
   usesBuildTrees,
 } from "@cubisect/model";
 import { Lookups } from "./cache/lookups.ts";
 import { digestOf } from "./digest.ts";
 import { writeFiles } from "./disk.ts";
-import { alikeParents, edgesOf } from "./git/alike.ts";
+import { alikeParents, type Edge, edgesOf } from "./git/alike.ts";
 import { describeCommit } from "./git/history.ts";
 import { Repositories } from "./git/repositories.ts";
 import { withOverlay, withPatchFacts } from "./overlay.ts";
 import { plan } from "./plan.ts";
 import { withProjectTest } from "./project/commands.ts";
+import { buildCosts } from "./project/costs.ts";
 import { openProject, ProjectTrial } from "./project/project.ts";
 import type { Registries } from "./registries.ts";
 import { commitsBetween } from "./release-commits.ts";
@@ -83,7 +86,7 @@ export function openLab(
   };
 
   const project = usesBuildTrees(request)
-    ? openProject(request, machine, { host, repositories }, jobScope)
+    ? openProject({ request, owner }, machine, { host, repositories, lookups }, jobScope)
     : undefined;
 
   const firstGpus = new Map<string | undefined, Gpu | undefined>();
@@ -105,6 +108,13 @@ export function openLab(
     const done = work(executor, scope).finally(() => scope.close());
     underWay.add(done);
     return done.finally(() => underWay.delete(done));
+  }
+
+  async function edgesIn(axis: Axis, { repo }: Selection): Promise<Edge[]> {
+    const { candidates } = axis;
+    const mirror = await repositories.mirror(required(repo, "The commits' repository"));
+    const key = `edges ${digestOf([repo, candidates.length, candidates[0], candidates.at(-1)])}`;
+    return lookups.once(key, () => edgesOf(mirror, axis));
   }
 
   const builds = request.kind === "sweep" ? cores.size : Math.min(cores.size, MAX_USEFUL_BUILDS);
@@ -165,11 +175,13 @@ export function openLab(
       return axis.candidates.flatMap(({ id }, position) => (labels.has(labelOf(id)) ? [position] : []));
     },
 
-    async alike(axis, { repo }, footprint) {
-      const { candidates } = axis;
-      const mirror = await repositories.mirror(required(repo, "The commits' repository"));
-      const key = `edges ${digestOf([repo, candidates.length, candidates[0], candidates.at(-1)])}`;
-      return alikeParents(candidates.length, await lookups.once(key, () => edgesOf(mirror, axis)), footprint);
+    alike: async (axis, pins, footprint) =>
+      alikeParents(axis.candidates.length, await edgesIn(axis, pins), footprint),
+
+    async buildCosts(axis, pins, tested, { files }) {
+      const earlier = project?.built.all();
+      const built = axis.candidates.flatMap(({ id }, position) => (earlier?.has(id) ? [position] : []));
+      return buildCosts(axis.candidates.length, await edgesIn(axis, pins), [...tested, ...built], files);
     },
 
     releasesBetween: async (packageId, from, to) =>

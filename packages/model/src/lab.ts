@@ -52,6 +52,9 @@ export interface Lab {
   /** The releases that lie between two of a package's, in order from the first to the second. */
   releasesBetween(packageId: string, from: string, to: string): Promise<string[]>;
 
+  /** For each commit, the share of a project's whole build that a move there would cost, once those `tested` are built. */
+  buildCosts(axis: Axis, pins: Selection, tested: number[], footprint: Footprint): Promise<number[]>;
+
   /** The commits between two releases of a package, or why they cannot be had. */
   commitsBetween(
     packageId: string,

@@ -20,6 +20,8 @@ export interface Evidence {
   pending: readonly number[];
   /** The candidates whose build is cached. */
   built: ReadonlySet<number>;
+  /** Where builds differ in cost: the share of a whole build that this candidate would take. */
+  costOf?: (at: number) => number;
   /** The failure needs no run, so a candidate that has it shows it every time. */
   certain: boolean;
   /** What a typical build, and a typical run, costs. */

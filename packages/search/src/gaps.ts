@@ -13,6 +13,7 @@ export function bestSplit(
   share: number,
   gaps: Iterable<number>,
   isAllowed: (at: number) => boolean,
+  weightOf?: (at: number) => number,
 ): number | undefined {
   const { length } = suspects;
   const untestable = sort(Array.from(gaps, (at) => suspects.indexOf(at))).filter((index) => index >= 0);
@@ -22,8 +23,8 @@ export function bestSplit(
     const part = (contained[index] ?? 0) / length;
     const balance = part < share ? part / share : (1 - part) / (1 - share);
     const testable = untestable.length > 0 ? chanceOfTestable(index, untestable, passed, length) : 1;
-    const score = balance * (2 - balance) * testable;
     const at = suspects[index] ?? 0;
+    const score = balance * (2 - balance) * testable * (weightOf?.(at) ?? 1);
     if (score > bestScore && isAllowed(at)) [best, bestScore] = [at, score];
   }
   return best < 0 ? undefined : best;

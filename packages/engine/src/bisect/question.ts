@@ -78,6 +78,7 @@ export function failureState(
     tallies: talliesOf(byGroup, range.isSkipping && !request.match),
     pending: running.map(groups.of),
     built: new Set(range.built.map(groups.of)),
+    costOf: range.costs.length > 0 ? (at: number) => range.costs[groups.first(at)] ?? 1 : undefined,
     certain: isCertain(target),
     seconds: costsOf(counted, range.built.length > 0),
     parallel,

@@ -50,6 +50,11 @@ export class Grouping {
     this.isEnabled = false;
   }
 
+  /** All that the builds so far have read. */
+  get footprint(): Footprint {
+    return { files: [...this.#files], names: [...this.#names] };
+  }
+
   /** Whether a build so far has read this file. */
   isRead(file: string): boolean {
     return this.isEnabled && this.#files.has(file);
@@ -70,8 +75,7 @@ export class Grouping {
     const hasGrown = this.#isStale;
     this.#isStale = false;
     if (hasGrown) {
-      const footprint = { files: [...this.#files], names: [...this.#names] };
-      this.#oldestAlike = this.#followBack(await this.lab.alike(this.axis, this.pins, footprint));
+      this.#oldestAlike = this.#followBack(await this.lab.alike(this.axis, this.pins, this.footprint));
     }
     const firsts = this.#oldestAlike;
     if (!firsts) return;

@@ -40,6 +40,9 @@ export class SearchRange {
   isReusing: boolean;
   /** The candidate at which a reused tree and a clean one disagreed. */
   misledAt?: string;
+  /** For a project's own build: the share of a whole build that a move to each position would cost. */
+  costs: number[] = [];
+  #costedPositions = 0;
   #representatives = new Map<number, number>();
 
   private constructor(
@@ -92,8 +95,17 @@ export class SearchRange {
   async regroup(): Promise<void> {
     await this.grouping.update();
     const tested = this.entries.map(({ position }) => position);
+    await this.#updateCosts([...new Set(tested)]);
     const preferred = [...tested, ...this.built, this.axis.oldEnd ?? 0, this.newEnd];
     this.#representatives = new Map(preferred.reverse().map((at) => [this.groups.of(at), at]));
+  }
+
+  async #updateCosts(tested: number[]): Promise<void> {
+    const { request, lab } = this.investigation;
+    if (!usesBuildTrees(request) || this.axis.kind !== "commit" || tested.length === this.#costedPositions)
+      return;
+    this.#costedPositions = tested.length;
+    this.costs = await lab.buildCosts(this.axis, this.scope.pins, tested, this.grouping.footprint);
   }
 
   /** From now on, every candidate is a group of its own, and shares its runs with no other. */

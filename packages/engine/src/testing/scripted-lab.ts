@@ -118,6 +118,10 @@ export class ScriptedLab implements Lab {
     return { reason: "The package names no repository." };
   }
 
+  async buildCosts(..._: Parameters<Lab["buildCosts"]>): Promise<number[]> {
+    return [];
+  }
+
   async canCheckOut(_: Selection): Promise<boolean> {
     return true;
   }

@@ -7,6 +7,7 @@ import { type Layer, stack, stepIn } from "../layer.ts";
 import { installPrefix } from "../sources/conda/prefix.ts";
 import { StepFailed } from "../steps/failure.ts";
 import type { Executor } from "../steps/step.ts";
+import { HEADER } from "./costs.ts";
 
 const FRONT = "/cubisect/compilers";
 const OBJECTS = "/cubisect/ccache-objects";
@@ -87,8 +88,6 @@ async function install(executor: Executor, home: string) {
     throw error;
   }
 }
-
-const HEADER = /\.(h|hh|hpp|hxx|cuh|inc|inl|tcc)$|(^|\/)include\//i;
 
 /**
  * ccache checks the files that a compilation read, and so misses a new header that would be read in their place. The

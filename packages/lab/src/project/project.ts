@@ -8,13 +8,14 @@ import {
   testKindOf,
 } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
+import type { Lookups } from "../cache/lookups.ts";
 import { digestOf } from "../digest.ts";
 import { git, orElse, records } from "../git/plumbing.ts";
 import type { Repositories } from "../git/repositories.ts";
 import { type Build, buildOf } from "../languages/language.ts";
 import { INSIDE, type Layer, searchPaths, stack, stepIn, toolsOf } from "../layer.ts";
 import type { Scope } from "../scope.ts";
-import type { TrialSpec } from "../spec.ts";
+import type { OwnedRequest, TrialSpec } from "../spec.ts";
 import type { Machine, TrialExecutor } from "../steps/executor.ts";
 import { SKIP_CODE, setupFailure } from "../steps/failure.ts";
 import type { Host } from "../steps/host.ts";
@@ -29,6 +30,7 @@ import {
   buildByCommand,
   NoSuchTest,
 } from "./builder.ts";
+import { BuiltCommits } from "./built-commits.ts";
 import { ccacheLayer, shadowingHeaders } from "./ccache.ts";
 import { buildForCtest, findCtest } from "./ctest.ts";
 import { footprintIn, listingOf } from "./listing.ts";
@@ -42,6 +44,7 @@ const CCACHE_SHARE = 0.25;
 export interface Project {
   request: Pick<JobRequest, "build" | "test" | "setup">;
   trees: BuildTrees;
+  built: BuiltCommits;
   host: Pick<Host, "which" | "stamp">;
   machine: { home: string; cores: number; cacheBytes: number };
   /** The share of the cores that its latest build and run kept busy. */
@@ -51,13 +54,21 @@ export interface Project {
 }
 
 export function openProject(
-  { build, test, setup }: JobRequest,
+  owned: OwnedRequest,
   { cache, settings }: Machine,
-  { host, repositories }: { host: Host; repositories: Repositories },
+  { host, repositories, lookups }: { host: Host; repositories: Repositories; lookups: Lookups },
   job: Scope,
 ): Project {
   const trees = new BuildTrees(cache, settings.cacheBytes, repositories, job);
-  return { request: { build, test, setup }, trees, host, machine: settings, load: 1 };
+  const { build, test, setup } = owned.request;
+  return {
+    request: { build, test, setup },
+    trees,
+    built: new BuiltCommits(owned, lookups),
+    host,
+    machine: settings,
+    load: 1,
+  };
 }
 
 /** One trial of a project's own build. It holds a tree from the build to the end of the run. */
@@ -80,7 +91,7 @@ export class ProjectTrial {
     const setting = digestOf([keyOfInputs(tools.inputs), env, tools.programs]);
     const hostStamp = host.stamp({ tools: "all", words: [] });
     const isNew = spec.fresh || spec.timed === "build";
-    const ccache = isNew ? {} : await this.#ccache(spec.owner, commit.repo, tools, setting, hostStamp);
+    const ccache = isNew ? {} : await this.#ccache(spec, commit.repo, tools, setting, hostStamp);
 
     const kind = isNew ? "new" : spec.reuse ? "reused" : "clean";
     const tree = await trees.borrow({ commit, setting: digestOf([setting, spec.flags]), kind }, this.scope);
@@ -120,20 +131,20 @@ export class ProjectTrial {
   }
 
   async #ccache(
-    owner: string,
+    spec: TrialSpec,
     repo: string,
     tools: Layer,
     setting: string,
     hostStamp: string,
   ): Promise<Partial<Layer>> {
-    const { host, machine, withoutCcache } = this.project;
+    const { machine, withoutCcache } = this.project;
     if (withoutCcache) return withoutCcache;
     const maxBytes = CCACHE_SHARE * machine.cacheBytes;
     const wanted = {
       tools,
-      installed: host.which("ccache"),
+      installed: this.#onHost(spec, "ccache"),
       hostStamp,
-      owner,
+      owner: spec.owner,
       repo,
       maxBytes,
       home: machine.home,
@@ -177,6 +188,7 @@ export class ProjectTrial {
     );
     const last = steps.map(buildOf).at(-1) ?? NOTHING_RAN;
     tree.isTorn = last.ending.kind !== "exited";
+    this.project.built.add(tree.at.hash);
     if (!tree.isReused) tree.listing = listingOf(tree.work.files);
     return {
       ...result,
@@ -184,15 +196,20 @@ export class ProjectTrial {
     };
   }
 
-  async #buildAsAsked({ flags }: TrialSpec, site: BuildSite, tree: BuildTree): Promise<BuildResult> {
+  async #buildAsAsked(spec: TrialSpec, site: BuildSite, tree: BuildTree): Promise<BuildResult> {
     const { build, test } = this.project.request;
     const ctest = test !== undefined && testKindOf(test) === "ctest" ? test : undefined;
     if (build === undefined) {
-      const hasNinja = this.project.host.which("ninja") !== undefined;
-      return ctest ? buildForCtest({ test: ctest, flags, hasNinja }, site, tree.ctest) : {};
+      const hasNinja = this.#onHost(spec, "ninja") !== undefined;
+      return ctest ? buildForCtest({ test: ctest, flags: spec.flags, hasNinja }, site, tree.ctest) : {};
     }
     const result = await buildByCommand(build, site);
     return ctest ? { ...result, ...(await findCtest(ctest, site)) } : result;
+  }
+
+  /** In an image, none of this machine's programs can be seen. */
+  #onHost({ image }: TrialSpec, program: string): string | undefined {
+    return image ? undefined : this.project.host.which(program);
   }
 
   #measureLoad({ seconds: { setup = 0, build = 0, run = 0 } }: Observation): number {
