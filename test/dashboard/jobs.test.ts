@@ -44,8 +44,16 @@ it("takes a pasted script to its verdict, its evidence and its duplicate", async
   expect(await flawsOf(page)).toEqual([]);
 
   const copied = async (name) => {
-    await page.getByRole("button", { name }).click();
-    await page.getByRole("button", { name }).getByText("Copied").waitFor();
+    const button = page.getByRole("button", { name });
+    // The button says "Copied" for a moment only, so the page itself watches for that.
+    const watch = await button.evaluateHandle((element) => ({
+      seen: new Promise((resolve) => {
+        const look = () => element.textContent.includes("Copied") && resolve();
+        new MutationObserver(look).observe(element, { subtree: true, childList: true, characterData: true });
+      }),
+    }));
+    await button.click();
+    await watch.evaluate(({ seen }) => seen);
     return page.evaluate("navigator.clipboard.readText()");
   };
   expect(await copied("Copy command")).toBe(
@@ -89,8 +97,8 @@ it("lists a new job live, says why it waits, filters by the URL, and cancels it"
 
   await page.keyboard.press("/");
   await page.keyboard.type("no such words");
+  await page.waitForURL(({ search }) => search === "?state=queued&q=no+such+words");
   await page.getByText("No job matches").waitFor();
-  expect(new URL(page.url()).search).toBe("?state=queued&q=no+such+words");
   await page.getByRole("searchbox").fill("PICKY");
   await row.getByRole("link").press("Enter");
 
@@ -101,10 +109,10 @@ it("lists a new job live, says why it waits, filters by the URL, and cancels it"
 
 it("shows the search as it narrows, and picks up again after the service restarts", async () => {
   const { service, history } = dashboard;
-  // The commits between the ends wait to be released, so the search stays open however late the page comes.
+  // The culprit's trials wait to be released, so the search stays open however late the page comes.
   const { command, release } = sleeper();
   const id = await service.submit(
-    history.failingFrom(3, `grep -q '[07]' number || { ${command}; } 2>/dev/null`),
+    history.failingFrom(3, `[ "$(cat number)" != 3 ] || { ${command}; } 2>/dev/null`),
   );
   const page = await dashboard.open(`/jobs/${id}`);
   await page

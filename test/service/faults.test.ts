@@ -45,27 +45,38 @@ describe.concurrent("a job", () => {
   });
 
   it("that keeps killing its worker fails with a reason, and its neighbour does not", async (context) => {
-    const { service, history } = await prepare(context, { CUBISECT_LEASE_SECONDS: "2" });
+    const { service, history } = await prepare(context, { CUBISECT_LEASE_SECONDS: "20" });
     await service.serve("--no-worker");
+    const { db } = await service.store();
     const { command, pids } = sleeper();
     const [poison, neighbour] = [
       await service.submit(script(command)),
       await service.submit(history.failingFrom(3)),
     ];
     const hasFailed = async () => (await service.call(`/api/v1/jobs/${poison}`)).body.state === "failed";
+    // A job that is still being planned when its worker dies could be the cause, and so is blamed too.
+    const isPlanned = async () => {
+      const { attempt, finishedAt } = await db.job.findUnique({ where: { id: neighbour } });
+      return finishedAt || (await db.task.count({ where: { jobId: neighbour, attempt } })) > 0;
+    };
     for (;;) {
       const worker = await service.addWorker();
-      await until(async () => pids().length > 0 || hasFailed());
+      await until(async () => (pids().length > 0 && (await isPlanned())) || hasFailed());
       if (await hasFailed()) break;
       await worker.stop("SIGKILL");
       await until(() => pids().length === 0);
+      // This ends the lease at once. One that was short instead could run out for a worker that is only slow.
+      await db.worker.updateMany({ data: { lastSeenAt: new Date(Date.now() - 60_000) } });
     }
     expect((await service.job(poison)).error).toMatch(/worker died while running this job, 5 times/);
-    expect((await service.job(neighbour)).verdict?.changes).toMatchObject([{ to: history.commits[3] }]);
+    const { verdict, error } = await service.job(neighbour);
+    expect(verdict?.changes, error).toMatchObject([{ to: history.commits[3] }]);
   });
 
   it("survives Redis losing its data, and its worker draining", async (context) => {
-    const { service, history } = await prepare(context, { CUBISECT_DRAIN_SECONDS: "200" });
+    // No worker dies here, and none must seem to on a slow machine.
+    const patience = { CUBISECT_DRAIN_SECONDS: "200", CUBISECT_LEASE_SECONDS: "200" };
+    const { service, history } = await prepare(context, patience);
     await service.serve("--no-worker");
     const store = await service.store();
     let worker: Process = await service.addWorker();
