@@ -147,7 +147,8 @@ const scaling: Benchmark = async (service) => {
 
 const memory: Benchmark = async (service, history) => {
   const worker = await service.addWorker();
-  const job = (_: unknown, at: number) => (at % 10 ? script(`seq ${at}`) : history.failingFrom(1 + (at % 7)));
+  const job = (_: unknown, at: number) =>
+    at % 10 ? script(`seq ${at}`) : { ...history.failingFrom(1 + (at % 7)), confidence: undefined };
   await batch(service, Array.from({ length: 1000 }, job));
   const processes: [string, Process][] = [
     ["API", service.server],

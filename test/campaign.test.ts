@@ -13,7 +13,8 @@ const jobs = range(1, 25)
 it.each(jobs.map((job) => [job.seed, job.traps.join(", "), job]))(
   "job %i is right: %s",
   async (_, __, job) => {
-    const { ours } = await play(job, cubisect(), HOME);
+    // The score of `git bisect run` is of no use here, so its test ends at once.
+    const { ours } = await play({ ...job, gitTest: "false" }, cubisect(), HOME);
     expect(ours).toMatchObject({ result: "right" });
   },
 );

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, chownSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { folders, repository } from "./cli/fixture/cli.ts";
+import { folders, QUICK, repository } from "./cli/fixture/cli.ts";
 import { Process } from "./service/fixture/process.ts";
 
 const folder = folders();
@@ -66,6 +66,7 @@ it.each([
         "--commits",
         "old..main",
         "--json",
+        QUICK,
         ...more,
       );
       expect(await command.status, command.stderr).toBe(0);

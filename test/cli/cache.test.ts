@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { chmodSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { folders, job, repository, write } from "./fixture/cli.ts";
+import { emptyHome, folders, job, QUICK, repository, write } from "./fixture/cli.ts";
 
 const folder = folders();
-const home = folder();
+const home = emptyHome(folder());
 
 function library(files = {}) {
   const repo = repository(folder());
@@ -152,7 +152,7 @@ describe("a set-up", () => {
       repo.commit("Go on", { "configure.sh": text }),
     );
     const range = ["--repo", repo.folder, "--commits", `${commits[0]}..main`, "--setup", "sh configure.sh"];
-    const { verdict } = await job(["bisect", folder({ "check.sh": "true" }), ...range]);
+    const { verdict } = await job(["bisect", QUICK, folder({ "check.sh": "true" }), ...range]);
     expect(verdict).toMatchObject({ changes: [{ commit: commits[2] }], failure: { stage: "setup" } });
     expect(verdict.summary).toContain("fails to set up");
   });

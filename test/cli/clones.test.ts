@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { cli, folders, job, repository, write } from "./fixture/cli.ts";
+import { cli, folders, job, QUICK, repository, write } from "./fixture/cli.ts";
 
 const folder = folders();
 const check = folder({ "check.sh": "! grep -q bug state" });
@@ -25,7 +25,7 @@ function clone({ folder: from }, ...options) {
 }
 
 const bisect = (repro, repo, commits) =>
-  job(["bisect", repro, "--repo", repo.folder, "--commits", commits, "--no-drill"]);
+  job(["bisect", QUICK, repro, "--repo", repo.folder, "--commits", commits, "--no-drill"]);
 
 it("clones with the user's GIT_SSH_COMMAND, and with settings from the environment", async () => {
   const { repo, commits } = history();
@@ -172,6 +172,6 @@ it("finds the hunk beside a file with a bare carriage return before 'diff --git'
       `c${bad}`,
     );
   }
-  const { verdict } = await job(["bisect", check, "--repo", repo.folder, "--commits", "c0..c1"]);
+  const { verdict } = await job(["bisect", QUICK, check, "--repo", repo.folder, "--commits", "c0..c1"]);
   expect(verdict.changes[0].hunks).toMatchObject([{ file: "state", startLine: 20 }]);
 });

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { until } from "../service/fixture/process.ts";
-import { cli, folders, job, repository, start } from "./fixture/cli.ts";
+import { cli, folders, job, QUICK, repository, start } from "./fixture/cli.ts";
 
 const folder = folders();
 const range = (repo, commits = "old..main") => ["--repo", repo.folder, "--commits", commits];
@@ -36,7 +36,7 @@ describe("a header library", () => {
     repo.commit("Write notes", { "NOTES.md": "4" });
     const before = [repo.git("status", "--porcelain"), repo.git("reflog")];
 
-    const { verdict } = await job(["bisect", repro, ...range(repo)]);
+    const { verdict } = await job(["bisect", QUICK, repro, ...range(repo)]);
     expect(verdict.changes).toMatchObject([
       {
         to: culprit,
@@ -69,7 +69,14 @@ describe("a header library", () => {
       const culprit = repo.commit("Break it", { "include/state.h": "#define STATUS 1\n" });
       notes(15);
       const files = folder({ [name]: "#include <state.h>\nint main() { return STATUS; }" });
-      const { verdict, trials } = await job(["bisect", files, ...range(repo), ...toolkit, "--no-drill"]);
+      const { verdict, trials } = await job([
+        "bisect",
+        QUICK,
+        files,
+        ...range(repo),
+        ...toolkit,
+        "--no-drill",
+      ]);
       expect(verdict.changes).toMatchObject([{ commit: culprit }]);
       expect(new Set(trials.map(({ candidate }) => candidate)).size).toBe(4);
     },
@@ -83,7 +90,7 @@ describe("a header library", () => {
       "repro.cu": "#include <scale.h>\n__global__ void k(int* out) { *out = scale(); }\nint main() {}",
     });
     const options = ["--toolkit", "13.0.88", "--flags=-rdc=true", "--build-only", "--no-drill"];
-    const { verdict } = await job(["bisect", files, ...range(repo), ...options]);
+    const { verdict } = await job(["bisect", QUICK, files, ...range(repo), ...options]);
     expect(verdict.changes).toMatchObject([{ commit: culprit }]);
     expect(verdict.failure.message).toMatch(/Undefined reference to .*scale/);
   });
@@ -102,7 +109,7 @@ describe("a header library", () => {
     const culprit = repo.commit("Break it", change);
     repo.commit("Add a comment", { "size.h": "int size = 0; // bytes" });
     const program = folder({ "repro.cpp": `#include <size.h>\n#include <string>\n${main}` });
-    const { verdict } = await job(["bisect", program, ...range(repo), "--no-drill"]);
+    const { verdict } = await job(["bisect", QUICK, program, ...range(repo), "--no-drill"]);
     expect(verdict.changes).toMatchObject([{ commit: culprit }]);
   });
 
@@ -121,7 +128,7 @@ inline int load() {
     repo.commit("Write notes", { "NOTES.md": "2" });
     repo.commit("Add a comment", { "include/kernel.h": `${loader}// Loads a kernel.\n` });
     const files = folder({ "repro.cpp": "#include <kernel.h>\nint main() { return load(); }" });
-    const { verdict } = await job(["bisect", files, ...range(repo), "--no-drill"]);
+    const { verdict } = await job(["bisect", QUICK, files, ...range(repo), "--no-drill"]);
     expect(verdict.changes).toMatchObject([{ commit: culprit }]);
   });
 
@@ -142,7 +149,7 @@ inline int load() {
     const blob = repo.git("rev-parse", "HEAD:large.bin");
     rmSync(join(repo.folder, ".git/objects", blob.slice(0, 2), blob.slice(2)));
     const files = folder({ "repro.cpp": "#include <state.h>\nint main() { return STATUS; }" });
-    const { verdict } = await job(["bisect", files, ...range(repo), "--no-drill"]);
+    const { verdict } = await job(["bisect", QUICK, files, ...range(repo), "--no-drill"]);
     expect(verdict.changes).toMatchObject([{ commit: commits[2] }]);
     expect(verdict.notes.join()).toContain("lacks large.bin");
   });
@@ -157,7 +164,7 @@ inline int load() {
     repo.git("submodule", "update", "--remote");
     const culprit = repo.commit("Update the sizes");
     repo.commit("Write notes", { "NOTES.md": "2" });
-    const { verdict } = await job(["bisect", repro, ...range(repo)]);
+    const { verdict } = await job(["bisect", QUICK, repro, ...range(repo)]);
     expect(verdict.changes).toMatchObject([{ commit: culprit, hunks: [{ file: "include/sizes" }] }]);
   });
 
@@ -167,7 +174,7 @@ inline int load() {
     const culprit = repo.commit("Grow", { size: "16" });
     repo.commit("Write notes", { "NOTES.md": "1" });
     const setup = 'echo "constexpr int size() { return $(cat size); }" > include/size.h';
-    const { verdict } = await job(["bisect", repro, ...range(repo), "--setup", setup, "--no-drill"]);
+    const { verdict } = await job(["bisect", QUICK, repro, ...range(repo), "--setup", setup, "--no-drill"]);
     expect(verdict.changes).toMatchObject([{ suspects: [culprit], commit: culprit }]);
     expect(verdict.changes[0].hunks).toBeUndefined();
   });
@@ -222,7 +229,7 @@ git log -1 --format=%s | grep -q skip && exit 125
 grep -q good state
 `),
     });
-    const { verdict } = await job(["bisect", script, ...range(repo)]);
+    const { verdict } = await job(["bisect", QUICK, script, ...range(repo)]);
     expect(verdict.changes).toMatchObject([{ suspects: [commits[2], commits[3]] }]);
     expect(verdict.changes[0].commit).toBeUndefined();
   });
@@ -230,6 +237,7 @@ grep -q good state
   it("names no commit between two of a list that are not neighbours", async () => {
     const { verdict } = await job([
       "bisect",
+      QUICK,
       folder({ "check.sh": "grep -q good state" }),
       ...range(repo, "old,main"),
     ]);

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { folders, job, repository } from "./fixture/cli.ts";
+import { folders, job, QUICK, repository } from "./fixture/cli.ts";
 
 const folder = folders();
 
@@ -51,7 +51,7 @@ it.each([
   ["the time of its build", { "main.cpp": STAMPED }, []],
   ["a stamp of its set-up", { "show.sh": "cat stamp sum" }, ["--setup", "date +%s%N > stamp"]],
   ["the commit's hash", { "show.sh": "echo at $(git rev-parse --short HEAD); cat sum" }, []],
-  ["a time, in long output", { "show.sh": "date +%N | sed s/^0*//; seq 50000; cat sum; seq 50000" }, []],
+  ["a time, in long output", { "show.sh": "date +%N | sed s/^0*//; seq 50000; cat sum; seq 50000" }, [QUICK]],
 ])("finds a change of output beside %s", async (_, reproducer, options) => {
   const { suspects, notes } = await bisect(sum, reproducer, "--output-changes", ...options);
   expect([suspects, notes.join()]).toEqual([[5], expect.stringContaining("was ignored")]);

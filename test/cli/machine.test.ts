@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { cubisect, Process } from "../service/fixture/process.ts";
-import { folders, HOME, job, repository } from "./fixture/cli.ts";
+import { folders, HOME, job, QUICK, repository } from "./fixture/cli.ts";
 
 const folder = folders();
 const passing = folder({ "check.sh": "true" });
@@ -149,6 +149,7 @@ it("compares output as bytes", async () => {
   const { commits, at } = library((at) => ({ result: Buffer.from([0, 0, at < 2 ? 0x80 : 0xff, 0x3f]) }));
   const { verdict } = await job([
     "bisect",
+    QUICK,
     folder({ "show.sh": "cat result" }),
     ...at("c0..c3"),
     "--output-changes",
@@ -166,6 +167,6 @@ it.each([
     ...(at === 2 && { "include/config.h": "" }),
   }));
   const main = folder({ "main.cpp": "#include <lib.h>\nint main() { return STATUS; }" });
-  const { verdict } = await job(["bisect", main, ...at("c0..c3"), `--flags=${flags}`, "--no-drill"]);
+  const { verdict } = await job(["bisect", QUICK, main, ...at("c0..c3"), `--flags=${flags}`, "--no-drill"]);
   expect(verdict.changes).toMatchObject([{ commit: commits[2] }]);
 });

@@ -1,7 +1,7 @@
-import { cpSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { cli, folders, HOME, job } from "./fixture/cli.ts";
+import { cli, emptyHome, folders, HOME, job, QUICK } from "./fixture/cli.ts";
 
 const folder = folders();
 const PAIR = ["--toolkit", "12.9.86,13.0.88"];
@@ -41,20 +41,22 @@ it("bisects offline in a moved home that holds builds and no toolkits", async ()
   const files = folder({
     "version.cu": '#include <cstdio>\nint main() { printf("%d", __CUDACC_VER_MAJOR__); }',
   });
-  await job(["sweep", files, ...PAIR, "--build-only"]);
+  // Other tests change the shared home at any moment, so this one fills its own, and only borrows the toolkits.
+  const home = emptyHome(folder());
+  for (const one of [home, HOME]) mkdirSync(join(one, "cache"), { recursive: true });
+  for (const name of readdirSync(join(HOME, "cache")).filter((entry) => entry.startsWith("conda-"))) {
+    symlinkSync(join(HOME, "cache", name), join(home, "cache", name));
+  }
+  await job(["sweep", files, ...PAIR, "--build-only"], { CUBISECT_HOME: home });
   const moved = folder();
-  const isLight = (path) =>
-    !/\/(conda|programs|registries|tmp|scratch|work)$|\/cache\/(?!build-)[^/]+$/.test(path);
-  cpSync(HOME, moved, {
-    recursive: true,
-    filter: (path) => isLight(path) && !/\/build-[^/]+\/files\/depot$/.test(path),
-  });
+  const isLight = (path) => !/\/(conda|programs|work)$|\/cache\/(?!build-)[^/]+$/.test(path);
+  cpSync(home, moved, { recursive: true, filter: isLight });
   // Neither a compiler nor an installer is on this PATH.
   const programs = folder();
   for (const name of ["bwrap", "du", "rm"]) cpSync(`/usr/bin/${name}`, join(programs, name));
   const env = { CUBISECT_HOME: moved, PATH: programs };
 
-  const words = ["bisect", files, ...PAIR, "--output-changes", "--offline"];
+  const words = ["bisect", files, ...PAIR, "--output-changes", "--offline", QUICK];
   expect((await job(words, env)).verdict.changes).toMatchObject([{ from: "12.9.86", to: "13.0.88" }]);
   for (const name of readdirSync(join(moved, "cache")))
     rmSync(join(moved, "cache", name), { recursive: true });

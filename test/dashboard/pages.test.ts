@@ -1,4 +1,5 @@
-import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import type { Page } from "playwright-core";
+import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
 import { ADMIN_TOKEN } from "../service/fixture/index.ts";
 import { Dashboard, FAULT, flawsOf, PHONE, signIn, slowdown, storeJob, storeWatch } from "./fixture/index.ts";
 
@@ -20,23 +21,33 @@ afterAll(() => dashboard?.close());
 
 const region = (page, name) => page.getByRole("region", { name, exact: true });
 
-it.each([
-  ["/", "kernel-time rises"],
-  ["/jobs/:fault", "Illegal address"],
-  ["/jobs/:slowdown", "Dots are samples"],
-  ["/jobs/:sweep", "Matrix"],
-  ["/watches", "Open alerts"],
-  ["/watches/scan", "1,200 points"],
-  ["/new-watch", "Schedule"],
-  ["/workers", "1 online"],
-  ["/submit", "What to test"],
-])("%s is accessible: light on a desktop, and dark on a phone", async (path, text) => {
-  const page = await dashboard.open(path.replace(/:(\w+)/, (_, name) => jobs[name]));
-  await page.getByText(text).first().waitFor();
-  expect(await flawsOf(page)).toEqual([]);
-  await page.setViewportSize(PHONE.viewport);
-  await page.getByRole("button", { name: "Switch to dark" }).click();
-  expect(await flawsOf(page)).toEqual([]);
+describe("in one tab, since a new one costs more than a page's checks do", () => {
+  let page: Page;
+  beforeAll(async () => {
+    page = await dashboard.lastingTab();
+    await page.addInitScript("localStorage.clear()");
+  });
+  afterAll(() => page.close());
+
+  it.each([
+    ["/", "kernel-time rises"],
+    ["/jobs/:fault", "Illegal address"],
+    ["/jobs/:slowdown", "Dots are samples"],
+    ["/jobs/:sweep", "Matrix"],
+    ["/watches", "Open alerts"],
+    ["/watches/scan", "1,200 points"],
+    ["/new-watch", "Schedule"],
+    ["/workers", "1 online"],
+    ["/submit", "What to test"],
+  ])("%s is accessible: light on a desktop, and dark on a phone", async (path, text) => {
+    await page.setViewportSize({ width: 1280, height: 720 });
+    await page.goto(path.replace(/:(\w+)/, (_, name) => jobs[name]));
+    await page.getByText(text).first().waitFor();
+    expect(await flawsOf(page)).toEqual([]);
+    await page.setViewportSize(PHONE.viewport);
+    await page.getByRole("button", { name: "Switch to dark" }).click();
+    expect(await flawsOf(page)).toEqual([]);
+  });
 });
 
 it("follows a fault from its release to its lines, with every name as text", async () => {

@@ -3,15 +3,20 @@ import { markdownOf, terminalText } from "@cubisect/report";
 import type { Store } from "@cubisect/store";
 import { headlineOf, presentVerdict } from "@cubisect/wording";
 import MarkdownIt from "markdown-it";
+import type { Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { Dashboard, FAULT, slowdown, storeJob } from "./fixture/index.ts";
 import { hashOf } from "./fixture/records.ts";
 
 let dashboard: Dashboard;
 let store: Store;
+// A new tab costs more than all that a case does, so the cases share these two.
+let page: Page;
+let comment: Page;
 beforeAll(async () => {
   dashboard = await Dashboard.start("--no-worker");
   store = await dashboard.service.store();
+  [page, comment] = [await dashboard.lastingTab(), await dashboard.lastingTab()];
 });
 afterEach(async () => expect(await dashboard.closeTabs()).toEqual([]));
 afterAll(() => dashboard?.close());
@@ -166,9 +171,8 @@ const CASES = [
 async function render(finished) {
   const id = await storeJob(store, finished);
   const stored = await dashboard.service.job(id);
-  const page = await dashboard.open(`/jobs/${id}`);
+  await page.goto(`/jobs/${id}`);
   await page.getByRole("region", { name: "Verdict" }).waitFor();
-  const comment = await dashboard.tab();
   await comment.setContent(new MarkdownIt({ html: true }).render(markdownOf(stored)));
   // The panels about the job's input would repeat some of the facts by chance.
   const panels = page.getByRole("region", { name: /^(Verdict|Lines|Diagnosis|Kernels|Environments)$/ });
@@ -177,7 +181,7 @@ async function render(finished) {
     markdown: await comment.locator("body").textContent(),
     dashboard: (await panels.allTextContents()).join("\n"),
   };
-  return { stored, page, comment, texts };
+  return { stored, texts };
 }
 
 /** Spaces, capitals and the arrow, which the dashboard draws as an icon, are matters of layout. */
@@ -228,7 +232,7 @@ it("keeps users' text as text in every place", async () => {
     return `${written.at(-1)}\x1b[2J`;
   };
   const commitInfo = { hash: hashOf(2), parents: [], date: "2024-06-01", repo: "javascript:void(0)" };
-  const { page, comment, texts } = await render(
+  const { texts } = await render(
     job("regression", {
       summary: markup("summary"),
       notes: [markup("note")],

@@ -2,7 +2,8 @@ import { Bot, botSettingsFrom } from "@cubisect/github";
 import { cancelJob, openLog, readJob, Store } from "@cubisect/store";
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { type Servers, startServers } from "../../apps/cli/src/service/embedded/servers.ts";
-import { TestService } from "../service/fixture/index.ts";
+import { copyEmptyCluster } from "../service/fixture/cluster.ts";
+import { SHARED_HOME, TestService } from "../service/fixture/index.ts";
 import { StandIn } from "./fixture/stand-in.ts";
 
 // No worker runs here, and the bot takes a step only when a test lets it.
@@ -19,6 +20,7 @@ let bot: Bot;
 
 beforeAll(async () => {
   service = await TestService.prepare();
+  await copyEmptyCluster(SHARED_HOME, service.home);
   const log = openLog({ CUBISECT_LOG: "silent" });
   servers = await startServers(service.env, log);
   store = await Store.open(servers, log);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { QUICK } from "../cli/fixture/cli.ts";
 import { makeHistory, TestService, until } from "../service/fixture/index.ts";
 import { StandIn } from "./fixture/stand-in.ts";
 
@@ -51,7 +52,7 @@ it("answers a command with the commit, its pull request and its lines", async ()
   const command = await github.comment(
     issue,
     "maintainer",
-    `Let's see.\r\n/cubisect --commits ${commits[0]}..main`,
+    `Let's see.\r\n/cubisect --commits ${commits[0]}..main ${QUICK}`,
   );
   const answer = await answerIn(issue);
 
@@ -87,7 +88,7 @@ it("loses neither a stored delivery nor a missed one when the service is killed"
   const pull = { base: commits[7], mergeBase: commits[3], head: commits[6], pushedAt: github.now() };
   const [stored, missed] = [github.open(REPORT, { pull }), github.open("")];
   github.trouble("repos/get-collaborator-permission-level", 403, { headers: { "retry-after": "2" } });
-  await github.comment(stored, "maintainer", "/cubisect --no-drill");
+  await github.comment(stored, "maintainer", `/cubisect --no-drill ${QUICK}`);
   await service.server.stop("SIGKILL");
   await github.comment(missed, "reporter", "/cubisect help");
   await service.serve();

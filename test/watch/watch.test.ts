@@ -8,7 +8,7 @@ import { json } from "node:stream/consumers";
 import { Alert, Watch } from "@cubisect/model";
 import { createToken } from "@cubisect/store";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { TestService, until } from "../service/fixture/index.ts";
+import { QUICK_CONFIDENCE, TestService, until } from "../service/fixture/index.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "cubisect-watch-"));
 const NEVER = "0 0 29 2 *";
@@ -68,6 +68,7 @@ const save = (name, options) =>
       schedule: NEVER,
       files: { "check.sh": CHECK },
       drill: false,
+      confidence: QUICK_CONFIDENCE,
       ...options,
     },
   });

@@ -5,7 +5,8 @@ import type { Execution, Limits } from "../index.ts";
 export const MB = 2 ** 20;
 
 /** Shared by the tests, so that the native parts are built once. */
-export const HOME = join(tmpdir(), `cubisect-runner-tests-${process.getuid?.()}`);
+export const HOME =
+  process.env.CUBISECT_HOME ?? join(tmpdir(), `cubisect-runner-tests-${process.getuid?.()}`);
 
 export function script(text: string, more: Partial<Execution> = {}, limits: Partial<Limits> = {}): Execution {
   const roomy = {
