@@ -74,9 +74,10 @@ it("a run has the image's files and variables, and neither the host's programs n
 });
 
 it.each([
-  ["repro.py", "print(1)\n", /lacks a program.*python3/],
-  ["repro.cpp", "int main() {}\n", /lacks a program.*g\+\+/],
-])("%s is untestable in an image that cannot start it", async (name, text, reason) => {
+  ["repro.py", "print(1)\n", /has no python3/],
+  ["repro.cpp", "int main() {}\n", /has no g\+\+/],
+  ["test.sh", "if [[ 1 == 1 ]]; then exit 1; fi\n", /has no bash/],
+])("%s is untestable in an image that lacks what it needs", async (name, text, reason) => {
   const { trials } = await job(["run", scriptOf(text, name), "--image", `${APP}:1.8-py3`], env);
   expect(trials).toMatchObject([{ outcome: "untestable", reason: expect.stringMatching(reason) }]);
 });

@@ -3,7 +3,7 @@ import { rm, statfs, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DiskFullError, FULL_DISK_TEXT, succeeded } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
-import { INSIDE } from "../layer.ts";
+import { imageObstacle } from "../sources/image/obstacles.ts";
 import { SKIP_CODE } from "./failure.ts";
 import type { Step } from "./step.ts";
 
@@ -26,22 +26,16 @@ const DOWNLOADERS: [program: RegExp, codes: number[]][] = [
 ];
 const SHORT_OF_RESOURCES =
   /Killed signal terminated|died due to signal 9\b|\bKilled\s*$|^\S+: line \d+: +\d+ Killed|cannot allocate memory|virtual memory exhausted|cc1\w*: out of memory|fork: (?:retry: )?resource temporarily unavailable|too many open files in system|input\/output error|stale file handle/im;
-/** All that is printed when a command, a script's interpreter or nvcc's host compiler does not exist. */
-const NOT_STARTED =
-  /^(?:Cannot start .+|(?:\S*\/)?env: .+): No such file or directory\n$|^g(?:cc|\+\+): No such file or directory(?=\nnvcc fatal)/;
 /** What a build tool adds after the message of the command that failed. */
 const TRAILER = /^\s*$|^(g?make|ninja)\b/;
 const KILLED_CODE = 128 + 9;
 
-export function troubleOf(
-  { kind, isSetup, command, inputs }: Step,
-  { ending, stdout, stderr }: Executed,
-): Trouble | undefined {
+export function troubleOf(step: Step, executed: Executed): Trouble | undefined {
+  const lack = imageObstacle(step, executed);
+  if (lack) return { delaysMs: [], obstacle: lack };
+  const [{ kind, isSetup, command }, { ending, stdout, stderr }] = [step, executed];
   const code = ending.kind === "exited" ? ending.code : undefined;
   if (code === 0 || code === SKIP_CODE || ending.kind === "over-limit") return undefined;
-  const lacked = !stdout && NOT_STARTED.exec(stderr)?.[0].trim();
-  if (lacked && INSIDE.image in inputs)
-    return { delaysMs: [], obstacle: `The image lacks a program that is needed to start (${lacked}).` };
   const [errors, printed] = [linesOf(stderr), linesOf(stdout)];
   const said = (pattern: RegExp, lines = [...errors, ...printed]) =>
     lines.find((line) => pattern.test(line))?.slice(0, 200);
