@@ -139,6 +139,8 @@ export class ProjectTrial {
   ): Promise<Partial<Layer>> {
     const { machine, withoutCcache } = this.project;
     if (withoutCcache) return withoutCcache;
+    // It takes bash to put ccache in place, and an image may have none.
+    if (tools.substitutes.bash) return {};
     const maxBytes = CCACHE_SHARE * machine.cacheBytes;
     const wanted = {
       tools,

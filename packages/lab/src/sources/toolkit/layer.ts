@@ -37,7 +37,7 @@ export async function completeToolkit(
 
   const parts = { base, layer, libraries: lacking.own, stub: DRIVER_STUB, arch: spec.arch };
   const whole = stack(await wholeLayer(parts, executor, lookups.home), { needs: lacking.apart });
-  if (!spec.namesToolkit) return whole;
+  if (!spec.namesToolkit || spec.image) return whole;
   const installed = await lookups.once("the machine's toolkits", () => machineToolkits(host.which("nvcc")));
   const input = required(whole.inputs[WHOLE_TOOLKIT], "The whole toolkit");
   const others = installed.filter(({ root }) => root !== own.path && root !== other?.path);
