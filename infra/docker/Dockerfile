@@ -22,7 +22,7 @@ CMD ["serve", "--no-worker", "--host", "0.0.0.0", "--port", "8080"]
 FROM base AS worker
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends \
-      bubblewrap ca-certificates g++ gfortran git make openssh-client python3 \
+      bubblewrap ca-certificates g++ gfortran git make openssh-client python3 zstd \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/micromamba
 # The probe takes the newest CUPTI that the host's driver can run.
