@@ -20,4 +20,4 @@ if (
   unlinkSync(place);
   mkdirSync(place);
 }
-installAndBuild();
+installAndBuild({ withTestTools: !isClone });
