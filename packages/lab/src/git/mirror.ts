@@ -101,7 +101,8 @@ export class Mirror {
     const local = folderOf(this.repo);
     // Only a user's own checkout knows its HEAD and its reflog.
     if (local) {
-      const hash = await (await porcelain(local, this.signal)).raw(argv).catch(() => "");
+      const hash = await (await porcelain(local, this.signal, WHOLE_OUTPUT)).raw(argv).catch(() => "");
+      this.signal.throwIfAborted();
       return hash.trim() && (await this.ensure(hash.trim())) ? hash.trim() : undefined;
     }
     await this.#refresh();
@@ -142,7 +143,7 @@ export class Mirror {
 
   async tags(): Promise<string[]> {
     await this.#refresh();
-    return (await (await porcelain(this.gitDir, this.signal)).tags()).all;
+    return (await (await porcelain(this.gitDir, this.signal, WHOLE_OUTPUT)).tags()).all;
   }
 
   #refresh(): Promise<void> {
@@ -188,7 +189,7 @@ export function folderOf(repo: string): string | undefined {
 /** Also for a folder within a checkout, or a linked work tree. */
 async function originAt(folder: string, signal: AbortSignal): Promise<Origin> {
   const find = async () =>
-    (await porcelain(folder, signal)).revparse(["--path-format=absolute", "--git-common-dir"]);
+    (await porcelain(folder, signal, WHOLE_OUTPUT)).revparse(["--path-format=absolute", "--git-common-dir"]);
   const gitDir = await find().catch(refuse(`${folder} cannot be read as a git repository`, signal));
   if (!/promisor|partialclone/i.test(textOf(gitDir, "config"))) return { gitDir };
   const settings = await git(gitDir, ["config", "--local", "--list"]);
@@ -212,11 +213,17 @@ function textOf(gitDir: string, name: string): string {
 const ACCESS_VARIABLE =
   /^(SSH_ASKPASS|GIT_(SSH.*|ASKPASS|TERMINAL_PROMPT|CONFIG_.+|SSL_.+|PROXY_.+|HTTP_.+|ALLOW_PROTOCOL|EXEC_PATH))$/;
 
+/**
+ * simple-git stops reading soon after git exits, in case ssh has left a process that holds the pipes. On a busy
+ * machine that can lose the output, so commands that use no network wait for all of it.
+ */
+const WHOLE_OUTPUT = { onExit: false };
+
 /** git as the user has set it up, with their credentials and proxies. */
-async function porcelain(baseDir: string | undefined, abort: AbortSignal) {
+async function porcelain(baseDir: string | undefined, abort: AbortSignal, completion = {}) {
   const { simpleGit } = await import("simple-git");
   const allowEnvironment = Object.keys(process.env).filter((name) => ACCESS_VARIABLE.test(name));
-  return simpleGit({ baseDir, abort, allowEnvironment, timeout: { block: 30 * 60_000 } });
+  return simpleGit({ baseDir, abort, allowEnvironment, completion, timeout: { block: 30 * 60_000 } });
 }
 
 function refuse(what: string, signal: AbortSignal): (error: Error) => never {
