@@ -1,7 +1,8 @@
 import { type Files, InputError, isNamedIn, lockfilesOf } from "@cubisect/model";
 
 /** A fenced block, with the last line of text before it. */
-const BLOCK = /^(?:(?![ \t]*(?:```|~~~))(.*)\n\s*?)?^[ \t]*(`{3,}|~{3,})(.*)\n([\s\S]*?)^[ \t]*\2[ \t]*$/gm;
+const BLOCK =
+  /^(?:(?![ \t]*(?:```|~~~))(.*)\n\s{0,20}?)?^[ \t]*(`{3,}|~{3,})(.*)\n([\s\S]*?)^[ \t]*\2[ \t]*$/gm;
 
 /**
  * Takes the files of `--lockfiles` out of a thread. Each is a code block that has its name on the line before it,

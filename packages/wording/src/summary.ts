@@ -101,23 +101,31 @@ function causeOf(change: DetectedChange): string {
   if (components) return `in ${listed(components).replace(/^(headers|runtime)$/, "the $1")}`;
 
   const commit = findingOf(change, "commit")?.hash;
-  const moves = (findingOf(change, "dependencies")?.dependencies ?? [])
-    .filter(({ cause }) => cause)
-    // Between lockfiles, the summary has already named the first.
-    .slice(change.sides.to.locked ? 1 : 0)
-    .map(({ name, to }) =>
-      to === null ? `no ${withoutEcosystem(name)}` : `${withoutEcosystem(name)} ${to}`,
-    );
+  const moves = movesOf(change);
   const lines = findingOf(change, "hunks");
   const places =
     lines?.minimal && lines.hunks.length <= MAX_PLACES
       ? lines.hunks.map(({ file, startLine }) => `${file}:${startLine}`)
       : [];
   const parts = [
-    moves.length > 0 &&
-      `${change.sides.to.locked && !commit ? "that together with " : ""}the move to ${listed(moves.length > MAX_STEPS ? [...moves.slice(0, MAX_STEPS), "more"] : moves)}${commit ? " together with" : ""}`,
+    moves.length > 0 && change.sides.to.locked && !commit && "both that and",
+    moves.length > 0 && `the move to ${listed(moves)}${commit ? " together with" : ""}`,
     commit && commit !== change.to && `commit ${shortName(commit)}${places.length > 0 ? "," : ""}`,
     places.length > 0 && `at ${listed(places)}`,
   ];
   return parts.filter(Boolean).join(" ");
+}
+
+/** The other packages whose new versions the change needs: "numpy 2.0.2". */
+function movesOf(change: DetectedChange): string[] {
+  const causes = (findingOf(change, "dependencies")?.dependencies ?? []).filter(({ cause }) => cause);
+  // Between lockfiles, the summary has named the first already, and one that was only tied to it may have stayed old.
+  const { locked } = change.sides.to;
+  const needed = locked
+    ? causes.slice(1).filter(({ name, from }) => locked[name]?.split("=")[0] !== from)
+    : causes;
+  const moves = needed.map(({ name, to }) =>
+    to === null ? `no ${withoutEcosystem(name)}` : `${withoutEcosystem(name)} ${to}`,
+  );
+  return moves.length > MAX_STEPS ? [...moves.slice(0, MAX_STEPS), "more"] : moves;
 }

@@ -58,7 +58,7 @@ export function Axes({ draft, edit, pinned }: Editing & { pinned: boolean }) {
         </button>
       </div>
       <OptionField name="image" draft={draft} edit={edit} />
-      {!pinned && <Lockfiles draft={draft} edit={edit} />}
+      {(!pinned || draft.lockfiles) && <Lockfiles draft={draft} edit={edit} />}
       <div className="pair">
         <OptionField name="repo" draft={draft} edit={edit} />
         <OptionField name="commits" draft={draft} edit={edit} />

@@ -64,6 +64,11 @@ it.each([
   expect(await search(result, setting)).toMatchObject({ causes: expected, change: { from: "4", to: "5" } });
 });
 
+it("says in its summary which other package the change needs", async () => {
+  const both = await search((v) => failsIf(v[7] > 1 && v[40] >= 5));
+  expect(both.summary).toMatch(/^It works with p40 4, .*; the cause is both that and the move to p7 9\.$/);
+});
+
 it("names no one release of two packages that break apart", async () => {
   const { change, causes } = await search((v) => (v[2] !== v[47] ? BREAKS : failsIf(v[2] >= 5)));
   expect(causes.toSorted()).toEqual([2, 47]);

@@ -1,4 +1,4 @@
-import { type Axis, type Conclusion, type MovedDependency, required } from "@cubisect/model";
+import { type Axis, type Conclusion, InputError, type MovedDependency, required } from "@cubisect/model";
 import { listed, withoutEcosystem } from "@cubisect/wording";
 import { bisect } from "../bisect/bisect.ts";
 import { type DrillContext, searchAgain } from "../drill/context.ts";
@@ -41,7 +41,7 @@ export async function bisectLockfiles(investigation: Investigation, scope: Scope
 
   try {
     const set = await smallestSet(groupsOf(moves), (groups) => mixes.sideOf(movedBy(groups)));
-    const { first, verdict } = await searchReleases(context, mixes, set);
+    const { first, verdict, notes } = await searchReleases(context, mixes, set);
     if (verdict.changes.length === 0) {
       return unexplained(
         investigation.spent
@@ -56,7 +56,7 @@ export async function bisectLockfiles(investigation: Investigation, scope: Scope
       ...mixes.versionsOf(name),
       ...(!along.includes(name) && { cause: causes.includes(name) }),
     }));
-    return answerWith(verdict, dependencies, notesOn(set));
+    return answerWith(verdict, dependencies, [...notesOn(set), ...notes]);
   } catch (error) {
     if (error instanceof BudgetSpent) return unexplained(`${investigation.spent} ran out`);
     throw error;
@@ -78,7 +78,18 @@ async function searchReleases(context: DrillContext, mixes: Mixes, { causes, alo
     version !== null && /^\d[^=]*$/.test(version);
   const hasReleases =
     isRelease(from) && isRelease(to) && [mixes.old, mixes.new].every((side) => !side[first]?.includes("@"));
-  const between = hasReleases ? await context.investigation.lab.releasesBetween(first, from, to) : [];
+  const notes =
+    alone && group.length > 1
+      ? [`Forced apart from the rest, ${withoutEcosystem(first)} gave the change alone.`]
+      : [];
+  const unlisted = (error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    notes.push(`Any releases between ${from} and ${to} were not searched. ${error.message}`);
+    return [];
+  };
+  const between = hasReleases
+    ? await context.investigation.lab.releasesBetween(first, from, to).catch(unlisted)
+    : [];
   // Causes that break without each other, and did not say so, have no releases that could be tried with the rest.
   const isSeparable = (await mixes.sideOf(others)) === "old";
   if (hasReleases && isSeparable) {
@@ -91,13 +102,13 @@ async function searchReleases(context: DrillContext, mixes: Mixes, { causes, alo
       { kind: "package", candidates },
       { ...mixes.pins, locked: Object.fromEntries([...held, ...tied]) },
     );
-    if (verdict.changes.some(({ kind }) => kind === context.change.kind)) return { first, verdict };
+    if (verdict.changes.some(({ kind }) => kind === context.change.kind)) return { first, verdict, notes };
   }
   const candidates = [
     { id: from ?? "none", locked: mixes.with(isSeparable ? others : movedBy(along)) },
     { id: to ?? "none", locked: mixes.with([...others, ...group]), leftOut: between },
   ];
-  return { first, verdict: await search({ kind: "lockfiles", candidates }) };
+  return { first, verdict: await search({ kind: "lockfiles", candidates }), notes };
 }
 
 async function firstThatSuffices(

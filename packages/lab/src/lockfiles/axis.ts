@@ -40,7 +40,9 @@ export function lockfileAxis(request: JobRequest, means: Means): Promise<{ axis:
     path,
     bytes: required(attachedFile(request, path), "A lockfile"),
   }));
-  const sameNames = new Set(files.map(({ path }) => baseName(path))).size === 1;
+  // Each is named by as much of its path's end as tells the two apart.
+  const endOf = (path: string, parts: number) => path.split("/").slice(-parts).join("/");
+  const parts = [1, 2].find((count) => new Set(files.map(({ path }) => endOf(path, count))).size > 1);
   const key = digestOf([
     files.map(({ path, bytes }) => [path, Buffer.from(bytes).toString("base64")]),
     request.package,
@@ -50,7 +52,7 @@ export function lockfileAxis(request: JobRequest, means: Means): Promise<{ axis:
   // An install that failed is not cached, so an offline job could not find out again what to leave out.
   return means.lookups.remember(`the environments of ${request.lockfiles} (${key})`, async () => {
     const read = files.map(async ({ path, bytes }) => {
-      const file = sameNames ? path : baseName(path);
+      const file = parts ? endOf(path, parts) : path;
       return { ...(await readLockfile(bytes, file)), file };
     });
     const [old, newer] = await Promise.all(read);

@@ -34,7 +34,8 @@ export function installFailure(title = UNTITLED, executed: Executed): StepFailed
           .slice(heading + 1)
           .filter((line) => !line.startsWith("critical "))
           .join(" ")
-          .replace(/[\s│├└╰─▶]+/g, " ");
+          .replace(/[\s│├└╰─▶]+/g, " ")
+          .replace(/^ cause:/, "");
   const why = ending.kind === "over-limit" ? `it went over the limit on ${ending.limit}` : reason.trim();
   return new StepFailed("install", `${title} could not be installed: ${why.slice(0, 300)}`, executed);
 }
