@@ -14,6 +14,16 @@ it.each([
     "a.cpp:(.text+0x9): undefined reference to `sum()'\ncollect2: error: ld returned 1 exit status",
     { kind: "link-error", message: "undefined reference to `sum()'" },
   ],
+  [
+    "shell",
+    "CMake Error at CMakeLists.txt:3 (add_library):\n  Cannot find source file:\n\n    sort.cu\n\n\n-- Generating done",
+    { message: "Cannot find source file: sort.cu", file: "CMakeLists.txt", line: 3 },
+  ],
+  [
+    "shell",
+    "make: *** No rule to make target 'a.h', needed by 'a.o'.  Stop.",
+    { message: "No rule to make target 'a.h'" },
+  ],
   ["cpp", "program: a.cpp:4: int main(): Assertion `n == 3' failed.", { kind: "assertion", line: 4 }],
   [
     "python",

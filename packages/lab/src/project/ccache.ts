@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
-import { InputError } from "@cubisect/model";
+import { InputError, succeeded } from "@cubisect/model";
 import { digestOf } from "../digest.ts";
 import { entriesOf } from "../disk.ts";
 import { type Layer, stack, stepIn } from "../layer.ts";
@@ -15,7 +15,7 @@ const KEY = "/cubisect/ccache-key";
 
 /** Links each compiler's name to ccache. Makefiles look for the toolkit beside `nvcc`, so that is linked too. */
 const LINK = `
-mkdir bin; ln -s "$(command -v "$0")" bin/ccache
+"$0" --version; mkdir bin; ln -s "$(command -v "$0")" bin/ccache
 for name in cc c++ gcc g++ clang clang++ nvcc "\${CC:-cc}" "\${CXX:-c++}"; do
   [[ $name == */* ]] || ! command -v "$name" >/dev/null || ln -sf "$(command -v "$0")" "bin/$name"
 done
@@ -44,9 +44,7 @@ export async function ccacheLayer(
 ): Promise<Partial<Layer>> {
   const { tools, installed, hostStamp, owner, repo, maxBytes, home } = wanted;
   const fromConda = installed ? undefined : await install(executor, home);
-  if (fromConda && "reason" in fromConda) {
-    return { notes: [`The project was built without ccache, which is slower. ${fromConda.reason}`] };
-  }
+  if (fromConda && "reason" in fromConda) return without(fromConda.reason);
   const program = installed ?? `${fromConda?.path}/bin/ccache`;
   const inputs = fromConda && { [fromConda.path]: fromConda.input };
   const step = stepIn(stack({ inputs }, tools), {
@@ -56,7 +54,11 @@ export async function ccacheLayer(
     output: FRONT,
     host: { tools: "all", words: [] },
   });
-  const { input: front } = await executor.make({ step, read: () => null });
+  const { input: front, value: starts } = await executor.make({
+    step,
+    read: ({ ending }) => succeeded(ending),
+  });
+  if (!starts) return without(`${program} does not start.`);
   // ccache knows a compiler only by its program, and with -MMD does not see the toolkit's or the system's headers.
   const name = digestOf(["ccache", repo, setting, hostStamp]);
   return {
@@ -73,6 +75,10 @@ export async function ccacheLayer(
       ...Object.fromEntries(["C", "CXX", "CUDA"].map((one) => [`CMAKE_${one}_COMPILER_LAUNCHER`, program])),
     },
   };
+}
+
+function without(reason: string): Partial<Layer> {
+  return { notes: [`The project was built without ccache, which is slower. ${reason}`] };
 }
 
 async function install(executor: Executor, home: string) {

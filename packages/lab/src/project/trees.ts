@@ -94,9 +94,9 @@ export class BuildTrees {
       await clean.scope.close();
     }
     if (kind !== "reused") return undefined;
-    // A commit that has lately been run again will probably be wanted once more, so its tree stays where it is.
+    // A commit that has lately been run again and again will probably be wanted once more, so its tree stays where it is.
     const recent = this.#isFull() ? [] : alike.slice(-KEPT.inPlace);
-    const movable = alike.filter((kept) => kept.tree.trials < 2 || !recent.includes(kept));
+    const movable = alike.filter((kept) => kept.tree.trials < 3 || !recent.includes(kept));
     return this.#take(there.at(-1)) ?? this.#takeNearest(movable, at.tree);
   }
 

@@ -41,9 +41,8 @@ const MAX_LINE = 2000;
 export function readNativeErrors(output: string): ReadError[] {
   const errors = new Map<string, ReadError>();
   // CMake gives its reason on the lines below the place.
-  const joined = output.replace(
-    /^(CMake Error.*:)\r?\n {2}(.+)(?:\r?\n {2}(.+))?/gm,
-    (_, head, first, second) => [head, first, second].join(" ").trim(),
+  const joined = output.replace(/^CMake Error.*:(?:(?:\r?\n)+ {2}.+){1,3}/gm, (error) =>
+    error.replace(/\s+/g, " "),
   );
   for (const text of joined.split(/\r?\n/)) {
     if (errors.size === MAX_ERRORS) break;
