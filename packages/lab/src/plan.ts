@@ -77,6 +77,13 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
     else result.axes.push(axis);
   }
 
+  if (request.lockfiles) {
+    const install = (pins: Pin[]) => catalogue.installLockfile(pins, result.pins);
+    const environments = await lockfileAxis(request, { ...catalogue, install });
+    result.axes.unshift(environments.axis);
+    notes.push(...environments.notes);
+  }
+
   if (!hasToolkit) {
     const runtime = await language.ownRuntime?.(request, result, gpu, repositories.mirror);
     if (runtime) notes.push(runtime.note);
@@ -98,13 +105,6 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
       result.axes[0] = await touchingPaths(mirror, axis, request, notes);
       if (request.kind === "bisect") result.unfiltered = axis;
     }
-  }
-
-  if (request.lockfiles) {
-    const install = (pins: Pin[]) => catalogue.installLockfile(pins, result.pins);
-    const environments = await lockfileAxis(request, { ...catalogue, install });
-    result.axes.unshift(environments.axis);
-    notes.push(...environments.notes);
   }
 
   const gpus = request.gpu?.split(",").map((model) => model.trim()) ?? [];
