@@ -80,7 +80,7 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
   if (request.lockfiles) {
     const install = (pins: Pin[]) => catalogue.installLockfile(pins, result.pins);
     const environments = await lockfileAxis(request, { ...catalogue, install });
-    result.axes.unshift(environments.axis);
+    result.axes.push(environments.axis);
     notes.push(...environments.notes);
   }
 

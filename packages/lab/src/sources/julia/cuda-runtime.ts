@@ -65,7 +65,7 @@ export async function holdRuntime(
 async function oldestRelease({ axes, pins }: Plan, mirrorOf: MirrorOf): Promise<string | undefined> {
   const releases = axes.find(({ name }) => name === "julia:CUDA");
   if (releases) return releases.oldEnd === undefined ? OLDEST_IN_USE : releases.candidates[0]?.id;
-  const saved = axes[0]?.candidates[0]?.locked?.["julia:CUDA"];
+  const saved = axes.find(({ kind }) => kind === "lockfiles")?.candidates[0]?.locked?.["julia:CUDA"];
   if (saved) return saved;
   const commits = axes.find(({ kind }) => kind === "commit");
   const commit = commits?.candidates[commits.oldEnd ?? commits.candidates.length - 1]?.id ?? pins.commit;

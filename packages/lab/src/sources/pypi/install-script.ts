@@ -7,7 +7,7 @@ export interface InstallPlan {
   required: string[];
   /** Those of them that the user holds at a version. They win where another package asks for a different one. */
   pinned: string[];
-  /** Swapped in afterwards, whatever the others ask for. */
+  /** Taken whatever the others ask for. */
   forced: string[];
   /** Each is added unless it cannot be resolved. */
   optional: string[];
@@ -46,9 +46,6 @@ def name_of(requirement):
 def packages(*folders):
     return [one.metadata for one in importlib.metadata.distributions(path=folders) if one.metadata["Name"]]
 
-def installed():
-    return packages(*glob.glob("venv/lib/*/site-packages"))
-
 # uv does not look at the base interpreter's packages, and would hide them behind copies of its own.
 excluded = [
     about["Name"] + '; sys_platform == "never"'
@@ -56,14 +53,20 @@ excluded = [
     if name_of(about["Name"]) not in plan["overConda"]
 ]
 
-def install(requirements, overrides):
+# Where it takes several steps to decide what to install, those are dry runs, so that nothing is installed twice.
+takes_steps = bool(plan["forced"] or plan["optional"] or "variant" in plan)
+chosen = []
+
+def install(requirements, overrides, dry=takes_steps):
     """Gives the resolver's complaint where there is no solution. Any other failure ends the script."""
     for name, lines in ("requirements.txt", requirements), ("overrides.txt", overrides + excluded):
         with open(name, "w") as file: file.write("\\n".join(lines))
+    command = plan["install"] + ["--requirements=requirements.txt", "--overrides=overrides.txt"] + ["--dry-run"] * dry
     for options in [[], ["--prerelease=allow"]][: 1 + plan["prereleases"]]:
-        files = ["--requirements=requirements.txt", "--overrides=overrides.txt"]
-        done = subprocess.run(plan["install"] + files + options, stderr=subprocess.PIPE, text=True)
-        if done.returncode == 0: return None
+        done = subprocess.run(command + options, stderr=subprocess.PIPE, text=True)
+        if done.returncode == 0:
+            chosen[:] = re.findall(r"^ [+] ([\\w.-]+)==(\\S+)$", done.stderr, re.M)
+            return None
         if "No solution found" not in done.stderr: sys.exit(done.stderr)
     return done.stderr
 
@@ -78,21 +81,23 @@ if complaint and plan["pinned"]:
 if complaint: sys.exit(complaint)
 overridden = bool(overrides)
 
-# An override drops the extras that a package was asked for with, so these come second, and what those brought stays.
+# An override drops the extras that a package was asked for with, so what those brought is asked for by name.
 if forced:
-    required, overrides = without(required, forced) + forced, without(overrides, forced) + forced
-    complaint = install(required, overrides)
-    if complaint: sys.exit(complaint)
+    required = without(required + [name for name, _ in chosen], forced) + forced
+    overrides = without(overrides, forced) + forced
 
 for line in plan["optional"]:
     if not install(required + [line], overrides): required = required + [line]
 
 # Of several builds of one version, uv takes the last in the alphabet.
-for about in installed() if "variant" in plan else []:
-    version, _, local = about["Version"].partition("+")
-    line = f"{about['Name']}=={version}+{plan['variant']}"
+for name, whole in list(chosen) if "variant" in plan else []:
+    version, _, local = whole.partition("+")
+    line = f"{name}=={version}+{plan['variant']}"
     if re.match(r"cpu|cu\\d|cuda|rocm|xpu", local) and local != plan["variant"]:
         if not install(required + [line], overrides): required = required + [line]
+
+complaint = takes_steps and install(required, overrides, dry=False)
+if complaint: sys.exit(complaint)
 
 json.dump({
     "overridden": overridden,
@@ -100,6 +105,6 @@ json.dump({
         {"name": about["Name"], "version": about["Version"],
          "links": [*about.get_all("Project-URL", []), f"Homepage, {about.get('Home-page')}"],
          "requires": about.get_all("Requires-Dist", []), "extras": about.get_all("Provides-Extra", [])}
-        for about in installed()
+        for about in packages(*glob.glob("venv/lib/*/site-packages"))
     ],
 }, open("installed.json", "w"))`;
