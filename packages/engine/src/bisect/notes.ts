@@ -21,7 +21,7 @@ export function notesOf(state: FailureState, changeCount: number): string[] {
 function endNote({ range: { axis }, trialsOf, evidence, target, advice }: FailureState, side: "old" | "new") {
   const trials = trialsOf(side === "old" ? evidence.oldEnd : evidence.newEnd);
   const [first] = trials;
-  if (!first) return undefined;
+  if (!first || firstFailureOf(trials)) return undefined;
   const end = `The ${side} end, ${named(axis, first.candidate)},`;
   if (first.outcome === "pass" && first.reason && target.symptom && target.symptom.kind !== "output") {
     return `${end} fails in a different way (${first.reason}). The new end's failure was hunted, and that one taken for a pass`;

@@ -202,6 +202,7 @@ describe("a flaky failure that begins beside a steady one", () => {
       const lab = new ScriptedLab({ history: "F".repeat(40), observe, seed });
       const { verdict } = await investigate(requestFor({ drill: false }), lab);
       expect([verdict.kind, suspectsOf(verdict)]).toEqual(["regression", String(culprit)]);
+      expect(verdict.notes.join()).not.toContain("The new end, ");
     }
   });
 
