@@ -1,22 +1,13 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, it } from "vitest";
-import { cli, folders, job, repository } from "./fixture/cli.ts";
+import { folders, job, repository } from "./fixture/cli.ts";
+import { assertHas, lacks, SIDE_BY_SIDE } from "./fixture/gpu.ts";
 
 const folder = folders();
-const { checks } = JSON.parse((await cli(["doctor", "--json"])).stdout);
-const hasGpu = checks.some(({ name, ok }) => name === "GPU" && ok);
-const lacks = (module) => !hasGpu || spawnSync("python3", ["-c", `import ${module}`]).status !== 0;
 
-function assertHas(actual, expected) {
-  for (const [key, value] of Object.entries(expected)) {
-    if (value instanceof RegExp) assert.match(actual[key], value);
-    else assert.deepEqual(actual[key], value, `${key} of ${JSON.stringify(actual)}`);
-  }
-}
-
-describe("the command line on a GPU", { skip: !hasGpu }, () => {
+describe("the command line on a GPU", SIDE_BY_SIDE, () => {
   for (const [file, code, diagnosis] of [
     ["host-pointers.cu", 700, { kernel: "total", line: 6, access: "read", bytes: 4, hint: /host's heap/ }],
     [

@@ -15,6 +15,7 @@ export interface Check extends Subject {
 export async function check(investigation: Investigation, { target, rate, ...subject }: Check) {
   const { request } = investigation;
   const experiment = experimentFor(request, subject);
+  if (target.example?.gpu) experiment.order.turn = "alone";
   const faulty = rate && runsOf(rate);
   const rates = faulty && rate.background && { low: runsOf(rate.background), high: faulty };
   const trials: Trial[] = [];

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import {
   type Footprint,
@@ -44,6 +45,8 @@ export class Investigation {
   ) {
     this.report = report;
     this.#cancelled = signal;
+    // Every running trial listens to both.
+    setMaxListeners(0, this.#ended.signal, ...(signal ? [signal] : []));
     this.#toReplay = earlier.toSorted((a, b) => a.number - b.number);
     this.#trials = new Map(this.#toReplay.map((trial) => [trial.number, trial]));
     this.#lastNumber = this.#toReplay.at(-1)?.number ?? 0;

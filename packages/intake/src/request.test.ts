@@ -8,7 +8,7 @@ const JULIA = "Fine on CUDA.jl 5.4, broken on 5.5.\n```julia\nusing CUDA\ncu([1]
 const BARE = "```cuda\nint main() {}\n```";
 
 it.each([
-  ["the post alone is enough", CUDA, {}, { toolkit: "12.4..12.6", flags: ["-O2"], metric: "kernel-time" }],
+  ["the post alone is enough", CUDA, {}, { toolkit: "12.4..12.6", flags: ["-O2"], metric: "gpu-time" }],
   ["given flags win", CUDA, { flags: ["-G"] }, { flags: ["-G"] }],
   ["a given range wins", JULIA, { package: "julia:CUDA@5.0..5.9" }, { package: ["julia:CUDA@5.0..5.9"] }],
   ["a given pin keeps the post's axis", JULIA, { toolkit: "12.4" }, { package: ["julia:CUDA@5.4..5.5"] }],

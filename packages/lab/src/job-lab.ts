@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import {
   type Axis,
   entryOf,
@@ -29,6 +30,7 @@ import { releasesOf } from "./sources/releases.ts";
 import { commitOf, type OwnedRequest, specOf } from "./spec.ts";
 import { type Machine, TrialExecutor } from "./steps/executor.ts";
 import { StepFailed } from "./steps/failure.ts";
+import { GpuSharing } from "./steps/gpu-sharing.ts";
 import type { Gpus } from "./steps/gpus.ts";
 import { Host } from "./steps/host.ts";
 import { digestOfFiles, labelsIn } from "./steps/key.ts";
@@ -47,8 +49,8 @@ export interface JobLab extends Lab {
   close(): Promise<void>;
 }
 
-/** Past this, more builds at once teach a bisection next to nothing. */
-const MAX_USEFUL_BUILDS = 7;
+/** Past this, more trials at once save a bisection no round. Interpreters slow each other down more than compilers do. */
+const MAX_USEFUL_TRIALS = { compiled: 15, interpreted: 7 };
 
 /** Puts the parts of one job's lab together. Each part is given only what it uses. */
 export function openLab(
@@ -62,6 +64,8 @@ export function openLab(
   const entry = entryOf(request);
   const language = withProjectTest(required(languages[entry.language], "The language"), request);
   const closing = new AbortController();
+  // Every checkout that is waiting for its turn listens to it.
+  setMaxListeners(0, closing.signal);
   const jobScope = new Scope(closing.signal);
   const lookups = new Lookups(settings.home, request.offline);
   const host = new Host(runner, settings.mounts, lookups);
@@ -89,6 +93,7 @@ export function openLab(
     ? openProject({ request, owner }, machine, { host, repositories, lookups }, jobScope)
     : undefined;
 
+  const sharing = new GpuSharing(request);
   const firstGpus = new Map<string | undefined, Gpu | undefined>();
   const gpuFor = (wanted: string | undefined) => {
     if (!firstGpus.has(wanted)) firstGpus.set(wanted, gpus.first(wanted));
@@ -117,7 +122,8 @@ export function openLab(
     return lookups.once(key, () => edgesOf(mirror, axis));
   }
 
-  const builds = request.kind === "sweep" ? cores.size : Math.min(cores.size, MAX_USEFUL_BUILDS);
+  const useful = MAX_USEFUL_TRIALS[language.compilers ? "compiled" : "interpreted"];
+  const builds = request.kind === "sweep" ? cores.size : Math.min(cores.size, useful);
   const lab: JobLab = {
     parallel: builds + (runsProgram(request) ? gpus.list().length : 0),
 
@@ -140,22 +146,14 @@ export function openLab(
       const signal = AbortSignal.any([cancelled, closing.signal]);
       const wanted = order.selection.gpu ?? request.gpu;
       const gpu = gpuFor(wanted);
-      const need = {
-        wanted,
-        like: gpu,
-        isTimed: Boolean(request.metric),
-        withoutProbe: Boolean(order.sanitize),
-      };
+      const need = { wanted, like: gpu, isTimed: Boolean(request.metric), order, sharing };
       const withInput = await lookups.once("program input", async () => programInputOf(request, machine));
       const attempt = (one: Order) => {
         const trial = { spec: specFor(one), language, options: request, withInput, gpu };
         return withExecutor(signal, async (executor, scope) => {
           const own = project && new ProjectTrial(project, executor, scope);
-          const result = await runTrial(
-            { ...trial, project: own },
-            installer,
-            executor,
-            gpus.turn(need, signal),
+          const result = await gpus.during(need, signal, (onGpu) =>
+            runTrial({ ...trial, project: own }, installer, executor, onGpu),
           );
           return withPatchFacts(
             (await own?.describe(result)) ?? result,

@@ -48,6 +48,8 @@ export interface TrialSpec
   driverCuda?: string;
   /** Whether the user chose the toolkit, so that no other of the machine may be used. */
   namesToolkit: boolean;
+  /** The build is for a diagnosis, which names source lines. */
+  lineInfo: boolean;
   /** The stage that must have the machine to itself. */
   timed?: "build" | "run";
 }
@@ -85,6 +87,7 @@ export function specOf(
     flags: flagsOf(order.selection),
     arch: request.arch ?? gpu?.arch ?? ARCH_WITHOUT_GPU,
     driverCuda: gpu?.cuda,
+    lineInfo: Boolean(order.sanitize || order.dump),
     timed: metric?.exclusive === "machine" ? metric.stage : undefined,
   };
 }

@@ -15,13 +15,22 @@ export interface Metric {
   from:
     | { kind: "duration" }
     | { kind: "output" }
-    | { kind: "kernels"; fact: KernelFact; total: "sum" | "max" };
+    | { kind: "gpu-memory" }
+    | { kind: "kernels"; fact: KernelFact; total: "sum" | "max"; withTransfers?: boolean };
 }
 
-export type KernelFact = keyof Pick<Kernel, "seconds" | "registers" | "spillBytes">;
+export type KernelFact = keyof Pick<Kernel, "seconds" | "launches" | "registers" | "spillBytes">;
 
 /** The metrics that cubisect measures itself. */
 export const METRICS: readonly Metric[] = [
+  {
+    name: "gpu-time",
+    unit: "seconds",
+    stage: "run",
+    exact: false,
+    exclusive: "gpu",
+    from: { kind: "kernels", fact: "seconds", total: "sum", withTransfers: true },
+  },
   {
     name: "kernel-time",
     unit: "seconds",
@@ -29,6 +38,22 @@ export const METRICS: readonly Metric[] = [
     exact: false,
     exclusive: "gpu",
     from: { kind: "kernels", fact: "seconds", total: "sum" },
+  },
+  // Autotuning and timed loops make these two differ between runs, and depend on what else uses the GPU.
+  {
+    name: "gpu-memory",
+    unit: "bytes",
+    stage: "run",
+    exact: false,
+    exclusive: "gpu",
+    from: { kind: "gpu-memory" },
+  },
+  {
+    name: "launches",
+    stage: "run",
+    exact: false,
+    exclusive: "gpu",
+    from: { kind: "kernels", fact: "launches", total: "sum" },
   },
   {
     name: "wall-time",

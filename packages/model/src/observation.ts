@@ -56,6 +56,17 @@ export const TestReport = z.object({
 });
 export type TestReport = z.infer<typeof TestReport>;
 
+/** A limit that a launch passed. Those named `kernel-` are the kernel's own, and the others the GPU's. */
+export const LaunchLimit = z.object({
+  name: z.enum([
+    ...(["threads", "block-x", "block-y", "block-z", "grid-x", "grid-y", "grid-z", "shared"] as const),
+    ...(["empty-grid", "empty-block", "kernel-threads", "kernel-shared"] as const),
+  ]),
+  asked: z.number(),
+  allowed: z.number(),
+});
+export type LaunchLimit = z.infer<typeof LaunchLimit>;
+
 export const CudaError = z.object({
   code: z.int(),
   /** `CUDA_ERROR_ILLEGAL_ADDRESS`. */
@@ -64,6 +75,7 @@ export const CudaError = z.object({
   call: z.string().optional(),
   /** The last kernel launched before it. */
   kernel: z.string().optional(),
+  limit: LaunchLimit.optional(),
 });
 export type CudaError = z.infer<typeof CudaError>;
 
@@ -84,6 +96,18 @@ export type Kernel = z.infer<typeof Kernel>;
 
 const Index3 = z.tuple([z.int(), z.int(), z.int()]);
 
+export const SourceLine = z.object({ file: z.string(), line: z.int() });
+export type SourceLine = z.infer<typeof SourceLine>;
+
+const Access = z.enum(["read", "write", "atomic"]);
+
+/** The second of a race's two accesses. */
+export const OtherAccess = SourceLine.partial().extend({ access: Access.optional() });
+
+/** Where a core dump of the GPU shows a kernel to have stopped. It is empty if no kernel was running. */
+export const CoreDump = SourceLine.extend({ kernel: z.string() }).partial();
+export type CoreDump = z.infer<typeof CoreDump>;
+
 /** One report of compute-sanitizer. */
 export const SanitizerReport = z.object({
   /** `illegal-address`, `misaligned-address`, `race`, `uninitialized-read`, `barrier`, … */
@@ -93,7 +117,8 @@ export const SanitizerReport = z.object({
   kernel: z.string().optional(),
   file: z.string().optional(),
   line: z.int().optional(),
-  access: z.enum(["read", "write", "atomic"]).optional(),
+  access: Access.optional(),
+  other: OtherAccess.optional(),
   bytes: z.int().optional(),
   thread: Index3.optional(),
   block: Index3.optional(),
@@ -175,16 +200,25 @@ export const Observation = z.object({
   /** The text that `--match` found in the whole output. */
   matched: z.string().optional(),
   errors: z.array(ReadError),
+  /** After a fault on the GPU: the innermost line of the user's script in the stack that it printed. */
+  scriptLine: SourceLine.optional(),
   /** Read from the whole output of a run. */
   tests: z.array(TestReport).optional(),
   /** The first error that broke the CUDA context or a launch, whether or not the program noticed. */
   cudaError: CudaError.optional(),
   findings: z.array(SanitizerReport).optional(),
+  dump: CoreDump.optional(),
+  /** The `assert` that failed in a kernel. */
+  assertion: SourceLine.extend({ condition: z.string() }).optional(),
   kernels: z.array(Kernel),
+  /** The times of copies and sets, by direction. */
+  transfers: z.array(Kernel).optional(),
   /** Every metric that this trial measured, by its `--metric` name. Times are in seconds. */
   metrics: z.record(z.string(), z.number()),
   /** The timings are not to be trusted. */
   disturbed: z.enum(["throttled", "shared"]).optional(),
+  /** Other runs of its job used the GPU beside it, or it had started and then had to wait for the GPU. */
+  overlap: z.enum(["shared", "waited"]).optional(),
   /** What this trial spent on each stage. What came from a cache is absent. */
   seconds: z.partialRecord(Stage, z.number()),
   /** Set where the program used one. */

@@ -17,6 +17,19 @@ export const Order = z.object({
   stopAfter: z.string().optional(),
   /** Build with line information, and run under compute-sanitizer. */
   sanitize: SanitizerTool.optional(),
+  /** The sanitizer checks only the kernels whose names hold this. */
+  sanitizeOnly: z.string().optional(),
+  /** Build with line information, and dump the GPU's state: at a fault, or after so many seconds. */
+  dump: z.object({ afterSeconds: z.number().optional() }).optional(),
+  /** Each launch waits for its kernel, so that the program stops at the launch that faults. */
+  blocking: z.boolean().optional(),
+  /** In place of the job's limit for one run. */
+  timeout: z.number().optional(),
+  /**
+   * `alone`: no other run uses the GPU beside it, and such runs get their turns in the order in which they were
+   * ordered. `isolated`: it also does not start before its turn. Otherwise the lab decides.
+   */
+  turn: z.enum(["alone", "isolated"]).optional(),
   /** Set up and build anew, to show what differs between two builds. Offline, a lab may be unable to. */
   fresh: z.boolean().optional(),
   /** A project may be built in a tree that has been built at other commits. */

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { Component, Selection } from "./axis.ts";
-import { Stage } from "./observation.ts";
+import { OtherAccess, SourceLine, Stage } from "./observation.ts";
 import { Outcome } from "./trial.ts";
 
 export const Hunk = z.object({
@@ -54,6 +54,7 @@ export const Change = z.object({
       z.object({
         name: z.string(),
         seconds: BeforeAndAfter.optional(),
+        launches: BeforeAndAfter.optional(),
         registers: BeforeAndAfter.optional(),
         spillBytes: BeforeAndAfter.optional(),
       }),
@@ -100,6 +101,10 @@ export const Diagnosis = z.object({
   bytes: z.int().optional(),
   /** "every odd thread". */
   threads: z.string().optional(),
+  /** The access that a race is with. */
+  other: OtherAccess.optional(),
+  /** The line of the script that launched the kernel. */
+  launchedAt: SourceLine.optional(),
   hint: z.string().optional(),
 });
 export type Diagnosis = z.infer<typeof Diagnosis>;

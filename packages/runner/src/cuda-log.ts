@@ -1,4 +1,4 @@
-import type { CudaError, Kernel } from "@cubisect/model";
+import { type CudaError, type Kernel, LaunchLimit } from "@cubisect/model";
 import * as z from "zod";
 import { NO_CUPTI } from "./cupti.ts";
 import type { Executed } from "./execution.ts";
@@ -10,7 +10,9 @@ const text = z.string().transform((whole) => whole.slice(0, 4096));
 /** The program under test can write to the log too, so every line is validated. */
 const Event = z.discriminatedUnion("event", [
   z.object({ event: z.literal("wanted") }),
-  z.object({ event: z.enum(["started", "launched", "recovered"]), pid }),
+  z.object({ event: z.enum(["started", "launched", "recovered", "active", "exhausted"]), pid }),
+  z.object({ event: z.literal("totals"), peakBytes: amount, dropped: amount }),
+  z.object({ event: z.literal("no-such-gpu"), ordinal: z.int() }),
   z.object({ event: z.enum(["blind", "untimed"]), reason: text }),
   z.object({ event: z.literal("finished"), pid, dropped: amount }),
   z.object({
@@ -20,9 +22,12 @@ const Event = z.discriminatedUnion("event", [
     name: text,
     call: text,
     kernel: text.optional(),
+    limit: text.optional(),
+    asked: z.number().optional(),
+    allowed: amount.optional(),
   }),
   z.object({
-    event: z.literal("kernel"),
+    event: z.enum(["kernel", "transfer"]),
     name: z.string(),
     launches: amount,
     nanoseconds: amount,
@@ -32,9 +37,12 @@ const Event = z.discriminatedUnion("event", [
   }),
 ]);
 type Event = z.infer<typeof Event>;
-type Times = Extract<Event, { event: "kernel" }>;
+type Times = Extract<Event, { median: number }>;
 
-export type CudaFacts = Pick<Executed, "usedCuda" | "cudaError" | "kernels" | "notes">;
+export type CudaFacts = Pick<
+  Executed,
+  "usedCuda" | "cudaError" | "kernels" | "gpuUse" | "ranOutOfGpuMemory" | "missingGpu" | "notes"
+>;
 
 /** Reads what the probe or the tripwire wrote, from all processes of one run. */
 export function readCudaLog(log: string): CudaFacts {
@@ -43,7 +51,9 @@ export function readCudaLog(log: string): CudaFacts {
   const refusal = events.find((one) => "reason" in one);
   // A sum that lacks some launches would look like a speed-up.
   const complete = !refusal && timedEveryLaunch(events);
-  const kernels = complete ? merge(events.filter((one) => one.event === "kernel")) : [];
+  const kernels = complete ? merge(timesOf(events, "kernel")) : [];
+  const gpuUse = complete ? useOf(events) : undefined;
+  const missingGpu = events.find((one) => one.event === "no-such-gpu")?.ordinal;
   const notes: string[] = [];
   if (refusal) notes.push(explain(refusal));
   else if (!complete && !cudaError) {
@@ -51,7 +61,33 @@ export function readCudaLog(log: string): CudaFacts {
       "Kernels were not timed: a process ended abruptly, or took over CUPTI, before all were recorded.",
     );
   }
-  return { usedCuda: events.length > 0, ...(cudaError && { cudaError }), kernels, notes };
+  return {
+    usedCuda: events.length > 0,
+    ...(cudaError && { cudaError }),
+    kernels,
+    ...(gpuUse && { gpuUse }),
+    ...(countOf(events, "exhausted") > 0 && { ranOutOfGpuMemory: true }),
+    ...(missingGpu !== undefined && { missingGpu }),
+    notes,
+  };
+}
+
+function countOf(events: Event[], name: Event["event"]): number {
+  return events.filter(({ event }) => event === name).length;
+}
+
+function timesOf(events: Event[], kind: Times["event"]): Times[] {
+  return events.flatMap((one) => (one.event === kind && "median" in one ? [one] : []));
+}
+
+function useOf(events: Event[]): Executed["gpuUse"] {
+  const totals = events.filter((one) => one.event === "totals");
+  const isComplete = totals.length === countOf(events, "active") && totals.every(({ dropped }) => !dropped);
+  if (totals.length === 0 || !isComplete) return undefined;
+  return {
+    transfers: merge(timesOf(events, "transfer")).map(({ registers: _, ...transfer }) => transfer),
+    peakBytes: totals.reduce((most, { peakBytes }) => Math.max(most, peakBytes), 0),
+  };
 }
 
 function parse(line: string): Event[] {
@@ -79,11 +115,12 @@ function firstError(events: Event[]): CudaError | undefined {
   // The first error is the cause, but only a later failed launch names the kernel.
   const { code, name, call } = first;
   const kernel = errors.find((one) => one.pid === first.pid && one.code === code && one.kernel)?.kernel;
-  return { code, name, call, ...(kernel && { kernel }) };
+  const limit = LaunchLimit.safeParse({ name: first.limit, asked: first.asked, allowed: first.allowed }).data;
+  return { code, name, call, ...(kernel && { kernel }), ...(limit && { limit }) };
 }
 
 function timedEveryLaunch(events: Event[]): boolean {
-  const count = (name: Event["event"]) => events.filter(({ event }) => event === name).length;
+  const count = (name: Event["event"]) => countOf(events, name);
   const dropped = events.some((one) => one.event === "finished" && one.dropped > 0);
   return (
     !dropped && count("launched") === count("finished") && (count("launched") === 0 || count("kernel") > 0)

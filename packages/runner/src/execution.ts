@@ -35,6 +35,8 @@ export interface Execution {
   network?: boolean;
   /** Present for a run of the user's program, which sees this GPU alone. No `gpu`: the machine has none. */
   cuda?: { gpu: Gpu | undefined; probe: boolean };
+  /** With the probe, the command may start before the GPU is its own. CUDA's start then waits for this. */
+  gpuTurn?: Promise<void>;
 }
 
 export interface Executed {
@@ -44,15 +46,25 @@ export interface Executed {
   /** Standard output as it was written. Decoding makes different bytes look the same. */
   stdoutBytes: Buffer;
   openedTrap?: string;
-  /** The command's own wall time. */
+  /** The command's own wall time. Neither this nor the limit counts `waitedSeconds`. */
   seconds: number;
   /** Of all its processes together. */
   cpuSeconds: number;
+  /** How long it waited for `gpuTurn`. */
+  waitedSeconds?: number;
   peakMemoryBytes: number;
   /** One of the command's processes started the driver, or looked for it on a machine that has none. */
   usedCuda: boolean;
   cudaError?: CudaError;
+  /** It started the driver without the probe, which it was meant to load. */
+  escapedProbe?: boolean;
   kernels: Kernel[];
+  /** Copies and sets, by direction, and the most that any one process had allocated. Absent where not all is known. */
+  gpuUse?: { transfers: Kernel[]; peakBytes: number };
+  /** The driver refused it memory, whether or not it coped. */
+  ranOutOfGpuMemory?: boolean;
+  /** The number of a GPU that it chose, and does not have. */
+  missingGpu?: number;
   disturbed?: "throttled" | "shared";
   notes: string[];
 }
@@ -68,6 +80,7 @@ export interface Runner {
    * cannot be started exits 127 with a message.
    */
   execute(execution: Execution, signal?: AbortSignal): Promise<Executed>;
+  memoryBytesOf(gpu: Gpu): number;
   /** Whether a test kernel runs on this GPU. */
   healthy(gpu: Gpu): Promise<boolean>;
   close(): Promise<void>;

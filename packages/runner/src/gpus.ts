@@ -12,6 +12,7 @@ export interface GpuDevice {
   devices: string[];
   /** The folder of the driver's libraries. */
   libraries: string;
+  memoryBytes: number;
 }
 
 const CONTROLS = ["/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools"];
@@ -35,12 +36,13 @@ export async function listGpus(native: string): Promise<{ cards: GpuDevice[]; pr
 }
 
 export function readGpu(line: string): GpuDevice {
-  const { minor, library, ...gpu }: Gpu & { minor?: number; library: string } = JSON.parse(line);
+  const listed: Gpu & { minor?: number; library: string; memoryBytes: number } = JSON.parse(line);
+  const { minor, library, memoryBytes, ...gpu } = listed;
   // Without NVML the GPU's own file is unknown, and only CUDA_VISIBLE_DEVICES keeps a run to it.
   const own = minor === undefined ? pathsIn("/dev", /^nvidia\d+$/) : [`/dev/nvidia${minor}`];
   const mig = isMig(gpu) && existsSync(MIG_MINORS) ? migDevices(readFileSync(MIG_MINORS, "utf8"), minor) : [];
   const devices = [...CONTROLS, ...own, ...[...mig, WSL_DEVICE].filter(existsSync)];
-  return { gpu, devices, libraries: dirname(library) };
+  return { gpu, devices, libraries: dirname(library), memoryBytes };
 }
 
 /** The driver calls an instance "NVIDIA A100-SXM4-40GB MIG 1g.5gb". */

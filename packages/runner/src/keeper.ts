@@ -29,18 +29,33 @@ export class Keeper {
     private readonly uuid: string,
   ) {}
 
-  /** Runs the work, and reports whether throttling or another user of the GPU disturbed its timings. */
-  async watch<Result>(work: () => Promise<Result>): Promise<[Result, Executed["disturbed"]]> {
+  /**
+   * Runs the work, and reports whether throttling or another user of the GPU disturbed its timings. With a `turn`,
+   * the work starts at once, and is told when the watch has begun and it may use the GPU.
+   */
+  async watch<Result>(
+    work: (turn?: Promise<void>) => Promise<Result>,
+    turn?: Promise<void>,
+  ): Promise<[Result, Executed["disturbed"]]> {
     const run = { overlapped: false };
-    this.#runs.add(run);
-    if (this.#runs.size > 1) for (const each of this.#runs) each.overlapped = true;
-    try {
+    let isOver = false;
+    const begin = async () => {
+      if (isOver) return;
+      this.#runs.add(run);
+      if (this.#runs.size > 1) for (const each of this.#runs) each.overlapped = true;
       await this.#ask("begin");
-      const result = await work().catch((error) => {
-        void this.#ask("end");
+    };
+    const end = async () => {
+      isOver = true;
+      return this.#runs.has(run) ? this.#ask("end") : undefined;
+    };
+    try {
+      if (!turn) await begin();
+      const result = await work(turn?.then(begin)).catch((error) => {
+        void end();
         throw error;
       });
-      const { shared, throttled } = (await this.#ask("end")) ?? {};
+      const { shared, throttled } = (await end()) ?? {};
       return [result, shared || run.overlapped ? "shared" : throttled ? "throttled" : undefined];
     } finally {
       this.#runs.delete(run);

@@ -84,7 +84,9 @@ describe("on a GPU", { skip: !gpu }, () => {
   });
 
   it("errors that programs handle are no faults", async () => {
-    const { cudaError, kernels, notes, disturbed } = await run("./program handled");
+    const { cudaError, kernels, notes, disturbed, ranOutOfGpuMemory, missingGpu } =
+      await run("./program handled");
+    assert.deepEqual([ranOutOfGpuMemory, missingGpu], [true, 99]);
     assert.deepEqual([cudaError, kernels.length, notes, disturbed], [undefined, 1, [], undefined]);
   });
 
@@ -116,6 +118,27 @@ describe("on a GPU", { skip: !gpu }, () => {
   it("a first launch that is never repeated is no warm-up", async () => {
     const [{ seconds, warmSeconds }] = (await run("./program two-passes")).kernels;
     assert.equal(warmSeconds, seconds);
+  });
+
+  it("copies, sets and the peak of memory are seen", async () => {
+    const { gpuUse, kernels } = await run("./program copies");
+    const counts = Object.fromEntries(gpuUse.transfers.map(({ name, launches }) => [name, launches]));
+    assert.deepEqual(counts, {
+      "(memset)": 1,
+      "(memcpy on the GPU)": 2,
+      "(memcpy to the GPU)": 1,
+      "(memcpy from the GPU)": 1,
+    });
+    assert.deepEqual([gpuUse.peakBytes, kernels], [256 + 96 * MB, []]);
+  });
+
+  it("a program waits for its turn when it starts CUDA, and the wait is not held against it", async () => {
+    const gpuTurn = new Promise((resolve) => setTimeout(resolve, 3000));
+    const ran = await runner.execute(
+      script("/cubisect/work/program small", { mounts, cuda: { gpu, probe: true }, gpuTurn }, { seconds: 2 }),
+    );
+    assert.deepEqual([ran.ending.code, ran.kernels.length, ran.disturbed], [0, 1, undefined]);
+    assert.ok(ran.waitedSeconds > 2 && ran.seconds < 2, JSON.stringify(ran));
   });
 
   it("a graph's kernels are counted", async () => {

@@ -59,12 +59,21 @@ class NativeRunner implements Runner {
     const onHost = gpuAccess(card, cuda.probe ? { native, cupti: this.cupti } : undefined);
     const root = rootAmong(execution.mounts);
     const access = root ? inImage(onHost, card, root) : onHost;
-    const [executed, disturbed] = await card.keeper.watch(() => this.#run(execution, access, signal));
+    // Only the probe can make a program wait.
+    if (!cuda.probe) await execution.gpuTurn;
+    const [executed, disturbed] = await card.keeper.watch(
+      (gpuTurn) => this.#run({ ...execution, gpuTurn }, access, signal),
+      cuda.probe ? execution.gpuTurn : undefined,
+    );
     if (cuda.probe && !executed.cudaError && WANTED_CUPTI.test(executed.stderr + executed.stdout)) {
       const again = await this.execute({ ...execution, cuda: { ...cuda, probe: false } }, signal);
       return { ...again, notes: [WITHOUT_PROBE] };
     }
     return { ...executed, ...(disturbed && { disturbed }) };
+  }
+
+  memoryBytesOf(gpu: Gpu): number {
+    return this.#cardOf(gpu).memoryBytes;
   }
 
   async healthy(gpu: Gpu): Promise<boolean> {
@@ -101,7 +110,8 @@ class NativeRunner implements Runner {
     );
     const facts = readCudaLog(cudaLog);
     if (facts.usedCuda || !sawDriver) return { ...ran, ...facts };
-    return { ...ran, ...facts, usedCuda: true, notes: execution.cuda?.probe ? [PROBE_LOST] : [] };
+    const escaped = execution.cuda?.probe && { escapedProbe: true, notes: [PROBE_LOST] };
+    return { ...ran, ...facts, usedCuda: true, ...escaped };
   }
 
   #cardOf({ uuid }: Gpu): WatchedGpu {

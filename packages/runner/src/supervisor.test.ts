@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { openRunner } from "./index.ts";
 import { HOME, MB, script } from "./testing/commands.ts";
@@ -16,6 +17,30 @@ describe.each([
   const inFolder = (from = scratch()) => ({
     mounts: [{ from, to: "/place", writable: true }],
     cwd: "/place",
+  });
+
+  it("holds a command at the probe's lock until its turn, and counts that time apart", async () => {
+    const folder = scratch();
+    // As the probe does, it writes to the log and then waits for the log's lock.
+    const text = `log=\${CUBISECT_CUDA_LOG:-/dev/cubisect-cuda-log}; echo >> $log; touch arrived; flock -s $log ls`;
+    const gpuTurn = (async () => {
+      await expect.poll(() => existsSync(join(folder, "arrived")), PATIENT).toBe(true);
+      await sleep(500);
+      writeFileSync(join(folder, "turn"), "");
+    })();
+    const began = performance.now();
+    const cuda = { gpu: undefined, probe: true };
+    const { stdout, seconds, waitedSeconds } = await runner.execute(
+      script(text, { ...inFolder(folder), cuda, gpuTurn }),
+    );
+    expect(stdout).toBe("arrived\nturn\n");
+    expect(waitedSeconds).toBeGreaterThan(0);
+    expect(seconds + waitedSeconds).toBeLessThan((performance.now() - began) / 1000);
+  });
+
+  it("needs no turn for a command that never starts CUDA", async () => {
+    const never = { cuda: { gpu: undefined, probe: true }, gpuTurn: new Promise(() => {}) };
+    expect((await runner.execute(script("exit 3", never))).ending).toEqual({ kind: "exited", code: 3 });
   });
 
   it.each([

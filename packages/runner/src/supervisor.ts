@@ -6,7 +6,8 @@ import { type Ending, MachineError } from "@cubisect/model";
 import type { Executed, Execution } from "./execution.ts";
 
 /** A command, and the command line that starts a supervisor for it. */
-export interface Launch extends Pick<Execution, "argv" | "cwd" | "env" | "stdin" | "limits" | "traps"> {
+export interface Launch
+  extends Pick<Execution, "argv" | "cwd" | "env" | "stdin" | "limits" | "traps" | "gpuTurn"> {
   supervisor: [string, ...string[]];
   diskPaths: string[];
   memoryPaths: string[];
@@ -27,6 +28,7 @@ export interface Supervised
     | "openedTrap"
     | "seconds"
     | "cpuSeconds"
+    | "waitedSeconds"
     | "peakMemoryBytes"
   > {
   /** A process had the GPU's device mapped. */
@@ -37,6 +39,7 @@ export interface Supervised
 type Report = Pick<Supervised, "peakMemoryBytes" | "sawDriver" | "cudaLog"> & {
   nanoseconds: number;
   cpuMicroseconds: number;
+  waitedNanoseconds: number;
   trap: string;
 } & ({ code: number } | { signal: number } | { limit: Extract<Ending, { kind: "over-limit" }>["limit"] });
 
@@ -68,11 +71,19 @@ export async function supervise(launch: Launch, signal?: AbortSignal): Promise<S
 
   const hangUp = () => child.stdin.destroy();
   const timeout = Math.min(launch.limits.seconds * 1000 + GRACE_MS, LONGEST_TIMER_MS);
-  const backstop = setTimeout(() => child.kill("SIGKILL"), timeout);
+  let isWaiting = launch.gpuTurn !== undefined;
+  const backstop = setTimeout(() => isWaiting || child.kill("SIGKILL"), timeout);
+  void launch.gpuTurn?.then(() => {
+    if (!child.stdin.writable) return;
+    isWaiting = false;
+    child.stdin.write("+");
+    backstop.refresh();
+  });
   signal?.addEventListener("abort", hangUp);
   try {
     await once(child, "close");
   } finally {
+    hangUp();
     clearTimeout(backstop);
     signal?.removeEventListener("abort", hangUp);
   }
@@ -93,7 +104,8 @@ export async function supervise(launch: Launch, signal?: AbortSignal): Promise<S
     sawDriver,
     cudaLog,
   };
-  return { ending: endingOf(report), ...printed, ...facts, ...(trap && { openedTrap: trap }) };
+  const waited = report.waitedNanoseconds > 0 && { waitedSeconds: report.waitedNanoseconds / 1e9 };
+  return { ending: endingOf(report), ...printed, ...facts, ...waited, ...(trap && { openedTrap: trap }) };
 }
 
 export function notStarted(message: string): Supervised {
@@ -121,6 +133,7 @@ function planOf(launch: Launch): string[] {
     ...traps.map((path) => `trap=${path}`),
     ...numbers.map(([name, value]) => `${name}=${Math.min(Math.ceil(value), Number.MAX_SAFE_INTEGER)}`),
     ...(stdin ? [`stdin=${stdin}`] : []),
+    ...(launch.gpuTurn ? ["gated=1"] : []),
     `cwd=${cwd}`,
     `cudaLog=${cudaLog ?? ""}`,
   ];

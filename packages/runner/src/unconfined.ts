@@ -50,6 +50,7 @@ export class Unconfined implements Backend {
           env: { ...Object.fromEntries(env), ...(cudaLog && { CUBISECT_CUDA_LOG: cudaLog }) },
           stdin: command.stdin && toHost(command.stdin),
           limits: command.limits,
+          gpuTurn: command.gpuTurn,
           traps: command.traps?.map(toHost),
           diskPaths: [scratch, ...mounts.filter(({ writable }) => writable).map(({ from }) => from)],
           memoryPaths: [],

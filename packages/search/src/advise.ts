@@ -1,6 +1,7 @@
 import { type Boundary, boundaryOf } from "./boundary.ts";
 import { findEnds } from "./ends.ts";
 import { type Evidence, faultyRuns, hasFailed, runsOf } from "./evidence.ts";
+import { headStart } from "./head-start.ts";
 import { pickTrials } from "./pick.ts";
 import { type Posterior, posteriorOf } from "./posterior.ts";
 import { rateRuledOut } from "./rate.ts";
@@ -54,7 +55,8 @@ function adviseOnOneRate(evidence: Evidence): Advice {
   }
   // A failing new end makes a regression likely, so a free slot need not wait for the old end.
   const isAhead = older === evidence.oldEnd && hasFailed(evidence, newer) && evidence.pending.includes(older);
-  if (found.wanted.length > 0 && !isAhead) return { ...nothing, wanted: found.wanted };
+  if (found.wanted.length > 0 && !isAhead)
+    return { ...nothing, wanted: [...found.wanted, ...headStart(evidence, found)] };
 
   const ends = { older, newer };
   const statuses = statusesOf(evidence);

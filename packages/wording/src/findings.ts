@@ -76,9 +76,10 @@ function firstLines(lines: Phrase[]): Phrase[] {
   return rest > 0 ? [...lines.slice(0, MAX_NAMES), [`and ${rest} more`]] : lines;
 }
 
-function kernelLine({ name, seconds, registers, spillBytes: spills }: MovedKernel): Phrase {
+function kernelLine({ name, seconds, launches, registers, spillBytes: spills }: MovedKernel): Phrase {
   const figures = joined(", ", [
     seconds && `${formatSeconds(seconds.from)} → ${formatSeconds(seconds.to)}`,
+    launches && launches.from !== launches.to && `${launches.from} → ${launches.to} launches`,
     registers && `${registers.from} → ${registers.to} registers`,
     spills && spills.from + spills.to > 0 && `${spills.from} → ${spills.to} bytes spilled`,
   ]);

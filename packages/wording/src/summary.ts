@@ -89,7 +89,8 @@ function levelsOf(metric: string, change: DetectedChange): string {
 export function summaryWithCause({ summary, changes, diagnosis }: Conclusion): string {
   const continued = (clause: string) => sentence(`${summary.replace(/\.$/, "")}; ${clause}`);
   if (changes.length === 0 && diagnosis?.line) {
-    return continued(`the fault is in ${diagnosis.kernel}, at ${diagnosis.file}:${diagnosis.line}`);
+    const subject = diagnosis.kind === "hang" ? "it hangs" : "the fault is";
+    return continued(`${subject} in ${diagnosis.kernel}, at ${diagnosis.file}:${diagnosis.line}`);
   }
   const [cause, ...otherCauses] = new Set(changes.map(causeOf));
   const subject = changes.length > 1 ? "each change" : changes[0]?.kind === "fix" ? "the fix" : "the cause";

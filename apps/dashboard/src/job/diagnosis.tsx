@@ -1,5 +1,5 @@
 import type { Diagnosis, Files } from "@cubisect/model";
-import { diagnosisParts } from "@cubisect/wording";
+import { diagnosisParts, lineToShow } from "@cubisect/wording";
 import { CircleAlert } from "lucide-react";
 import { Listing } from "../code/listing.tsx";
 import { sourceLines, withRemark } from "../code/source.tsx";
@@ -12,7 +12,8 @@ const CONTEXT_LINES = 5;
 
 /** What went wrong on the GPU. It stands beneath its line, if that is one of the reproducer's. */
 export function DiagnosisPanel({ diagnosis, files }: { diagnosis: Diagnosis; files: Files }) {
-  const { file, line, hint } = diagnosis;
+  const { hint } = diagnosis;
+  const { file, line } = lineToShow(diagnosis, files);
   const { fault, place, access } = diagnosisParts(diagnosis);
   const source = file && Object.hasOwn(files, file) && files[file];
   const lines = source ? sourceLines(source) : [];

@@ -8,6 +8,7 @@ import { withCaveats } from "./caveats.ts";
 import { gaveEvidence } from "./confirmation.ts";
 import { type FailureState, failureState } from "./question.ts";
 import { type Rewrite, rewritesOf } from "./rewrites.ts";
+import { withTurns } from "./turns.ts";
 import { verdictOf } from "./verdict.ts";
 
 /** Finds where a failure starts or ends along one axis. Both ends are tested, even if the target is given. */
@@ -21,7 +22,7 @@ export async function bisect(
   let given = scope.target?.symptom && scope.target;
   const searchOn = async (): Promise<FailureState> => {
     const { spent, ...state } = await search(range, {
-      next: (running) => withOutputChecks(failureState(range, running, given, probes)),
+      next: (running) => withOutputChecks(withTurns(failureState(range, running, given, probes))),
     });
     if (!spent || state.isSettled) return state;
     // What is left of the range is told from the candidates' own trials.

@@ -2,6 +2,7 @@ import { shortName } from "@cubisect/model";
 import { named, sentence } from "@cubisect/wording";
 import { isEvidence } from "../failure/outcome.ts";
 import { changeOfOutput } from "../failure/output.ts";
+import { overlapNote } from "./overlap.ts";
 import type { FailureState } from "./question.ts";
 import { firstFailureOf } from "./tallies.ts";
 
@@ -14,6 +15,7 @@ export function notesOf(state: FailureState, changeCount: number): string[] {
     ...state.range.skippedNotes(),
     reuseNote(state),
     branchNote(state),
+    overlapNote(state.range.entries),
     changeCount === 1 ? laterOutputNote(state) : undefined,
   ].flatMap((note) => (note ? sentence(note) : []));
 }

@@ -7,6 +7,7 @@ import { criterionFor, isCertain, type Target } from "../failure/criterion.ts";
 import { type Entry, targetFailure, withNoiseOf } from "../failure/target.ts";
 import { unbuiltSides } from "./confirmation.ts";
 import { type FinalChecks, finalChecks, reasonToStop } from "./final-checks.ts";
+import { trustedEntries } from "./overlap.ts";
 import { isReused, misleadingTrial } from "./reuse.ts";
 import { lastBuilds, memberToTest } from "./steering.ts";
 import { costsOf, deservesRetry, disagree, isPartlyTestable, showsFlakiness, talliesOf } from "./tallies.ts";
@@ -61,7 +62,7 @@ export function failureState(
   }
 
   const lastStep = lastBuildStep(range, target);
-  const counted = trusted.filter(
+  const counted = trustedEntries(trusted).filter(
     ({ trial }) => !trial.observation.stoppedEarly || trial.order.stopAfter === lastStep,
   );
   const byGroup = group(counted, ({ position }) => groups.of(position));

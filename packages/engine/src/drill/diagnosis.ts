@@ -1,14 +1,8 @@
-import {
-  type Conclusion,
-  type Diagnosis,
-  type SanitizerReport,
-  sanitizerOf,
-  type Trial,
-} from "@cubisect/model";
-import { criterionFor } from "../failure/criterion.ts";
-import { isFailure } from "../failure/outcome.ts";
+import type { Conclusion, Diagnosis, Observation, SanitizerReport, Trial } from "@cubisect/model";
 import { type Investigation, sameJson } from "../investigation.ts";
 import { hintFor } from "./hint.ts";
+import { launchLimitHint } from "./launch-limit.ts";
+import { Reruns, type Sanitized } from "./reruns.ts";
 import { threadPattern } from "./threads.ts";
 
 /** The CUDA errors that a kernel's own fault causes. */
@@ -22,89 +16,100 @@ const FAULTS: Record<number, string> = {
   718: "illegal-instruction",
   719: "launch-failure",
 };
+/** A dump lacks the address, and all threads but one. */
+const NEED_ADDRESSES = ["illegal-address", "misaligned-address"];
 
-/** This many runs all but surely meet a fault that shows one time in four. */
-const MAX_RUNS = 24;
-/** A fault counts as steady if at least this many runs were made, and all failed. */
-const STEADY_RUNS = 3;
+type Found = Pick<Conclusion, "diagnosis" | "notes">;
 
-/** What went wrong on the GPU, if anything did, by running the failing environment under compute-sanitizer. */
-export async function diagnose(
-  investigation: Investigation,
-  verdict: Conclusion,
-): Promise<Pick<Conclusion, "diagnosis" | "notes">> {
+/** What went wrong on the GPU, if anything did: from a core dump, and from compute-sanitizer where that tells more. */
+export async function diagnose(investigation: Investigation, verdict: Conclusion): Promise<Found> {
   const failing = failingTrial(investigation.trials, verdict);
-  const { cudaError, findings = [] } = failing?.observation ?? {};
-  const kind = findings[0]?.kind ?? (cudaError && FAULTS[cudaError.code]);
-  if (!failing || !kind) return { notes: [] };
+  if (!failing) return { notes: [] };
+  const { cudaError, findings = [], assertion, scriptLine, ending, gpu } = failing.observation;
+  const reruns = new Reruns(investigation, failing);
 
-  const { runs, obstacle } = await runSanitizer(investigation, failing);
+  if (findings[0]) return bySanitizer(reruns, { kind: findings[0].kind, kernel: cudaError?.kernel });
+  if (cudaError?.limit) {
+    const hint = launchLimitHint(cudaError.limit);
+    return {
+      diagnosis: { kind: "refused-launch", kernel: cudaError.kernel, launchedAt: scriptLine, hint },
+      notes: [],
+    };
+  }
+  const kind = cudaError && FAULTS[cudaError.code];
+  if (!kind)
+    return gpu && ending.kind === "over-limit" && ending.limit === "time" ? ofHang(reruns) : { notes: [] };
+
+  const seen = await reruns.dumpOfFault();
+  const dumped = seen?.dump?.kernel ? { kind, ...placeIn(seen) } : undefined;
+  const known = dumped ?? { kind, kernel: cudaError.kernel };
+  if (kind === "assertion" && assertion) {
+    // A warp has left the line of its assertion by the time that it is dumped.
+    const { file, line, condition } = assertion;
+    return {
+      diagnosis: { ...known, file, line, hint: `The assertion that failed is: ${condition}` },
+      notes: [],
+    };
+  }
+  if (!dumped) return bySanitizer(reruns, known);
+  if (!NEED_ADDRESSES.includes(kind)) return { diagnosis: dumped, notes: [] };
+  const checked = diagnosisOf(await reruns.sanitizerReports(dumped.kernel));
+  const { file, line } = checked?.line ? checked : dumped;
+  const launchedAt = dumped.launchedAt ?? checked?.launchedAt;
+  return { diagnosis: { ...dumped, ...checked, file, line, launchedAt }, notes: [] };
+}
+
+async function ofHang(reruns: Reruns): Promise<Found> {
+  const { seen, afterSeconds } = await reruns.dumpOfHang();
+  if (seen?.dump?.kernel) {
+    const hint = `This kernel was running when the program was stopped, ${afterSeconds} s after its start.`;
+    return { diagnosis: { kind: "hang", ...placeIn(seen), hint }, notes: [] };
+  }
+  const why = seen?.obstacle ?? "No core dump showed a running kernel, so the time may be spent on the host.";
+  return { notes: [`There is no line for the hang. ${why}`] };
+}
+
+async function bySanitizer(reruns: Reruns, known: Diagnosis): Promise<Found> {
+  const sanitized = await reruns.sanitizerReports();
+  const { obstacle } = sanitized;
+  const diagnosis = diagnosisOf(sanitized);
+  if (diagnosis) return { diagnosis, notes: [] };
+  const note = obstacle
+    ? `There is no line for the fault. ${obstacle}`
+    : "The fault did not show under compute-sanitizer.";
+  return { diagnosis: known, notes: [note] };
+}
+
+function placeIn({ dump, scriptLine }: Observation): Omit<Diagnosis, "kind"> {
+  return { ...dump, launchedAt: scriptLine };
+}
+
+function diagnosisOf({ runs, launchedAt }: Sanitized): Diagnosis | undefined {
   const [firstRun] = runs;
   const first = firstRun?.[0];
-  if (!firstRun || !first) {
-    const notes = [
-      obstacle
-        ? `There is no line for the fault. ${obstacle}`
-        : "The fault did not show under compute-sanitizer.",
-    ];
-    return { diagnosis: { kind, kernel: cudaError?.kernel }, notes };
-  }
+  if (!firstRun || !first) return undefined;
   const placeOf = ({ kind, kernel, file, line }: SanitizerReport) => [kind, kernel, file, line].join();
   const isAtFirstPlace = (report: SanitizerReport) => placeOf(report) === placeOf(first);
   const atFirstPlace = runs.map((run) => run.filter(isAtFirstPlace)).filter((run) => run.length > 0);
-  const { kernel, file, line, access, bytes } = first;
-  const threads = threadPattern(atFirstPlace);
-  const diagnosis: Diagnosis = {
-    kind: first.kind,
+  const { kind, kernel, file, line, access, bytes, other } = first;
+  const hint = hintFor(firstRun.filter(isAtFirstPlace));
+  return {
+    kind,
     kernel,
     file,
     line,
     access,
     bytes,
-    threads,
-    hint: hintFor(firstRun.filter(isAtFirstPlace)),
+    threads: threadPattern(atFirstPlace),
+    other,
+    launchedAt,
+    hint,
   };
-  return { diagnosis, notes: [] };
 }
 
 /** A failing trial, from the first change's failing side if that side was itself tested. */
 function failingTrial(trials: Trial[], { changes: [change] }: Conclusion): Trial | undefined {
-  const failing = trials.filter((trial) => trial.level === "axis" && isFailure(trial));
+  const failing = trials.filter(({ level, outcome }) => level === "axis" && outcome === "fail");
   const side = change?.sides[change.kind === "fix" ? "from" : "to"];
   return failing.find(({ order }) => side && sameJson(order.selection, side)) ?? failing[0];
-}
-
-/** The sanitizer's reports from a few runs that had any: two runs that agree on the threads, or else three. */
-async function runSanitizer(
-  investigation: Investigation,
-  { candidate, order: { selection } }: Trial,
-): Promise<{ runs: SanitizerReport[][]; obstacle?: string }> {
-  const { request } = investigation;
-  const earlier = investigation.trials.filter(
-    ({ level, order }) => level === "axis" && sameJson(order.selection, selection),
-  );
-  const runs = earlier.map(({ observation }) => observation.findings ?? []).filter((run) => run.length > 0);
-  const isSteady = earlier.length >= STEADY_RUNS && earlier.every(isFailure);
-  const sanitize = sanitizerOf(request) ?? "memcheck";
-  const criterion = criterionFor({
-    ...request,
-    sanitize,
-    match: undefined,
-    outputChanges: false,
-    kind: "bisect",
-  });
-  const agree = () => runs.length === 2 && threadPattern(runs.slice(0, 1)) === threadPattern(runs.slice(1));
-
-  for (let tries = isSteady ? STEADY_RUNS : MAX_RUNS; tries > 0 && runs.length < 3 && !agree(); tries--) {
-    const tested = await investigation.test(
-      { level: "diagnosis", candidate, order: { selection, sanitize } },
-      criterion,
-    );
-    if (!tested) return { runs, obstacle: "The job's budget was spent." };
-    const { findings = [], obstacle, stage, ending, cudaError } = tested.trial.observation;
-    if (findings.length > 0) runs.push(findings);
-    else if (obstacle || stage !== "run" || cudaError || ending.kind !== "exited")
-      return { runs, obstacle: obstacle ?? tested.trial.reason };
-  }
-  return { runs };
 }

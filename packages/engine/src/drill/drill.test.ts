@@ -322,6 +322,55 @@ describe("a diagnosis", () => {
     expect([diagnosis, notes]).toEqual([expected, expectedNotes]);
   });
 
+  const launchedAt = { file: "repro.py", line: 9 };
+  const dumped = observed({
+    dump: { kernel: "grid::fill<float>", file: "repro.cu", line: 3 },
+    scriptLine: launchedAt,
+  });
+  const toolsOf = async (failing, sanitized = reportsOf(0)) => {
+    const orders = [];
+    const observe = ({ selection: _, ...order }) => {
+      if (!order.dump && !order.sanitize) return failing;
+      orders.push(order);
+      return order.dump ? dumped : sanitized;
+    };
+    return { diagnosis: (await drilled({ history: "FF", observe })).diagnosis, orders };
+  };
+
+  it("takes a dump first, and keeps its line if the sanitizer runs out of time on that kernel", async () => {
+    const { diagnosis, orders } = await toolsOf(LETTERS.F, LETTERS.h);
+    expect(diagnosis).toEqual({ ...bare, ...dumped.dump, launchedAt });
+    expect(orders).toMatchObject([{ dump: {} }, { sanitize: "memcheck", sanitizeOnly: "fill", timeout: 17 }]);
+  });
+
+  it("needs only a dump for an assertion", async () => {
+    const assertion = { file: "repro.cu", line: 2, condition: "at < count" };
+    const { diagnosis, orders } = await toolsOf(
+      observed({ cudaError: { code: 710, name: "ASSERT" }, assertion }),
+    );
+    expect(diagnosis).toMatchObject({
+      kind: "assertion",
+      line: 2,
+      launchedAt,
+      hint: expect.stringMatching(/at < count/),
+    });
+    expect(orders).toHaveLength(1);
+  });
+
+  it("gives a hang on the GPU its line", async () => {
+    const { diagnosis, orders } = await toolsOf({ ...LETTERS.h, gpu: { uuid: "GPU-0" } });
+    expect(diagnosis).toMatchObject({ kind: "hang", ...dumped.dump, launchedAt });
+    expect(orders).toMatchObject([{ dump: { afterSeconds: 300 } }]);
+  });
+
+  it("needs no run for a refused launch", async () => {
+    const limit = { name: "threads", asked: 2048, allowed: 1024 };
+    const { diagnosis, orders } = await toolsOf(
+      observed({ cudaError: { code: 1, name: "INVALID_VALUE", limit } }),
+    );
+    expect([diagnosis.hint, orders]).toEqual(["The block has 2,048 threads, and this GPU allows 1,024.", []]);
+  });
+
   it("continues the summary where there is no change to name", async () => {
     const { summary } = await drilled({ history: "FF", observe: ({ sanitize }) => sanitize && reportsOf(0) });
     expect(summary).toMatch(/; the fault is in fill, at repro\.cu:3\.$/);

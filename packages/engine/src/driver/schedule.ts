@@ -1,3 +1,4 @@
+import type { Order } from "@cubisect/model";
 import type { Criterion } from "../failure/criterion.ts";
 import type { Investigation, Tested } from "../investigation.ts";
 import { experimentFor, type Subject } from "../order.ts";
@@ -12,6 +13,8 @@ export interface NextTrials {
   isFresh?: (position: number) => boolean;
   /** Whether a new trial of this position may be built in a reused tree. */
   mayReuse?: (position: number) => boolean;
+  /** Whether a trial of this position must have the GPU to itself. One that is running in company is replaced. */
+  turnOf?: (position: number) => Order["turn"];
 }
 
 /** Decides which trials to make, of subjects that are known by their position. */
@@ -31,16 +34,18 @@ export async function runTrials<Next extends NextTrials>(
   investigation: Investigation,
   schedule: Schedule<Next>,
 ): Promise<Next & { spent?: string }> {
-  const running = new Set<{ position: number; cancel: AbortController; done: Promise<void> }>();
+  const running = new Set<{ position: number; order: Order; cancel: AbortController; done: Promise<void> }>();
   const errors: unknown[] = [];
   let finished = 0;
 
-  const start = (position: number, { criterion, stopAfter, isFresh, mayReuse }: Next) => {
+  const start = (position: number, { criterion, stopAfter, isFresh, mayReuse, turnOf }: Next) => {
     const experiment = experimentFor(investigation.request, schedule.subjectAt(position));
     const lastStep = stopAfter?.(position);
     if (lastStep) experiment.order.stopAfter = lastStep;
     if (isFresh?.(position)) experiment.order.fresh = true;
     else if (mayReuse?.(position)) experiment.order.reuse = true;
+    const turn = turnOf?.(position);
+    if (turn) experiment.order.turn = turn;
     if (!investigation.canTest(experiment)) return;
     const cancel = new AbortController();
     const run = async () => {
@@ -53,7 +58,7 @@ export async function runTrials<Next extends NextTrials>(
       running.delete(trial);
       finished++;
     };
-    const trial = { position, cancel, done: run() };
+    const trial = { position, order: experiment.order, cancel, done: run() };
     running.add(trial);
   };
 
@@ -70,8 +75,8 @@ export async function runTrials<Next extends NextTrials>(
       if (next.wanted.length === 0) return next;
 
       const waiting = [...next.wanted];
-      for (const { position, cancel } of live) {
-        const index = waiting.indexOf(position);
+      for (const { position, order, cancel } of live) {
+        const index = order.turn || !next.turnOf?.(position) ? waiting.indexOf(position) : -1;
         if (index >= 0) waiting.splice(index, 1);
         else cancel.abort();
       }

@@ -10,7 +10,7 @@ import { metricOf } from "./reading.ts";
 
 type Facts = { name: string } & Partial<Record<KernelFact, number>>;
 
-const FACTS: KernelFact[] = ["seconds", "registers", "spillBytes"];
+const FACTS: KernelFact[] = ["seconds", "launches", "registers", "spillBytes"];
 const MOST_KERNELS = 10;
 
 /** CCCL puts its version in a namespace, and nvcc a hash in the name of an anonymous one. */
@@ -25,7 +25,8 @@ export function movedKernels(request: JobRequest, before: Trial[], after: Trial[
     old.has(key) ? compare(facts.name, old.get(key), facts) : [],
   );
   // If exactly one kernel went and one came, it was renamed.
-  const formerly = gone.length === 1 && come.length === 1 ? gone.pop() : undefined;
+  const formerly =
+    gone.length === 1 && come.length === 1 && [...gone, ...come].every(isKernel) ? gone.pop() : undefined;
   const all = [
     ...kept,
     ...gone.map((facts) => compare(facts.name, facts, undefined)),
@@ -45,16 +46,25 @@ export function movedKernels(request: JobRequest, before: Trial[], after: Trial[
   return sort(all.filter(moved), (kernel) => -shift(kernel)).slice(0, MOST_KERNELS);
 }
 
+function isKernel({ name }: Facts): boolean {
+  return !name.startsWith("(mem");
+}
+
 function mainFact(request: JobRequest, kernels: MovedKernel[]): KernelFact {
-  const { from, stage } = metricOf(request);
-  if (from.kind === "kernels" && stage === "build") return from.fact;
+  const { from } = metricOf(request);
+  if (from.kind === "kernels") return from.fact;
   return kernels.some(({ seconds }) => seconds) ? "seconds" : "registers";
 }
 
-function kernelsOf({ kernel }: JobRequest, trials: Trial[]): Map<string, Facts> {
-  const pattern = kernel ? compilePattern(kernel) : undefined;
+/** Copies and sets are listed with the kernels, unless the metric leaves them out. */
+function kernelsOf(request: JobRequest, trials: Trial[]): Map<string, Facts> {
+  const pattern = request.kernel ? compilePattern(request.kernel) : undefined;
+  const { from } = metricOf(request);
+  const hasTransfers = from.kind !== "kernels" || from.withTransfers;
   const picked = trials
-    .flatMap(({ observation }) => observation.kernels)
+    .flatMap(({ observation: { kernels, transfers = [] } }) =>
+      hasTransfers ? [...kernels, ...transfers] : kernels,
+    )
     .filter(({ name }) => !pattern || pattern.find(name) !== undefined)
     .map((one) => ({ ...one, seconds: one.warmSeconds ?? one.seconds }));
   const kernels = [...group(picked, ({ name }) => name)].map(([name, seen]): [string, Facts] => [

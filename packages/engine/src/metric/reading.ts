@@ -69,6 +69,7 @@ function whyMissing(request: JobRequest, { metrics, kernels, stdout, stderr }: O
   const { name: metric, from, stage } = metricOf(request);
   const some = (names: string[]) =>
     listed(names.length > MOST_NAMES ? [...names.slice(0, MOST_NAMES), "more"] : names);
+  if (from.kind === "gpu-memory") return "its use of GPU memory was not seen";
   if (from.kind !== "kernels") {
     if (`${stdout}\n${stderr}`.includes(`cubisect-metric ${metric}=`)) {
       return `it prints ${metric}, but not as a plain number such as 1200.5`;

@@ -1,9 +1,10 @@
 import { type Conclusion, shortName } from "@cubisect/model";
-import { beyond, counted, formatPercent, metricSummary, named, sentence } from "@cubisect/wording";
+import { beyond, counted, formatPercent, listed, metricSummary, named, sentence } from "@cubisect/wording";
 import { overallKind } from "../driver/changes.ts";
 import type { SearchRange } from "../driver/range.ts";
 import { inconclusive } from "../wording.ts";
 import { changeOf, groupsOf } from "./changes.ts";
+import { otherMovedMetrics } from "./others.ts";
 import type { MetricState } from "./question.ts";
 import { metricOf } from "./reading.ts";
 import type { Sampler } from "./sampler.ts";
@@ -40,9 +41,12 @@ export function verdictOf(range: SearchRange, sampler: Sampler, state: MetricSta
   }
   const span = `${named(axis, range.idOf(first))} to ${shortName(range.idOf(last))}`;
   const gaps = beyond(first !== path[0], last !== path.at(-1));
+  const moved = otherMovedMetrics(request, sampler.trialsOf(first), sampler.trialsOf(last));
+  const but = moved.length > 0 ? `. But ${listed(moved.map(({ name }) => name))} did change` : "";
   const summary = sentence(
-    `${metric} does not change from ${span}${gaps}: a step of ${formatPercent(ruledOut)} or more would have shown`,
+    `${metric} does not change from ${span}${gaps}: a step of ${formatPercent(ruledOut)} or more would have shown${but}`,
   );
+  notes.unshift(...moved.map(({ name, how }) => `${name} went ${how}. To find where, use --metric ${name}.`));
   if (sampler.stopped && ruledOut > request.minChange) {
     notes.unshift(`A step of ${formatPercent(request.minChange)} was not ruled out, because ${stopped}.`);
   }

@@ -76,7 +76,7 @@ export function criterionOf({ entry }: Program, prose: string, error?: QuotedErr
   if (isAboutSpeed(prose)) {
     if (compiled && /\b(compil(e|ation)|build)[- ]times?\b|(longer|slower) to (compile|build)/i.test(prose))
       return { metric: "compile-time" };
-    return { metric: /cuda|cuarray|cupy|triton|<<<|thrust/i.test(entry.text) ? "kernel-time" : "wall-time" };
+    return { metric: /cuda|cuarray|cupy|triton|<<<|thrust/i.test(entry.text) ? "gpu-time" : "wall-time" };
   }
   // A program that checks itself needs no help, and one that draws random numbers never prints the same twice.
   const code = entry.bare.join("\n");

@@ -27,7 +27,7 @@ export const fortran: Language = {
     const { files, flags } = spec;
     const isCuda = isCudaFortran(spec);
     const isNvidia = isCuda || layer.programs.some((folder) => folder.endsWith("/compilers/bin"));
-    const gpu = [`cc${spec.arch.replace(/\D/g, "")}`, ...(spec.sanitize ? ["lineinfo"] : [])];
+    const gpu = [`cc${spec.arch.replace(/\D/g, "")}`, ...(spec.lineInfo ? ["lineinfo"] : [])];
     const sources = inOrderOfUse(files);
     const links = Object.values(files).some(
       (text) => /^\s*program\s+\w/im.test(text) || /^\s*end\s*$/im.test(text),

@@ -239,12 +239,12 @@ function outcomeOf(error: unknown, test: string | undefined): Omit<Built, "execu
 }
 
 /** A build sees no GPU, so it is told what to build for. */
-function buildVariables({ arch, sanitize }: TrialSpec): Record<string, string> {
+function buildVariables({ arch, lineInfo }: TrialSpec): Record<string, string> {
   return {
     CUBISECT_ARCH: arch,
     CUDAARCHS: arch.replace("sm_", ""),
     CUBISECT_REPRODUCER: INSIDE.reproducer,
-    ...(sanitize && { NVCC_APPEND_FLAGS: "-lineinfo" }),
+    ...(lineInfo && { NVCC_APPEND_FLAGS: "-lineinfo" }),
   };
 }
 

@@ -39,8 +39,17 @@ describe("compute-sanitizer's report", () => {
     ]);
   });
 
-  it("gives a race its first access", () => {
-    expect(findings("race")).toMatchObject([{ kind: "race", kernel: "rotate", file: "race.cu", line: 3 }]);
+  it("gives a race both of its accesses", () => {
+    expect(findings("race")).toMatchObject([
+      {
+        kind: "race",
+        kernel: "rotate",
+        file: "race.cu",
+        line: 3,
+        access: "write",
+        other: { file: "race.cu", line: 4, access: "read" },
+      },
+    ]);
   });
 
   it.each([

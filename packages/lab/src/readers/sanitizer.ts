@@ -1,8 +1,10 @@
 import type { Finding } from "@cubisect/model";
 import { userPath } from "../layer.ts";
+import { plainName } from "./core-dump.ts";
 
 const MARK = "========= ";
 const MAX_FINDINGS = 1024;
+const ACCESSES = ["read", "write", "atomic"] as const;
 
 /** By a report's first line. */
 const KINDS: [RegExp, string][] = [
@@ -43,19 +45,40 @@ export function readSanitizer(output: string): { findings: Finding[]; stdout: st
 function readReport(message: string, details: string): Finding | undefined {
   const kind = KINDS.find(([pattern]) => pattern.test(message))?.[1];
   if (!kind) return undefined;
+  if (kind === "race") return readRace(message, details);
   const text = `${message}\n${details}`;
   const [, access, bytes] = /(read|write|atomic) of size (\d+)/.exec(message) ?? [];
   const address = /(?:Address|Access (?:to|at)) (0x[\da-f]+)/i.exec(text)?.[1];
   return {
     kind: /is misaligned/.test(details) ? "misaligned-address" : kind,
-    message: kind === "race" ? "Race in shared memory" : message,
+    message,
     ...readPlace(text),
-    access: (["read", "write", "atomic"] as const).find((known) => known === access),
+    access: ACCESSES.find((known) => known === access),
     bytes: bytes ? Number(bytes) : undefined,
     thread: readIndex(/thread \((\d+),(\d+),(\d+)\)/i.exec(text)),
     block: readIndex(/block \((\d+),(\d+),(\d+)\)/i.exec(text)),
     address,
     allocation: readAllocation(details, address),
+  };
+}
+
+/** A race lists one access, and then those that it conflicts with. */
+function readRace(message: string, details: string): Finding {
+  const text = `${message}\n${details}`;
+  const [first, second] = text
+    .split(/(?=\b(?:Read|Write) (?:access|Thread) )/)
+    .slice(1)
+    .map((part) => ({
+      ...readPlace(part),
+      access: ACCESSES.find((known) => part.toLowerCase().startsWith(known)),
+    }));
+  return {
+    kind: "race",
+    message: "Race in shared memory",
+    ...(first ?? readPlace(text)),
+    other: second && { file: second.file, line: second.line, access: second.access },
+    thread: readIndex(/thread \((\d+),(\d+),(\d+)\)/i.exec(text)),
+    block: readIndex(/block \((\d+),(\d+),(\d+)\)/i.exec(text)),
   };
 }
 
@@ -66,11 +89,9 @@ function readPlace(text: string): Pick<Finding, "kernel" | "file" | "line"> {
     return frame?.groups ? [frame.groups] : [];
   });
   const place = frames.find(({ file }) => file && !userPath(file).startsWith("/")) ?? frames[0];
+  const kernel = frames.at(-1)?.name;
   return {
-    kernel: frames
-      .at(-1)
-      ?.name?.replace(/^void /, "")
-      .replace(/\(.*\)$/, ""),
+    kernel: kernel && plainName(kernel),
     file: place?.file && userPath(place.file),
     line: place?.line ? Number(place.line) : undefined,
   };

@@ -102,8 +102,17 @@ export class TrialExecutor implements Executor {
   async run(step: Step, onGpu: GpuTurn): Promise<GpuRun & { folder: string }> {
     const folder = this.machine.cache.scratch(this.scope);
     const probe = !step.withoutProbe;
-    const start = (mounted: Mounted) => onGpu((gpu) => this.#start(step, mounted, { gpu, probe }));
-    return { ...(await this.#attempt(step, folder, start)), folder };
+    const start = (mounted: Mounted) =>
+      onGpu((gpu, gpuTurn) => this.#start(step, mounted, { cuda: { gpu, probe }, gpuTurn }));
+    const run = await this.#attempt(step, folder, start);
+    if (!run.repeatNote) return { ...run, folder };
+    const again = await this.run(step, onGpu);
+    return { ...again, notes: [...again.notes, run.repeatNote] };
+  }
+
+  /** Where an input lies on this machine. */
+  folderOf(input: Input): Promise<string> {
+    return this.mounts.folderOf(input);
   }
 
   /** Starts a step, and again while it fails in a way that may be the machine's fault. */
@@ -132,7 +141,11 @@ export class TrialExecutor implements Executor {
     }
   }
 
-  async #start(step: Step, { mounts, absent }: Mounted, cuda?: Execution["cuda"]): Promise<Executed> {
+  async #start(
+    step: Step,
+    { mounts, absent }: Mounted,
+    { cuda, gpuTurn }: Pick<Execution, "cuda" | "gpuTurn"> = {},
+  ): Promise<Executed> {
     const { runner, settings, cores } = this.machine;
     const { timeout, buildTimeout, offline } = this.limits;
     const { signal } = this.scope;
@@ -145,7 +158,8 @@ export class TrialExecutor implements Executor {
       mounts,
       traps: [...absent.keys()],
       cuda,
-      limits: { ...settings.caps, seconds: step.kind === "run" ? timeout : buildTimeout },
+      gpuTurn,
+      limits: { ...settings.caps, seconds: step.kind === "run" ? (step.timeout ?? timeout) : buildTimeout },
       network: step.kind === "fetch" && !offline,
     };
     const start = () => runner.execute(execution, signal);

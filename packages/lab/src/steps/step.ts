@@ -32,6 +32,8 @@ export interface Step {
   fresh?: boolean;
   /** A run that subscribes to the CUDA driver itself cannot have the probe too. */
   withoutProbe?: boolean;
+  /** In place of the job's limit for one run. */
+  timeout?: number;
   /** Starts the cache entry's name, so that a lab can list its builds without describing each one. */
   label?: string;
 }

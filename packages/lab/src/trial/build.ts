@@ -32,9 +32,9 @@ export async function build(
   try {
     return await executor.make(whole);
   } catch (error) {
-    if (!(error instanceof NotHeld && spec.sanitize)) throw error;
-    // Offline, a build without line information still lets the sanitizer name the kernel and the threads.
-    const plain = await recipeFor({ ...spec, stopAfter: undefined, sanitize: undefined });
+    if (!(error instanceof NotHeld && spec.lineInfo)) throw error;
+    // Offline, a build without line information still lets a diagnosis name the kernel and the threads.
+    const plain = await recipeFor({ ...spec, stopAfter: undefined, lineInfo: false });
     if (executor.isCached(plain)) return executor.make(plain);
     throw error;
   }

@@ -1,11 +1,4 @@
-import {
-  type Gpu,
-  parseImage,
-  parsePackage,
-  required,
-  type SanitizerTool,
-  usesBuildTrees,
-} from "@cubisect/model";
+import { type Gpu, parseImage, parsePackage, required, usesBuildTrees } from "@cubisect/model";
 import type { Lookups } from "../cache/lookups.ts";
 import type { Language } from "../languages/language.ts";
 import { INSIDE, type Layer, stack } from "../layer.ts";
@@ -20,7 +13,7 @@ import { completeToolkit } from "../sources/toolkit/layer.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { Host } from "../steps/host.ts";
 import type { Executor, Step } from "../steps/step.ts";
-import { underSanitizer } from "./sanitizer.ts";
+import { findGpuTool, type GpuTool, type GpuToolName } from "./gpu-tools.ts";
 
 const BUILD_TOOL = /(?<![\w/.+-])(g\+\+|gcc|clang\+\+|clang|gfortran|cmake|ninja)(?![\w.+-])/g;
 
@@ -65,15 +58,8 @@ export class Installer {
     return stack(layer, await language.testRunner?.(spec, layer, executor, lookups));
   }
 
-  /** A run under compute-sanitizer. Without a GPU it stays as it is, and shows that it needs one. */
-  async sanitized(run: Step, tool: SanitizerTool, gpu: Gpu | undefined, executor: Executor): Promise<Step> {
-    if (!gpu) return run;
-    return underSanitizer(
-      run,
-      { tool, gpu, onPath: this.host.which("compute-sanitizer") },
-      executor,
-      this.lookups,
-    );
+  gpuTool(tool: GpuToolName, step: Step, gpu: Gpu, executor: Executor): Promise<GpuTool> {
+    return findGpuTool(tool, { step, gpu, onPath: this.host.which(tool) }, executor, this.lookups.home);
   }
 
   /** The compilers and interpreters at the bottom: an image's, or else this machine's. */

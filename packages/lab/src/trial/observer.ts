@@ -12,10 +12,13 @@ import { digestOfBytes } from "../digest.ts";
 import type { Build, Language } from "../languages/language.ts";
 import { userPath } from "../layer.ts";
 import { comparableOutput } from "../readers/comparable-output.ts";
+import { readAssertion } from "../readers/core-dump.ts";
 import { cpuFallback } from "../readers/cpu-fallback.ts";
 import { runObstacle } from "../readers/obstacles.ts";
 import { readPrintedMetrics } from "../readers/printed-metrics.ts";
 import { readSanitizer } from "../readers/sanitizer.ts";
+import { readScriptLine } from "../readers/script-line.ts";
+import { secondGpuObstacle } from "../readers/second-gpu.ts";
 import { readTests } from "../readers/test-runners/registry.ts";
 import { SKIP_CODE, type StepFailed } from "../steps/failure.ts";
 import type { GpuRun } from "../steps/gpus.ts";
@@ -29,7 +32,7 @@ interface Printed {
   stderr: string;
 }
 
-export interface Run extends GpuRun {
+export interface Run extends GpuRun, Pick<Observation, "dump"> {
   /** From the benchmark results that it wrote into its working folder. */
   fileMetrics: Record<string, number>;
   isSanitized: boolean;
@@ -58,29 +61,38 @@ export class Observer {
   }
 
   run(run: Run, built: Build | undefined): Observation {
-    const { ending, stderr, cudaError, disturbed, gpu, gpuLost, notes, isSanitized } = run;
+    const { ending, stderr, cudaError, disturbed, gpu, gpuLost, overlap, dump, gpuUse, notes, isSanitized } =
+      run;
     const { findings, stdout } = isSanitized ? readSanitizer(run.stdout) : { ...run, findings: undefined };
     const kernels = joinKernels(built?.kernels ?? [], run.kernels);
     const ownObstacle = succeeded(ending)
       ? cpuFallback(run, this.wanted)
       : this.language.obstacle?.(ending, `${stderr}\n${stdout}`);
+    const tests = readTests(`${stdout}\n${stderr}`);
+    const printed = () => shorten(`${stderr}\n${stdout}`, 32 * KEPT_CHARACTERS);
+    const secondGpu = gpu && secondGpuObstacle(run, Boolean(tests?.length));
     return {
       ...this.#read("run", isSanitized ? { ending, stdout, stderr } : run, built?.stderr),
-      obstacle: runObstacle(run, isSanitized) ?? ownObstacle,
+      obstacle: runObstacle(run, isSanitized) ?? secondGpu ?? ownObstacle,
       comparableStdout: this.wanted.outputChanges
         ? comparableOutput(run.stdoutBytes ?? Buffer.from(stdout), KEPT_CHARACTERS)
         : undefined,
-      tests: readTests(`${stdout}\n${stderr}`),
+      tests,
       nearestTests: this.language.nearestTests?.(`${stderr}\n${stdout}`),
       cudaError,
+      scriptLine: (cudaError ?? dump ?? findings?.[0]) && readScriptLine(printed()),
+      assertion: cudaError && readAssertion(printed()),
       findings,
+      dump,
       kernels,
+      transfers: gpuUse?.transfers,
       metrics: {
         ...run.fileMetrics,
         ...readPrintedMetrics(stdout, stderr),
-        ...this.#measure("run", run.seconds, kernels),
+        ...this.#measure("run", run.seconds, kernels, gpuUse),
       },
       disturbed,
+      overlap,
       gpu,
       gpuLost,
       notes,
@@ -107,13 +119,24 @@ export class Observer {
   }
 
   /** The metrics of the table that this stage can give, counting the kernels that `--kernel` picks. */
-  #measure(stage: Stage, seconds: number, kernels: Kernel[]): Record<string, number> {
+  #measure(
+    stage: Stage,
+    seconds: number,
+    kernels: Kernel[],
+    gpuUse?: GpuRun["gpuUse"],
+  ): Record<string, number> {
     const pattern = this.wanted.kernel ? compilePattern(this.wanted.kernel) : undefined;
-    const picked = kernels
-      .filter(({ name }) => !pattern || pattern.find(name) !== undefined)
-      .map((kernel) => ({ ...kernel, seconds: kernel.warmSeconds ?? kernel.seconds }));
+    const pick = (some: Kernel[]) =>
+      some
+        .filter(({ name }) => !pattern || pattern.find(name) !== undefined)
+        .map((kernel) => ({ ...kernel, seconds: kernel.warmSeconds ?? kernel.seconds }));
     const values = METRICS.flatMap(({ name, from, stage: own }) => {
+      if (from.kind === "gpu-memory") return gpuUse ? [[name, gpuUse.peakBytes]] : [];
       if (from.kind !== "kernels") return own === stage ? [[name, seconds]] : [];
+      const transfers = from.withTransfers ? gpuUse?.transfers : [];
+      // A sum that lacks the copies would look like a speed-up.
+      if (!transfers) return [];
+      const picked = pick([...kernels, ...transfers]);
       const each = picked.flatMap((kernel) => kernel[from.fact] ?? []);
       const total = from.total === "max" ? Math.max(...each) : each.reduce((sum, one) => sum + one, 0);
       return each.length > 0 ? [[name, total]] : [];

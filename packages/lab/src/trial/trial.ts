@@ -20,6 +20,7 @@ import type { GpuTurn } from "../steps/gpus.ts";
 import { keyOfInputs } from "../steps/key.ts";
 import { build } from "./build.ts";
 import { freshExecutor } from "./fresh.ts";
+import { runAsOrdered } from "./gpu-run.ts";
 import type { Installer } from "./installer.ts";
 import { Observer } from "./observer.ts";
 import type { ProgramInput } from "./program-input.ts";
@@ -72,8 +73,7 @@ export async function runTrial(
     const program = output && { inputs: { [INSIDE.build]: output.input } };
     const runIn = async (layer: Layer) => {
       const plain = { ...withInput(language.run(spec, layer)), timed: spec.timed === "run" };
-      const step = spec.sanitize ? await installer.sanitized(plain, spec.sanitize, gpu, executor) : plain;
-      return executor.run(step, onGpu);
+      return runAsOrdered(plain, { spec, options, gpu }, installer, executor, onGpu);
     };
     const run = await runIn(stack(installed, program)).catch((error) => {
       // A home that was copied for --offline may hold the program, but not the toolkit that built it.

@@ -8,7 +8,8 @@ namespace cupti {
 enum Domain { driverApi = 1, runtimeApi = 2, resource = 3 };
 enum ResourceEvent : uint32_t { contextCreated = 1, contextEnding = 2 };
 enum Site { entering = 0, leaving = 1 };
-enum ActivityKind { concurrentKernel = 10 };
+enum ActivityKind { copy = 1, set = 2, concurrentKernel = 10 };
+enum Direction : uint8_t { toDevice = 1, toHost = 2, hostToArray = 3, arrayToHost = 4, withinHost = 9 };
 enum Flush : uint32_t { forced = 1 };
 
 // Each record is only the start of CUPTI's. Its versions grow at the end, so this part is the same in all.
@@ -35,6 +36,62 @@ struct KernelRecord {
   std::array<int32_t, 3> grid, block;
   uint32_t memoryAndIds[7];
   const char* name;
+};
+
+/** A copy or a set. */
+struct TransferRecord {
+  ActivityKind kind;
+  /** Only a copy has one. */
+  Direction direction;
+  uint64_t bytes, start, end;
+};
+
+// The start of some calls' parameters.
+
+/** Of cuMemAlloc and its like. */
+struct Allocation {
+  const uint64_t* address;
+  size_t bytes;
+};
+
+struct PitchedAllocation {
+  const uint64_t* address;
+  const size_t* pitch;
+  size_t width, height;
+};
+
+/** Of cuMemMap and cuMemUnmap. Those of cuMemFree hold only the address. */
+struct Mapping {
+  uint64_t address;
+  size_t bytes;
+};
+
+struct Dimensions {
+  std::array<uint32_t, 3> grid, block;
+};
+
+/** The driver's and the runtime's start alike. */
+struct LaunchConfig {
+  Dimensions dimensions;
+  uint32_t sharedBytes;
+};
+
+struct DriverLaunch {
+  cuda::Handle kernel;
+  LaunchConfig config;
+};
+
+struct RuntimeLaunch {
+  const void* function;
+  Dimensions dimensions;
+  void** arguments;
+  size_t sharedBytes;
+};
+
+/** Of cuLaunchKernelEx and cudaLaunchKernelExC. */
+struct ConfiguredLaunch {
+  const LaunchConfig* config;
+  cuda::Handle kernel;
 };
 
 using Callback = void(void*, Domain, uint32_t, const void*);

@@ -11,7 +11,19 @@ namespace cuda {
 
 using Handle = void*;
 
-enum Attribute { clockKilohertz = 13, computeMode = 20, capabilityMajor = 75, capabilityMinor = 76 };
+enum Attribute {
+  mostThreads = 1,
+  /** Each is followed by those for y and z. */
+  mostBlockX = 2,
+  mostGridX = 5,
+  clockKilohertz = 13,
+  computeMode = 20,
+  capabilityMajor = 75,
+  capabilityMinor = 76,
+  mostSharedBytes = 97,
+};
+
+enum KernelAttribute { kernelThreads = 0, staticSharedBytes = 1, kernelSharedBytes = 8 };
 
 struct Driver : Library {
   Driver() : Library("libcuda.so.1") {}
@@ -23,6 +35,8 @@ struct Driver : Library {
   ENTRY_POINT(cuDeviceGetName, char*, int, int);
   ENTRY_POINT(cuDeviceGetUuid, unsigned char (*)[16], int);
   ENTRY_POINT(cuDeviceGetAttribute, int*, Attribute, int);
+  ENTRY_POINT(cuDeviceTotalMem_v2, size_t*, int);
+  ENTRY_POINT(cuFuncGetAttribute, int*, KernelAttribute, Handle);
   ENTRY_POINT(cuDevicePrimaryCtxRetain, Handle*, int);
   ENTRY_POINT(cuDevicePrimaryCtxRelease_v2, int);
   ENTRY_POINT(cuCtxPushCurrent_v2, Handle);
@@ -44,6 +58,13 @@ struct Driver : Library {
     const char* name = nullptr;
     return cuGetErrorName(code, &name) == 0 && name ? name : "CUDA_ERROR_" + std::to_string(code);
   }
+};
+
+/** From CUDA 12 on, a launch may name a kernel that belongs to no context. */
+struct Driver12 : Library {
+  Driver12() : Library("libcuda.so.1") {}
+
+  ENTRY_POINT(cuKernelGetAttribute, int*, KernelAttribute, Handle, int);
 };
 
 }  // namespace cuda

@@ -22,6 +22,9 @@ void describe(const Device& device, const nvml::Nvml& nvml) {
   Dl_info library{};
   dladdr(reinterpret_cast<void*>(driver.cuInit), &library);
 
+  size_t memoryBytes = 0;
+  check(driver, driver.cuDeviceTotalMem_v2(&memoryBytes, device.ordinal));
+
   Json facts;
   char release[96] = "unknown";
   if (cuda::Handle handle = nvml.find(device.uuid())) {
@@ -31,7 +34,7 @@ void describe(const Device& device, const nvml::Nvml& nvml) {
   int capability = device.attribute(cuda::capabilityMajor) * 10 + device.attribute(cuda::capabilityMinor);
   say(facts.add("uuid", device.uuid()).add("model", device.model()).add("arch", "sm_" + std::to_string(capability))
           .add("driver", release).add("cuda", std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 10))
-          .add("library", library.dli_fname));
+          .add("library", library.dli_fname).add("memoryBytes", memoryBytes));
 }
 
 void keep(const Device& device) {

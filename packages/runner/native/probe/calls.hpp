@@ -17,6 +17,12 @@ inline bool launchesWork(std::string_view call) {
   return launchesKernel(call) || startsWithAny(call, {"cuGraphLaunch", "cudaGraphLaunch"});
 }
 
+inline bool managesMemory(std::string_view call) {
+  return call == "cuMemMap" || call == "cuMemUnmap" ||
+         startsWithAny(call, {"cuMemAlloc_v2", "cuMemAllocPitch_v2", "cuMemAllocManaged", "cuMemAllocAsync",
+                              "cuMemAllocFromPoolAsync", "cuMemFree_v2", "cuMemFreeAsync"});
+}
+
 inline bool mayEndContext(std::string_view call) {
   return startsWithAny(call, {"cuCtxDestroy", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset",
                               "cudaDeviceReset"});

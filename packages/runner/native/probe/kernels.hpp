@@ -39,6 +39,21 @@ class WarmUp {
   uint64_t repeats_ = 0, repeatNanoseconds_ = 0;
 };
 
+/** A copy or a set as if it were a kernel, named by its direction. Its size stands for the grid. */
+inline cupti::KernelRecord asLaunch(const cupti::TransferRecord& transfer) {
+  const auto goes = [&](auto... directions) { return ((transfer.direction == directions) || ...); };
+  cupti::KernelRecord launch{};
+  launch.start = transfer.start;
+  launch.end = transfer.end;
+  launch.grid = {static_cast<int32_t>(transfer.bytes), static_cast<int32_t>(transfer.bytes >> 32), 0};
+  launch.name = transfer.kind == cupti::set                  ? "(memset)"
+                : goes(cupti::toDevice, cupti::hostToArray) ? "(memcpy to the GPU)"
+                : goes(cupti::toHost, cupti::arrayToHost)   ? "(memcpy from the GPU)"
+                : goes(cupti::withinHost)                   ? "(memcpy on the host)"
+                                                            : "(memcpy on the GPU)";
+  return launch;
+}
+
 /** Times by kernel, in memory that does not grow with the number of launches. */
 class Kernels {
  public:
@@ -60,12 +75,12 @@ class Kernels {
   }
 
   /** The log's lines for all that was added since the last call. */
-  std::string drain() {
+  std::string drain(std::string_view kind) {
     std::string lines;
     for (auto& [symbol, times] : std::exchange(bySymbol_, {})) {
       auto middle = times.sample.begin() + (times.sample.size() - 1) / 2;
       std::nth_element(times.sample.begin(), middle, times.sample.end());
-      lines += event("kernel").add("name", demangled(symbol)).add("launches", times.launches)
+      lines += event(kind).add("name", demangled(symbol)).add("launches", times.launches)
                    .add("nanoseconds", times.nanoseconds).add("warm", times.warmUp.leaveOut(times.nanoseconds))
                    .add("median", *middle).add("registers", times.registers).line();
     }

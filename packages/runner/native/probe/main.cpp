@@ -62,7 +62,10 @@ int watchCalls(const cupti::Cupti& api) {
 
 int timeKernels(const cupti::Cupti& api) {
   if (int status = api.cuptiActivityRegisterCallbacks(lendBuffer, takeBuffer)) return status;
-  return api.cuptiActivityEnable(cupti::concurrentKernel);
+  for (auto kind : {cupti::concurrentKernel, cupti::copy, cupti::set}) {
+    if (int status = api.cuptiActivityEnable(kind)) return status;
+  }
+  return 0;
 }
 
 void logRefusal(std::string_view name, int status) {
@@ -77,6 +80,7 @@ extern "C" [[gnu::visibility("default")]] int InitializeInjection() {
   if (probe) return 1;
   probe = new Probe(findCupti());
   appendToLog(probe->own("started").line());
+  waitForTurn();
   if (!probe->cupti || !probe->driver) {
     appendToLog(probe->own("blind").add("reason", "CUPTI could not be loaded").line());
   } else if (int status = watchCalls(probe->cupti)) {

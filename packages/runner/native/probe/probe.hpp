@@ -6,6 +6,8 @@
 #include "../cuda/cupti.hpp"
 #include "calls.hpp"
 #include "kernels.hpp"
+#include "limits.hpp"
+#include "memory.hpp"
 
 /** What one process has done with CUDA. CUPTI calls it from any thread. */
 class Probe {
@@ -27,7 +29,12 @@ class Probe {
   void leave(const cupti::Call& call) {
     if (settling_ || !call.result) return;
     std::string_view name = call.function;
-    if (*call.result != 0) return fail(name, *call.result);
+    if (*call.result != 0) return refused(call);
+    if (managesMemory(name) && call.parameters) {
+      std::lock_guard lock(mutex_);
+      memory_.add(name, call.parameters);
+      return becomeActive();
+    }
     bool launched = launchesWork(name), captures = name.starts_with("cuStreamBeginCapture");
     if (!launched && !captures && !name.starts_with("cuStreamEndCapture")) return;
 
@@ -39,6 +46,7 @@ class Probe {
     lastKernel_ = launchesKernel(name) ? launching_ : "";
     if (std::exchange(stumbled_, false)) appendToLog(own("recovered").line());
     if (!working_.exchange(true)) appendToLog(own("launched").line());
+    becomeActive();
   }
 
   void track(cuda::Handle context, bool alive) {
@@ -46,15 +54,19 @@ class Probe {
     hadContext_ = true;
     if (alive) contexts_.insert(context);
     else contexts_.erase(context);
+    if (contexts_.empty()) memory_.releaseAll();
   }
 
   void count(uint8_t* buffer, size_t bytes, size_t dropped) {
     std::lock_guard lock(kernelsMutex_);
     dropped_ += dropped;
+    droppedTransfers_ += dropped;
     for (cupti::KernelRecord* record = nullptr; cupti.cuptiActivityGetNextRecord(buffer, bytes, &record) == 0;) {
-      if (record->kind != cupti::concurrentKernel) continue;
-      if (record->start == 0 || record->end < record->start) dropped_ += 1;
-      else kernels_.add(*record);
+      const bool isKernel = record->kind == cupti::concurrentKernel;
+      if (!isKernel && record->kind != cupti::copy && record->kind != cupti::set) continue;
+      const auto launch = isKernel ? *record : asLaunch(*reinterpret_cast<cupti::TransferRecord*>(record));
+      if (launch.start == 0 || launch.end < launch.start) (isKernel ? dropped_ : droppedTransfers_) += 1;
+      else (isKernel ? kernels_ : transfers_).add(launch);
     }
   }
 
@@ -63,24 +75,46 @@ class Probe {
     if (getpid() != pid_) return;
     // CUPTI reports no call at all if the driver could not start. Asked again, the driver says why.
     if (!hadContext_) fail("cuInit", driver.cuInit(0));
-    if (!working_) return;
+    if (!active_) return;
     captures_ = 0;
     settle();
     cupti.cuptiActivityFlushAll(cupti::forced);
     std::scoped_lock lock(mutex_, kernelsMutex_);
-    working_ = false;
-    appendToLog(kernels_.drain() + own("finished").add("dropped", std::exchange(dropped_, 0)).line());
+    active_ = false;
+    std::string lines = kernels_.drain("kernel") + transfers_.drain("transfer");
+    if (working_.exchange(false)) lines += own("finished").add("dropped", std::exchange(dropped_, 0)).line();
+    Json totals = own("totals").add("peakBytes", memory_.peakBytes());
+    appendToLog(lines + totals.add("dropped", std::exchange(droppedTransfers_, 0)).line());
   }
 
   /** Process ids repeat only after the process is gone, which is enough to pair its events. */
   Json own(std::string_view name) const { return event(name).add("pid", pid_); }
 
  private:
+  /** The process has memory or work on the GPU, so the run's totals are incomplete without its own. */
+  void becomeActive() {
+    if (!active_.exchange(true)) appendToLog(own("active").line());
+  }
+
+  void refused(const cupti::Call& call) {
+    const std::string_view name = call.function;
+    const int code = *call.result;
+    if (code == 2 && !exhausted_.exchange(true)) appendToLog(own("exhausted").line());
+    if (code == 101 && name.starts_with("cudaSetDevice") && call.parameters && !misdirected_.exchange(true)) {
+      appendToLog(own("no-such-gpu").add("ordinal", *static_cast<const int*>(call.parameters)).line());
+    }
+    if (!launchesKernel(name) || faulted_) return fail(name, code);
+    settling_ = true;
+    const std::optional<PassedLimit> limit = limitPassedBy(call, driver);
+    settling_ = false;
+    fail(name, code, limit);
+  }
+
   /** A kernel's fault surfaces only at the next sync, which most reproducers never make. */
   void settle() {
     std::unique_lock lock(mutex_);
     // A sync would spoil a graph that is being captured.
-    if (!working_ || captures_ > 0) return;
+    if (!active_ || captures_ > 0) return;
     const std::set<cuda::Handle> contexts = contexts_;
     lock.unlock();
     settling_ = true;
@@ -97,19 +131,21 @@ class Probe {
   }
 
   /** Logs at once: the program may well abort on seeing the error. */
-  void fail(std::string_view call, int code) {
+  void fail(std::string_view call, int code, const std::optional<PassedLimit>& limit = {}) {
     Severity severity = severityOf(call, code);
     if (severity == Severity::routine) return;
     bool fault = severity == Severity::fault;
     std::unique_lock lock(mutex_);
     if (faulted_ || (stumbled_ && !fault)) return;
-    (fault ? faulted_ : stumbled_) = true;
+    if (fault) faulted_ = true;
+    else stumbled_ = true;
     // A launch that is refused for an earlier fault is not that fault's kernel.
     bool refused = launchesKernel(call) && !breaksContext(code);
     const std::string kernel = refused ? launching_ : fault ? lastKernel_ : "";
     lock.unlock();
     Json line = own(fault ? "fault" : "stumbled").add("code", code).add("name", driver.errorName(code));
     if (!kernel.empty()) line.add("kernel", demangled(kernel));
+    if (limit) line.add("limit", limit->name).add("asked", limit->asked).add("allowed", limit->allowed);
     appendToLog(line.add("call", call).line());
   }
 
@@ -121,10 +157,12 @@ class Probe {
   std::set<cuda::Handle> contexts_;
   std::string launching_, lastKernel_;
   std::atomic<int> captures_ = 0;
-  std::atomic<bool> working_ = false, hadContext_ = false;
-  bool faulted_ = false, stumbled_ = false;
+  std::atomic<bool> working_ = false, active_ = false, hadContext_ = false;
+  std::atomic<bool> faulted_ = false, exhausted_ = false, misdirected_ = false;
+  bool stumbled_ = false;
+  Memory memory_;
 
   std::mutex kernelsMutex_;
-  Kernels kernels_;
-  size_t dropped_ = 0;
+  Kernels kernels_, transfers_;
+  size_t dropped_ = 0, droppedTransfers_ = 0;
 };

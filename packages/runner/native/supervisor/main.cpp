@@ -30,7 +30,7 @@ void shield() {
     if (!cudaLog) throw std::runtime_error("cannot make " + plan.cudaLog);
   }
   Traps traps(plan.traps);
-  Supervision supervision(plan);
+  Supervision supervision(plan, cudaLog);
   supervision.run();
   writeAll(STDOUT_FILENO, supervision.out());
   writeAll(STDERR_FILENO, supervision.err());

@@ -15,6 +15,8 @@ struct Plan {
   std::vector<std::string> traps;
   /** Empty unless this is a run that may use CUDA. */
   std::string cudaLog;
+  /** The GPU is not yet the command's. A byte on standard input, after the plan, says that it is. */
+  bool gated = false;
   uint64_t milliseconds = 0, memoryBytes = 0, processes = 0, outputBytes = 0, diskBytes = 0;
 
   void set(std::string_view key, const std::string& value) {
@@ -26,6 +28,7 @@ struct Plan {
     else if (key == "memoryPath") memoryPaths.push_back(value);
     else if (key == "trap") traps.push_back(value);
     else if (key == "cudaLog") cudaLog = value;
+    else if (key == "gated") gated = true;
     else if (key == "milliseconds") milliseconds = std::stoull(value);
     else if (key == "memoryBytes") memoryBytes = std::stoull(value);
     else if (key == "processes") processes = std::stoull(value);
@@ -41,7 +44,8 @@ struct Plan {
  */
 inline Plan readPlan(int descriptor) {
   std::string text;
-  while (!text.ends_with(std::string_view("\0\0", 2))) {
+  constexpr std::string_view end("\0\0", 2);
+  while (text.find(end) == text.npos) {
     if (readSome(descriptor, text) <= 0) throw std::runtime_error("the plan was cut short");
   }
   Plan plan;
@@ -50,5 +54,6 @@ inline Plan readPlan(int descriptor) {
     size_t equals = field.find('=');
     plan.set(field.substr(0, equals), std::string(field.substr(equals + 1)));
   }
+  plan.gated &= text.ends_with(end);
   return plan;
 }

@@ -9,6 +9,7 @@
 
 #include "../posix/json.hpp"
 #include "command.hpp"
+#include "gate.hpp"
 #include "gauges.hpp"
 
 /** One command, from its start to its report. It must live until the process exits: its threads never end. */
@@ -17,7 +18,7 @@ class Supervision {
   using Milliseconds = std::chrono::milliseconds;
 
  public:
-  explicit Supervision(const Plan& plan) : plan_(plan), gauges_(plan) {}
+  Supervision(const Plan& plan, const Descriptor& cudaLog) : plan_(plan), gauges_(plan), gate_(cudaLog, plan.gated) {}
 
   /** Returns when the command ends or passes a limit, or when the caller hangs up. */
   void run() {
@@ -32,16 +33,21 @@ class Supervision {
     while (!status_ && !limit_) {
       pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {children.get(), POLLIN, 0}, {alarm_.get(), POLLIN, 0},
                          {out_.reading.get(), POLLIN, 0}, {err_.reading.get(), POLLIN, 0}};
-      int64_t left = std::chrono::ceil<Milliseconds>(deadline - Clock::now()).count();
-      if (poll(events, std::size(events), static_cast<int>(std::clamp<int64_t>(left, 0, 60'000))) < 0) {
+      const int64_t longest = gate_.expectsProbe() ? 5 : 60'000;
+      int64_t left = std::chrono::ceil<Milliseconds>(deadline + gate_.waited() - Clock::now()).count();
+      if (poll(events, std::size(events), static_cast<int>(std::clamp<int64_t>(left, 0, longest))) < 0) {
         if (errno != EINTR) throw std::runtime_error("cannot wait for the command");
       }
-      if (events[0].revents) break;
+      if (events[0].revents) {
+        if (std::string turn; readSome(STDIN_FILENO, turn) <= 0) break;
+        gate_.open();
+      }
       if (events[1].revents) reap(children);
       collectOutput();
       if (!status_ && left <= 0) pass("time");
     }
-    elapsed_ = Clock::now() - start;
+    waited_ = gate_.waited();
+    elapsed_ = Clock::now() - start - waited_;
     endTree();
     while (collectOutput()) continue;
     if (status_ && WIFSIGNALED(*status_) && WTERMSIG(*status_) == SIGXFSZ) pass("disk");
@@ -59,6 +65,7 @@ class Supervision {
     auto microseconds = [](timeval time) { return time.tv_sec * 1'000'000 + time.tv_usec; };
     return report.add("nanoseconds", std::chrono::nanoseconds(elapsed_).count())
         .add("cpuMicroseconds", microseconds(usage.ru_utime) + microseconds(usage.ru_stime))
+        .add("waitedNanoseconds", std::chrono::nanoseconds(waited_).count())
         .add("peakMemoryBytes", std::max<uint64_t>(gauges_.peakMemoryBytes(), usage.ru_maxrss * 1024))
         .add("sawDriver", gauges_.sawDriver());
   }
@@ -120,10 +127,11 @@ class Supervision {
 
   const Plan& plan_;
   Gauges gauges_;
+  Gate gate_;
   Stream out_, err_;
   Descriptor alarm_{eventfd(0, EFD_CLOEXEC)};
   pid_t command_ = 0;
   std::optional<int> status_;
   std::atomic<const char*> limit_ = nullptr;
-  Clock::duration elapsed_{};
+  Clock::duration elapsed_{}, waited_{};
 };

@@ -46,6 +46,14 @@ int main(int, char** arguments) {
     churn<100000><<<1, 1>>>((float*)good);
     cudaStreamQuery(0);
   }
+  if (situation == "copies") {
+    char *from, *to, host[256] = {};
+    cudaMalloc(&from, 64 << 20), cudaFree(from);
+    cudaMalloc(&from, 32 << 20), cudaMallocAsync(&to, 64 << 20, 0);
+    cudaMemset(from, 1, 32 << 20);
+    for (int copy = 0; copy < 2; copy++) cudaMemcpy(to, from, 32 << 20, cudaMemcpyDeviceToDevice);
+    cudaMemcpy(good, host, 256, cudaMemcpyHostToDevice), cudaMemcpy(host, good, 256, cudaMemcpyDeviceToHost);
+  }
   if (situation == "timed") {
     for (int launch = 0; launch < 20; launch++) churn<100000><<<1, 1>>>((float*)good);
     cudaDeviceReset();

@@ -13,7 +13,7 @@ const PLACEHOLDERS = "/cubisect/placeholders";
 const CURAND_PLACEHOLDER = { "curand_mtgp32_kernel.h": "" };
 
 export function clangCudaBuild(spec: TrialSpec, layer: Layer, executor: Executor): Recipe<Build> {
-  const { flags, arch, sanitize } = spec;
+  const { flags, arch, lineInfo } = spec;
   const root = required(layer.env.CUDA_HOME, "The toolkit");
   const namesArch = flags.some((flag) => /^--(cuda-gpu-arch|offload-arch)\b/.test(flag));
   const command = (sources: string[], ending: string[]) => [
@@ -22,7 +22,7 @@ export function clangCudaBuild(spec: TrialSpec, layer: Layer, executor: Executor
     // Otherwise a toolkit that is newer than clang gets a warning, which -Werror would blame on it.
     "-Wno-unknown-cuda-version",
     ...(namesArch ? [] : [`--cuda-gpu-arch=${arch}`]),
-    ...(sanitize ? ["-gline-tables-only"] : []),
+    ...(lineInfo ? ["-gline-tables-only"] : []),
     ...folderFlags(layer),
     ...["-isystem", `${root}/include/cccl`, "-idirafter", PLACEHOLDERS],
     ...(sources.some((name) => languageOfFile(name) === "cuda")

@@ -16,14 +16,14 @@ export async function nvccBuild(
   layer: Layer,
   executor: Executor,
 ): Promise<Recipe<Build>> {
-  const { flags, arch, sanitize, stopAfter } = spec;
+  const { flags, arch, lineInfo, stopAfter } = spec;
   const namesArch = flags.some((flag) => /^(-arch|--gpu-architecture|-gencode|--generate-code)\b/.test(flag));
   const needsNoHint = (name: string) => languageOfFile(name) === dialect;
   const command = (sources: string[], ending: string[]) => [
     "nvcc",
     ...(namesArch ? [] : [`-arch=${arch}`]),
     ...(layer.env.CXX ? [`-ccbin=${layer.env.CXX}`] : []),
-    ...(sanitize && !flags.includes("-G") ? ["-lineinfo"] : []),
+    ...(lineInfo && !flags.includes("-G") ? ["-lineinfo"] : []),
     ...(sources.some(needsNoHint) ? [] : ["-x", dialect === "cuda" ? "cu" : "c++"]),
     ...folderFlags(layer),
     ...withoutNativeArch(flags, arch),
