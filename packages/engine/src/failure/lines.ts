@@ -20,6 +20,8 @@ const IRRELEVANT_LINE =
 /** What a shell says of a command that a signal ended. */
 const SIGNAL_REPORT =
   /: line \d+: +\d+ (Segmentation fault|Aborted|Killed|Bus error|Illegal instruction|Floating point exception)\b/;
+/** A heading and its indented frames, which follow the message that they belong to. */
+const BACKTRACE = /^(?:stack ?trace(?:back)?|(?:stack )?backtrace):\r?(?:\n[ \t].*)+/gim;
 const LONGEST_LINE = 300;
 
 const known = new WeakMap<Observation, Line[]>();
@@ -28,6 +30,7 @@ const known = new WeakMap<Observation, Line[]>();
 export function linesOf(observation: Observation): Line[] {
   const read = (output: string, isOnStderr: boolean) =>
     stripVTControlCharacters(output)
+      .replace(BACKTRACE, "")
       .split("\n")
       .map((line) => SIGNAL_REPORT.exec(line)?.[1] ?? line.trim().slice(0, LONGEST_LINE))
       .filter((text) => !IRRELEVANT_LINE.test(text))
