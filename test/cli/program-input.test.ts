@@ -41,3 +41,15 @@ it.each([
   const { status, stderr } = await cli(["run", folder({ "check.sh": "true" }), ...options]);
   expect({ status, stderr }).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
 });
+
+it("inspect takes a job's options, which may answer what it would ask", async () => {
+  const repro = folder({ "a.sh": "true", "b.sh": "false" });
+  const inspect = async (...options) =>
+    JSON.parse((await cli(["inspect", repro, "--json", ...options])).stdout);
+  expect((await inspect("--env", "A=1")).missing).toEqual([expect.stringContaining("--entry")]);
+  expect(await inspect("--entry", "b.sh", "--toolkit", "12.0..13.0")).toMatchObject({
+    reproducers: [{ language: "shell", entry: "b.sh" }],
+    options: { toolkit: "12.0..13.0" },
+    missing: [],
+  });
+});

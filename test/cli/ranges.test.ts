@@ -44,8 +44,10 @@ describe("a history of nine days", () => {
     expect(tested(found)).toEqual(new Set([1, 6, 7, 9]));
   });
 
-  it("searches on where the change is not in the path", async () => {
-    const { verdict } = await job(words("day1..day9", "--path", "docs"));
+  it("searches on where the change is not in the path, and says how long it has left", async () => {
+    const { stdout, stderr } = await cli(words("day1..day9", "--path", "docs", "--json"));
+    const { verdict } = JSON.parse(stdout);
+    expect(stderr).toMatch(/^The job has about \d+ (s|min) left\.$/m);
     expect(verdict.changes).toMatchObject([{ commit: days[6] }]);
     expect(verdict.notes.join()).toContain("do not touch docs");
   });

@@ -64,7 +64,14 @@ it("takes a pasted script to its verdict, its evidence and its duplicate", async
 
   await page.getByRole("link", { name: "Run again" }).click();
   await page.getByLabel("Commits").fill(`${commits[3]}..main`);
+  await page.getByText("More options").click();
+  await page.getByLabel("variables").fill("MODE=a b");
+  await page
+    .getByLabel("standard input")
+    .setInputFiles({ name: "in.txt", mimeType: "text/plain", buffer: Buffer.from("1") });
+  await page.getByRole("button", { name: "Remove in.txt" }).waitFor();
   await page.getByRole("button", { name: "Start" }).click();
+  expect(await copied("Copy command")).toContain("--env 'MODE=a b' --stdin in.txt");
   const related = page.getByRole("region", { name: "Related jobs" });
   expect(await related.getByRole("link").getAttribute("href")).toBe(first);
   expect(await related.textContent()).toContain("Same culprit");

@@ -88,6 +88,8 @@ describe("what the operator has not allowed", () => {
     [{ repo: "https://git.example/team/x", commits: "main", setup: "make" }, "CUBISECT_ALLOW_SETUP"],
     [{ package: "julia:CUDA@5.7", registry: "/srv/registry" }, "CUBISECT_REGISTRIES"],
     [{ toolkit: "/usr/local/cuda" }, "CUBISECT_TOOLKITS"],
+    [{ data: "/etc" }, "CUBISECT_MOUNTS"],
+    [{ repo: "https://git.example/team/x", commits: "WORKTREE" }, "uncommitted changes"],
     [{ maxTrials: 10_001 }, "--max-trials"],
     [{ timeout: 86_400 }, "--timeout"],
   ])("%j is refused when it is submitted", async (options, way) => {

@@ -70,6 +70,20 @@ describe("a job", () => {
     });
   });
 
+  it("takes its standard input from what was sent, and never from the service's files", async () => {
+    const form = new FormData();
+    form.set("file", new Blob(["od -An -tx1"]), "check.sh");
+    form.set("stdin", new Blob([Uint8Array.of(255, 0)]), "input.bin");
+    form.set("kind", "run");
+    const job = await service.job((await service.call("/api/v1/jobs", { body: form })).body.id);
+    expect(job.trials[0].observation.stdout).toBe(" ff 00\n");
+    const { body } = await service.call("/api/v1/jobs", { body: script("cat", { stdin: "/etc/hostname" }) });
+    expect(body).toMatchObject({
+      status: 400,
+      detail: expect.stringContaining("not among the files that were sent"),
+    });
+  });
+
   it("is made once for one Idempotency-Key, however many ask at once", async () => {
     const send = (text: string) =>
       service.call("/api/v1/jobs", { body: script(text), headers: { "idempotency-key": "nightly-7" } });

@@ -1,5 +1,5 @@
 import { MAX_UPLOAD_BYTES, type Upload } from "@cubisect/intake";
-import { InputError, JobOptions, MAX_FILES } from "@cubisect/model";
+import { FILE_OPTIONS, InputError, JobOptions, MAX_FILES } from "@cubisect/model";
 import { HttpError } from "@cubisect/store";
 import type { FastifyRequest } from "fastify";
 import * as z from "zod";
@@ -39,17 +39,23 @@ export async function readSubmission(request: FastifyRequest): Promise<Submissio
 async function readForm(request: FastifyRequest): Promise<Submission> {
   const uploads: Upload[] = [];
   const fields = new Map<string, unknown[]>();
+  const addField = (name: string, value: unknown) => fields.set(name, [...(fields.get(name) ?? []), value]);
+  const attached = new Map<string, string>();
   let size = 0;
   try {
     for await (const part of request.parts()) {
       if (part.type === "field") {
-        fields.set(part.fieldname, [...(fields.get(part.fieldname) ?? []), part.value]);
+        addField(part.fieldname, part.value);
         continue;
       }
       const bytes = await part.toBuffer();
       size += bytes.length;
       if (size > MAX_UPLOAD_BYTES) throw new HttpError(413, TOO_LARGE);
-      uploads.push({ name: part.filename ?? part.fieldname, bytes });
+      const name = part.filename ?? part.fieldname;
+      if (FILE_OPTIONS.some((option) => option === part.fieldname)) {
+        addField(part.fieldname, name);
+        attached.set(name, bytes.toString("base64"));
+      } else uploads.push({ name, bytes });
     }
   } catch (error) {
     if (error instanceof Error && "statusCode" in error && error.statusCode === 413)
@@ -58,6 +64,7 @@ async function readForm(request: FastifyRequest): Promise<Submission> {
   }
   if (uploads.length === 0) throw new InputError("The form has no file. With curl, add -F file=@repro.cu.");
 
+  if (attached.size > 0) addField("attachments", Object.fromEntries(attached));
   const [together] = fields.get("options") ?? [];
   fields.delete("options");
   const apart = [...fields].map(([name, values]) => [

@@ -1,9 +1,15 @@
-import { inspectPath } from "@cubisect/intake";
+import { inspectPath, inspectWith, NOTHING_READ } from "@cubisect/intake";
 import { inspectionText, paintFor } from "@cubisect/report";
 import { hasColour } from "./colour.ts";
+import { withClientFiles } from "./job/client-files.ts";
 
-export async function inspect(repro: string, { json }: { json?: boolean }): Promise<void> {
-  const inspection = await inspectPath(repro);
+export async function inspect(
+  repro: string | undefined,
+  given: Record<string, unknown>,
+  { json }: { json?: boolean },
+): Promise<void> {
+  const read = repro === undefined ? NOTHING_READ : await inspectPath(repro);
+  const inspection = inspectWith(read, await withClientFiles(given, read));
   console.log(
     json
       ? JSON.stringify(inspection, null, 2)

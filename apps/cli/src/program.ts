@@ -46,12 +46,17 @@ export function buildProgram(): Command {
     if (kind === "sweep") command.option("--csv <FILE>", "also write the table as CSV");
   }
 
-  program
-    .command("inspect")
-    .description("show what would be run, and run nothing")
-    .argument("<REPRO>", REPRO)
+  const inspect = addJobOptions(
+    program
+      .command("inspect")
+      .description("show what would be run, and run nothing")
+      .argument("[REPRO]", REPRO),
+  )
     .option("--json", "print JSON")
-    .action(async (repro, options) => (await import("./inspect.ts")).inspect(repro, options));
+    .action(
+      async (repro, options): Promise<void> =>
+        (await import("./inspect.ts")).inspect(repro, givenOptions(inspect), options),
+    );
 
   program
     .command("doctor")

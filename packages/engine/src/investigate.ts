@@ -41,6 +41,7 @@ export async function investigate(
 function answerRequest(investigation: Investigation, plan: Plan): Promise<Answer> {
   const [axis] = plan.axes;
   const { kind, metric } = investigation.request;
+  if (kind === "sweep") investigation.forecast.expectSweep(plan.axes, investigation.lab.parallel);
   if (kind === "sweep") return (metric ? sweepMetric : sweep)(investigation, plan);
   if (!axis) return (metric ? runMetric : runOnce)(investigation, plan.pins);
   const search = axis.kind === "lockfiles" ? bisectLockfiles : metric ? bisectMetric : bisect;

@@ -9,6 +9,7 @@ import {
   usesBuildTrees,
 } from "@cubisect/model";
 import type { Criterion } from "./failure/criterion.ts";
+import { Forecast } from "./forecast.ts";
 import { usefulTrials } from "./parallel.ts";
 
 export interface InvestigationOptions {
@@ -29,6 +30,7 @@ export interface Tested {
 /** The state of a running job: its trials, its budget and its progress reports. */
 export class Investigation {
   readonly report: (progress: Progress) => void;
+  readonly forecast: Forecast;
   readonly #trials: Map<number, Trial>;
   readonly #running = new Set<Promise<unknown>>();
   readonly #cancelled?: AbortSignal;
@@ -44,6 +46,7 @@ export class Investigation {
     { earlier = [], signal, report = () => {} }: InvestigationOptions = {},
   ) {
     this.report = report;
+    this.forecast = new Forecast(request, report);
     this.#cancelled = signal;
     // Every running trial listens to both.
     setMaxListeners(0, this.#ended.signal, ...(signal ? [signal] : []));
@@ -155,6 +158,7 @@ export class Investigation {
   #keep(trial: Trial): Trial {
     this.#trials.set(trial.number, trial);
     this.report({ type: "trial", trial });
+    this.forecast.record(trial);
     return trial;
   }
 }

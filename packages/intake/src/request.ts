@@ -79,12 +79,15 @@ function stated(options: Options): Options {
 /** A default never brings a second axis or criterion, or the options of a repository where there is none. */
 function withDefaults(
   asked: Options,
-  { image, toolkit, package: packages, include, setup, ...rest }: Options,
+  { image, toolkit, package: packages, include, setup, path, skip, ...rest }: Options,
 ): Options {
   const mayVary = asked.kind !== "run" && !hasAxis(asked);
   const fits = (option: Options) => !asked.image && (mayVary || !hasAxis(option));
   return {
-    ...stated({ ...(fits({ toolkit }) && { toolkit }), ...(asked.repo ? { include, setup } : {}) }),
+    ...stated({
+      ...(fits({ toolkit }) && { toolkit }),
+      ...(asked.repo ? { include, setup, path, skip } : {}),
+    }),
     ...stated(fits({ image }) ? { image } : {}),
     ...withoutWeakerCriterion(rest, asked),
     ...asked,

@@ -44,7 +44,8 @@ export type Setup = z.infer<typeof Setup>;
 export const Inspection = z.object({
   /** The first is the one that runs, unless `--reproducer` picks another. */
   reproducers: z.array(Reproducer),
-  options: ReadOptions,
+  /** With those that were given, if any were. */
+  options: ReadOptions.loose(),
   /** One sentence for each thing that is still needed, with how to give it. */
   missing: z.array(z.string()),
   /** What the post says changed: `toolkit` or a package's id, and a version on each side. */

@@ -34,6 +34,8 @@ export const Progress = z.discriminatedUnion("type", [
   z.object({ type: z.literal("trial"), trial: Trial }),
   /** Replaces the view of the same level. */
   z.object({ type: z.literal("search"), search: SearchView }),
+  /** About how long the job will still take. */
+  z.object({ type: z.literal("estimate"), secondsLeft: z.number() }),
   /** What is known so far. Deeper levels may follow. */
   z.object({ type: z.literal("verdict"), verdict: Verdict }),
 ]);

@@ -29,7 +29,13 @@ const serviceFields = {
   waiting: z.string().nullable().describe("Why the job cannot go on just now"),
 };
 
-export const ServiceJob = Job.extend(serviceFields);
+export const ServiceJob = Job.extend({
+  ...serviceFields,
+  expectedEnd: z.iso
+    .datetime()
+    .optional()
+    .describe("About when a running job will end, once it has built something"),
+});
 export type ServiceJob = z.output<typeof ServiceJob>;
 
 /** A job as a list shows it. */

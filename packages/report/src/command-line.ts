@@ -50,7 +50,7 @@ function placeOf({ files, binaryFiles }: JobRequest): string | undefined {
   return another ? "." : only;
 }
 
-function optionOf(name: string, value: unknown): string {
+export function optionOf(name: string, value: unknown): string {
   if (typeof value === "boolean") return value ? flagOf(name) : flagOf(name).replace("--", "--no-");
   const text = String(value);
   const isJoined = name === "sanitize" || text.startsWith("-");

@@ -1,4 +1,4 @@
-export { formatMetric } from "@cubisect/wording";
+export { formatMetric, roughly } from "@cubisect/wording";
 export { bothSides, commandLine } from "./command-line.ts";
 export { matrixCsv } from "./csv.ts";
 export { inspectionText } from "./inspection.ts";

@@ -1,4 +1,5 @@
-import { flagOf, type Inspection } from "@cubisect/model";
+import type { Inspection } from "@cubisect/model";
+import { optionOf } from "./command-line.ts";
 import { columns, type Paint, printable } from "./style.ts";
 
 /** What was understood of a reproducer or a post, and what is missing. */
@@ -17,7 +18,7 @@ export function inspectionText(inspection: Inspection, paint: Paint): string {
     ...Object.keys(binaryFiles).map((name) => paint.dim(`── ${printable(name)} (binary)`)),
   ]);
   const words = Object.entries(options).flatMap(([name, value]) =>
-    [value].flat().map((one) => (one === true ? flagOf(name) : `${flagOf(name)} ${one}`)),
+    [value].flat().map((one) => optionOf(name, one)),
   );
   const { packages, ...machine } = setup ?? {};
   const facts = [

@@ -24,7 +24,12 @@ export async function readJob(
     searches: JSON.parse(row.searches),
     trials,
     ...status(row),
+    ...expectedEndOf(row),
   };
+}
+
+function expectedEndOf({ state, expectedEnd }: { state: string; expectedEnd?: Date | null }) {
+  return state === "running" && expectedEnd ? { expectedEnd: expectedEnd.toISOString() } : {};
 }
 
 export async function readRequest(store: Store, id: string): Promise<JobRequest> {

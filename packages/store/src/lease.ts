@@ -88,10 +88,12 @@ export async function noteHardware(store: Store, lease: Lease, hardware: Hardwar
 export async function recordProgress(store: Store, lease: Lease, events: Progress[], searches: SearchView[]) {
   const trials = events.flatMap((event) => (event.type === "trial" ? [event.trial] : []));
   const verdict = events.findLast((event) => event.type === "verdict")?.verdict;
+  const estimate = events.findLast((event) => event.type === "estimate");
   const data = {
     searches: JSON.stringify(searches),
     gpu: trials.find(({ observation }) => observation.gpu)?.observation.gpu?.model,
     ...(verdict && verdictColumns(verdict)),
+    ...(estimate && { expectedEnd: new Date(Date.now() + estimate.secondsLeft * 1000) }),
   };
   const lasting = events.some(({ type }) => type !== "started" && type !== "dropped");
   if (lasting && !(await updateIfLeased(store, lease, data, (db) => putTrials(db, lease.id, trials)))) return;

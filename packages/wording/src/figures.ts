@@ -25,6 +25,14 @@ export function formatSeconds(seconds: number): string {
   return `${Number.isInteger(seconds) ? seconds : Number((seconds / size).toPrecision(4))} ${unit}`;
 }
 
+/** An estimate, no finer than it deserves: "about 40 s", "about 3 min", "about 1.5 h". */
+export function roughly(seconds: number): string {
+  if (seconds < 55) return `about ${Math.max(1, Number(seconds.toPrecision(1)))} s`;
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 85) return `about ${minutes < 15 ? minutes : 5 * Math.round(minutes / 5)} min`;
+  return `about ${Math.round(minutes / 30) / 2} h`;
+}
+
 export function formatBytes(bytes: number): string {
   return `${formatNumber(bytes)} B`;
 }

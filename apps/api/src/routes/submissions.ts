@@ -1,5 +1,5 @@
-import { inspect, MAX_UPLOAD_BYTES, requestFrom } from "@cubisect/intake";
-import { Inspection, JobRequest, ServiceJob } from "@cubisect/model";
+import { inspect, inspectWith, MAX_UPLOAD_BYTES, requestFrom } from "@cubisect/intake";
+import { InputError, Inspection, JobRequest, ServiceJob } from "@cubisect/model";
 import { submitJob } from "@cubisect/store";
 import multipart from "@fastify/multipart";
 import * as z from "zod";
@@ -57,6 +57,15 @@ export const submissions: Routes = async (app, { store }) => {
         response: { 200: Inspection },
       },
     },
-    async (request) => inspect((await readSubmission(request)).uploads),
+    async (request) => {
+      const { uploads, options } = await readSubmission(request);
+      const read = await inspect(uploads);
+      try {
+        return inspectWith(read, options);
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        return { ...read, missing: [...read.missing, error.message] };
+      }
+    },
   );
 };

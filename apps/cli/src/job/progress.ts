@@ -1,5 +1,5 @@
 import type { Job, JobRequest, Level, Progress, SearchView, Trial, Verdict } from "@cubisect/model";
-import { paintFor, printable, stripLines, trialLine, trialName } from "@cubisect/report";
+import { paintFor, printable, roughly, stripLines, trialLine, trialName } from "@cubisect/report";
 import { createLogUpdate } from "log-update";
 import { hasColour } from "../colour.ts";
 
@@ -14,6 +14,7 @@ export interface Display {
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
 const RECENT_TRIALS = 5;
+const NEWS_SECONDS = 30;
 
 /** Shows progress as a live display on a terminal, or else as one plain line for each trial. */
 export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): Display {
@@ -27,6 +28,7 @@ export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): D
   let verdict: Verdict | null = null;
   let unprintedSummary: string | undefined;
   let lastMessage: string | undefined;
+  let expectedEnd: number | undefined;
 
   const known = () => ({ verdict, searches: [...searches.values()], trials: [...trials.values()] });
   const say = (message: string) => {
@@ -51,10 +53,21 @@ export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): D
     for (const trial of unlogged.values()) log(trial);
     unlogged.clear();
   };
+  // Plain lines give the first estimate, and then only one that is far from the last that they gave.
+  const expect = (secondsLeft: number) => {
+    const before = expectedEnd === undefined ? undefined : (expectedEnd - Date.now()) / 1000;
+    const isNews =
+      before === undefined || Math.abs(secondsLeft - before) > Math.max(NEWS_SECONDS, before / 2);
+    if (!draw && !isNews) return;
+    expectedEnd = Date.now() + secondsLeft * 1000;
+    if (!draw) say(`The job has ${roughly(secondsLeft)} left.`);
+  };
   const frame = () => {
     const elapsed = Date.now() - startedAt;
     const doing = running.size > 0 ? `testing ${[...running.values()].join(", ")}` : "preparing";
-    const count = paint.dim(`${trials.size} done, ${Math.floor(elapsed / 1000)} s`);
+    const left =
+      expectedEnd && expectedEnd > Date.now() ? `, ${roughly((expectedEnd - Date.now()) / 1000)} left` : "";
+    const count = paint.dim(`${trials.size} done, ${Math.floor(elapsed / 1000)} s${left}`);
     return [
       ...[...trials.values()].slice(-RECENT_TRIALS).map((trial) => trialLine(trial, request.metric, paint)),
       ...stripLines({ ...known(), request }, paint),
@@ -78,6 +91,8 @@ export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): D
           return running.delete(progress.number);
         case "search":
           return searches.set(progress.search.level, progress.search);
+        case "estimate":
+          return expect(progress.secondsLeft);
         case "verdict":
           if (progress.verdict.summary !== verdict?.summary) unprintedSummary = progress.verdict.summary;
           verdict = progress.verdict;

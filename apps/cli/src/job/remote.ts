@@ -28,6 +28,8 @@ export async function runOnService(
       if (event !== "job") continue;
       job = JSON.parse(data);
       for (const trial of job.trials) display.report({ type: "trial", trial });
+      const secondsLeft = job.expectedEnd && (Date.parse(job.expectedEnd) - Date.now()) / 1000;
+      if (secondsLeft && secondsLeft > 0) display.report({ type: "estimate", secondsLeft });
       if (job.waiting) display.say(job.waiting);
     }
   };

@@ -3,6 +3,7 @@ import { plural, type VerdictDocument } from "@cubisect/wording";
 import { Clock } from "lucide-react";
 import { Notice } from "../ui/states.tsx";
 import { lookOf, Status } from "../ui/status.tsx";
+import { TimeLeft } from "../ui/time.tsx";
 import { ChangePath } from "./change-path.tsx";
 import type { LiveJob } from "./live-job.ts";
 import { Words } from "./words.tsx";
@@ -23,6 +24,7 @@ export function Answer({ job, verdict }: { job: LiveJob; verdict: VerdictDocumen
           ))}
           {changes.length > 1 && <span>{changes.length} changes</span>}
           {verdict && !hasEnded(job.state) && <span>Still narrowing it down</span>}
+          {job.state === "running" && job.expectedEnd && <TimeLeft until={job.expectedEnd} />}
         </div>
         <p className="sentence" aria-live="polite">
           {job.error ?? verdict?.summary ?? progressOf(job)}

@@ -24,6 +24,8 @@ export function applyProgress(job: LiveJob, progress: Progress): LiveJob {
       const at = job.searches.findIndex(({ level }) => level === search.level);
       return { ...job, searches: at < 0 ? [...job.searches, search] : job.searches.with(at, search) };
     }
+    case "estimate":
+      return { ...job, expectedEnd: new Date(Date.now() + progress.secondsLeft * 1000).toISOString() };
     case "verdict":
       return { ...job, verdict: progress.verdict };
   }

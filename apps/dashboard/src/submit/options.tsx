@@ -1,5 +1,7 @@
 import { JobOptions } from "@cubisect/model";
+import { useState } from "react";
 import { Check, Field } from "../ui/field.tsx";
+import { AttachmentField } from "./attachment-field.tsx";
 import type { Editing } from "./draft.ts";
 
 const DEFAULTS = JobOptions.parse({});
@@ -25,6 +27,12 @@ const MORE = {
   arch: { label: "Build for", type: "text", placeholder: "The GPU's, or such as sm_90" },
   include: { label: "The repository's header folders", type: "lines", placeholder: "One on each line" },
   setup: { label: "The repository's build step", type: "text", placeholder: "A command" },
+  path: { label: "Only changes to", type: "lines", placeholder: "One path on each line" },
+  skip: { label: "Never test", type: "lines", placeholder: "One commit or A..B on each line" },
+  compiler: { label: "Compiler", type: "text", placeholder: "nvcc, g++ or clang++" },
+  args: { label: "The program's arguments", type: "text" },
+  env: { label: "The program's variables", type: "lines", placeholder: "One NAME=VALUE on each line" },
+  data: { label: "Folder of data", type: "text", placeholder: "On the workers" },
   registry: { label: "Package registry or index", type: "text" },
   kernel: { label: "Kernels to count", type: "text", placeholder: "All, or a pattern" },
   confidence: { label: "Wanted confidence", type: "number" },
@@ -74,13 +82,15 @@ export function OptionField({ name, draft, edit }: Editing & { name: keyof typeo
 }
 
 export function MoreOptions(editing: Editing) {
+  const [isOpen, setOpen] = useState(false);
   return (
-    <details className="folded">
+    <details className="folded" onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>More options</summary>
       <div className="pair">
         {(Object.keys(MORE) as (keyof typeof MORE)[]).map((name) => (
           <OptionField key={name} name={name} {...editing} />
         ))}
+        {isOpen && <AttachmentField name="stdin" label="The program's standard input" {...editing} />}
       </div>
     </details>
   );

@@ -1,5 +1,6 @@
+import { roughly } from "@cubisect/wording";
 import { sharedValue } from "../service/shared-value.ts";
-import { duration } from "./format.ts";
+import { capitalised, duration } from "./format.ts";
 
 const now = sharedValue(Date.now());
 setInterval(() => now.set(Date.now()), 1000);
@@ -25,4 +26,10 @@ export function Ago({ time }: { time: string }) {
 
 export function Elapsed({ since }: { since: string }) {
   return duration(useSecondsSince(since));
+}
+
+/** It shows nothing once the time has passed. */
+export function TimeLeft({ until }: { until: string }) {
+  const seconds = (Date.parse(until) - now.useValue()) / 1000;
+  return seconds > 0 && <span>{capitalised(roughly(seconds))} left</span>;
 }

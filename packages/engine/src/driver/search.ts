@@ -33,8 +33,14 @@ export function search<Next extends Progress>(range: SearchRange, question: Ques
           range.entries.map(({ trial }) => trial),
         );
       const next = question.next(running);
-      if (next.chances) range.investigation.report({ type: "search", search: viewOf(range, next.chances) });
+      if (next.chances) reportProgress(range, next.chances);
       return next;
     },
   });
+}
+
+function reportProgress(range: SearchRange, chances: Chance[]): void {
+  const { investigation, axis, groups } = range;
+  investigation.report({ type: "search", search: viewOf(range, chances) });
+  investigation.forecast.expectSearch(axis, groups.history.size, chances, investigation.parallel);
 }

@@ -1,5 +1,5 @@
 import { languageOfFile, required } from "@cubisect/model";
-import { type Layer, stack } from "../../layer.ts";
+import { type Layer, stack, stepIn, toolsOf } from "../../layer.ts";
 import type { TrialSpec } from "../../spec.ts";
 import type { Executor, Recipe } from "../../steps/step.ts";
 import type { Build } from "../language.ts";
@@ -12,13 +12,19 @@ import { CUDA_RUNTIME, folderFlags, PROGRAM_PATH } from "./program.ts";
 const PLACEHOLDERS = "/cubisect/placeholders";
 const CURAND_PLACEHOLDER = { "curand_mtgp32_kernel.h": "" };
 
-export function clangCudaBuild(spec: TrialSpec, layer: Layer, executor: Executor): Recipe<Build> {
+export async function clangCudaBuild(
+  spec: TrialSpec,
+  layer: Layer,
+  executor: Executor,
+): Promise<Recipe<Build>> {
   const { flags, arch, lineInfo } = spec;
   const root = required(layer.env.CUDA_HOME, "The toolkit");
   const namesArch = flags.some((flag) => /^--(cuda-gpu-arch|offload-arch)\b/.test(flag));
+  const driver = await ownLinking(layer, executor);
   const command = (sources: string[], ending: string[]) => [
     "clang++",
     `--cuda-path=${root}`,
+    ...driver,
     // Otherwise a toolkit that is newer than clang gets a warning, which -Werror would blame on it.
     "-Wno-unknown-cuda-version",
     ...(namesArch ? [] : [`--cuda-gpu-arch=${arch}`]),
@@ -46,4 +52,12 @@ export function clangCudaBuild(spec: TrialSpec, layer: Layer, executor: Executor
       kernels: await demangle(readResources(executed.stderr), executor),
     }),
   };
+}
+
+/** A newer clang links CUDA through clang-linker-wrapper, which is packaged apart, unless it is given this flag. */
+async function ownLinking(layer: Layer, executor: Executor): Promise<string[]> {
+  const flag = "--no-offload-new-driver";
+  const command = ["sh", "-c", `clang++ ${flag} -### -x c++ /dev/null 2>&1 | grep -c error:; true`];
+  const step = stepIn(toolsOf(layer), { kind: "build", command, host: { tools: "compiler", words: [] } });
+  return (await executor.make({ step, read: ({ stdout }) => (stdout.trim() === "0" ? [flag] : []) })).value;
 }

@@ -68,7 +68,7 @@ export function compilerObstacle(output: string): string | undefined {
       output,
     ) ??
     /error: (unrecognized command-line option .*)/.exec(output) ??
-    /^clang\S*: error: ((?:unknown argument|unsupported (?:option|CUDA gpu arch)|cannot find (?:libdevice|CUDA)|GPU arch .* is supported).*)/m.exec(
+    /^clang\S*: error: ((?:unknown argument|unable to execute command: posix_spawn|unsupported (?:option|CUDA gpu arch)|cannot find (?:libdevice|CUDA)|GPU arch .* is supported).*)/m.exec(
       output,
     ) ??
     /^ptxas (?:fatal|error)\s*: ((?:Unknown option|Value .* is not defined for option).*)/m.exec(output) ??
