@@ -21,7 +21,7 @@ const IRRELEVANT_LINE =
 const SIGNAL_REPORT =
   /: line \d+: +\d+ (Segmentation fault|Aborted|Killed|Bus error|Illegal instruction|Floating point exception)\b/;
 /** A heading and its indented frames, which follow the message that they belong to. */
-const BACKTRACE = /^(?:stack ?trace(?:back)?|(?:stack )?backtrace):\r?(?:\n[ \t].*)+/gim;
+const BACKTRACE = /^(?:stack ?trace(?:back)?|(?:stack )?backtrace):\r?(?:\n[ \t][^\n]*)+/gim;
 const LONGEST_LINE = 300;
 
 const known = new WeakMap<Observation, Line[]>();
