@@ -190,6 +190,7 @@ export function openLab(
         repositories,
         usesCheckout:
           language.usesHeaders || sources[parsePackage(packageId).ecosystem]?.after === "checkout",
+        holdsDependencies: sources[parsePackage(packageId).ecosystem]?.source.holdsDependencies,
         install: (selection) =>
           withExecutor(closing.signal, (executor) => installer.install(specFor({ selection }), executor)),
       }),

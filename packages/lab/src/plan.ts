@@ -24,6 +24,7 @@ import type { Layer } from "./layer.ts";
 import { lockfileAxis } from "./lockfiles/axis.ts";
 import type { Pin } from "./lockfiles/lockfile.ts";
 import { pickTags } from "./sources/image/axis.ts";
+import { holdInterpreters } from "./sources/interpreter.ts";
 import { releasesOf } from "./sources/releases.ts";
 import type { RegisteredSource } from "./sources/source.ts";
 import { defaultToolkit, pickToolkits } from "./sources/toolkit/choice.ts";
@@ -82,6 +83,9 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
     const environments = await lockfileAxis(request, { ...catalogue, install });
     result.axes.push(environments.axis);
     notes.push(...environments.notes);
+  } else {
+    const means = { ...catalogue, ownEcosystem: language.ecosystem, mirrorOf: repositories.mirror };
+    await holdInterpreters(result, request, means);
   }
 
   if (!hasToolkit) {

@@ -18,6 +18,8 @@ interface Means {
   repositories: Repositories;
   /** Whether a plain checkout can take the place of the package, with no `--setup` to build it. */
   usesCheckout: boolean;
+  /** Whether its source can keep the older release's dependencies for the commits. */
+  holdsDependencies?: boolean;
   /** An installed package says where its repository is. */
   install(selection: Selection): Promise<Layer>;
 }
@@ -27,7 +29,7 @@ export async function commitsBetween(
   packageId: string,
   sides: { from: Selection; to: Selection },
   request: JobRequest,
-  { repositories, usesCheckout, install }: Means,
+  { repositories, usesCheckout, holdsDependencies, install }: Means,
 ): ReturnType<Lab["commitsBetween"]> {
   const releaseOf = (side: Selection) => required(side.packages?.[packageId], `The release of ${packageId}`);
   const [from, to] = [releaseOf(sides.from), releaseOf(sides.to)];
@@ -56,13 +58,28 @@ export async function commitsBetween(
       mirror,
       axis.candidates.map(({ id }) => id),
     );
+    const preferred = holdsDependencies ? dependenciesIn(await install(sides.from), packageId) : undefined;
     return {
       axis,
-      pins: { ...sides.to, packages, repo, commitOf: packageId, ...(libraries && { libraries }) },
+      pins: {
+        ...sides.to,
+        packages,
+        repo,
+        commitOf: packageId,
+        ...(libraries && { libraries }),
+        ...(preferred && { preferred }),
+      },
     };
   } catch (error) {
     if (error instanceof InputError || error instanceof StepFailed)
       return { reason: `The commits were not searched. ${error.message}` };
     throw error;
   }
+}
+
+function dependenciesIn({ versions }: Layer, packageId: string): Record<string, string> {
+  const prefix = `${parsePackage(packageId).ecosystem}:`;
+  return Object.fromEntries(
+    Object.entries(versions).filter(([id]) => id.startsWith(prefix) && id !== packageId),
+  );
 }

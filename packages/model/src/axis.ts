@@ -16,6 +16,8 @@ export const Selection = z.object({
   overrides: z.record(z.string(), z.string()).optional(),
   /** A whole environment from lockfiles: each package's version, or an empty one for any. `packages` come first. */
   locked: z.record(z.string(), z.string()).optional(),
+  /** Dependencies held at these versions wherever the packages allow it. */
+  preferred: z.record(z.string(), z.string()).optional(),
   repo: z.string().optional(),
   commit: z.string().optional(),
   /** The package that `commit` is a state of, and stands in for. */

@@ -33,7 +33,7 @@ export async function* examineRelease(
     yield { kind: "dependencies", dependencies };
   }
   if ("reason" in commits) yield note(commits.reason);
-  else yield* findCommit(context, commits);
+  else yield* findCommit(context, commits, moved);
 }
 
 /** Between lockfiles, the dependencies have been checked already, and the change is at a release of the first. */
@@ -43,7 +43,7 @@ export async function* examineLockedRelease(context: DrillContext): DrillResults
   if (!first || !change.sides.to.packages?.[first.name]) return;
   const commits = await investigation.lab.commitsBetween(first.name, change.sides);
   if ("reason" in commits) yield note(commits.reason);
-  else yield* findCommit(context, commits);
+  else yield* findCommit(context, commits, []);
 }
 
 /**
@@ -60,12 +60,16 @@ async function comeFromSameRepository(
   return (await sideOf(context, "dependency", commit, { ...pins, commit, overrides })) === "new";
 }
 
-async function* findCommit(context: DrillContext, commits: Commits): DrillResults {
+async function* findCommit(context: DrillContext, commits: Commits, moved: MovedDependency[]): DrillResults {
   const { from, to, kind } = context.change;
   const { changes, summary } = await searchAgain(context, { ...commits, level: "commit" });
   const alike = changes.filter((change) => change.kind === kind && !findingOf(change, "drift"));
   // Of several steps in a metric, the largest is followed. Of several failures, the last is.
   const change = alike.toSorted((a, b) => stepSize(a) - stepSize(b)).at(-1);
+  const { preferred, ...pins } = commits.pins;
+  // The change may need a dependency that moved, as well as a commit.
+  if (!change && preferred && moved.length > 0)
+    return yield* findCommit(context, { ...commits, pins }, moved);
   if (!change) return yield note(`No commit between ${from} and ${to} could be named. ${summary}`);
 
   const others = alike.filter((other) => other !== change).map((other) => shortName(other.to));

@@ -1,20 +1,11 @@
 import type { ReadError } from "@cubisect/model";
 import { INSIDE, stepIn } from "../layer.ts";
 import { holdRuntime } from "../sources/julia/cuda-runtime.ts";
-import { depotPath } from "../sources/julia/julia.ts";
+import { BUILD_DEPOT, depotPath } from "../sources/julia/depots.ts";
+import { PRECOMPILE_STARTED, precompiling } from "../sources/julia/precompile.ts";
 import { importsOf } from "../sources/julia/project.ts";
 import { buildOf, type Language, runStep } from "./language.ts";
 import { type ErrorRule, errorsMatching } from "./rules.ts";
-
-const STARTED = "Precompiling for cubisect\n";
-
-// It does not load the packages: their `__init__` may want the GPU, which a build does not hold.
-const PRECOMPILE = `
-print(${JSON.stringify(STARTED)})
-for name in ARGS
-    id = Base.identify_package(name)
-    id === nothing || startswith(Base.locate_package(id), Sys.STDLIB) || Base.compilecache(id)
-end`;
 
 /** What CUDA.jl says when it rejects the machine. */
 const REFUSAL =
@@ -29,17 +20,17 @@ export const julia: Language = {
   build: ({ files, flags }, layer) => ({
     step: stepIn(layer, {
       kind: "build",
-      command: ["julia", "--startup-file=no", ...flags, "-e", PRECOMPILE, ...importsOf(files)],
-      env: { JULIA_DEPOT_PATH: depotPath(`${INSIDE.build}/depot`) },
+      command: precompiling("imports", importsOf(files), flags),
+      env: { JULIA_DEPOT_PATH: depotPath(BUILD_DEPOT) },
       output: INSIDE.build,
     }),
     read(executed) {
       const { ending, stdout, stderr } = executed;
       const complaint = stderr.trim().split("\n")[0]?.slice(0, 200);
-      const hasStarted = stdout.includes(STARTED) || ending.kind === "over-limit";
+      const hasStarted = stdout.includes(PRECOMPILE_STARTED) || ending.kind === "over-limit";
       return {
         ...buildOf(executed),
-        stdout: stdout.replace(STARTED, ""),
+        stdout: stdout.replace(PRECOMPILE_STARTED, ""),
         obstacle: hasStarted ? undefined : `Julia does not start: ${complaint}`,
       };
     },

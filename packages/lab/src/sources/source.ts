@@ -1,4 +1,6 @@
+import type { Plan } from "@cubisect/model";
 import type { Lookups } from "../cache/lookups.ts";
+import type { MirrorOf } from "../git/mirror.ts";
 import type { Layer } from "../layer.ts";
 import type { Pin } from "../lockfiles/lockfile.ts";
 import type { TrialSpec } from "../spec.ts";
@@ -23,6 +25,9 @@ export interface Source {
     /** The packages that an install's output says cannot be had. */
     lackingIn(output: string): string[];
   };
+
+  /** Whether it keeps to a selection's `preferred` versions. */
+  holdsDependencies?: boolean;
 
   /** Installs the packages together, on top of the layers below. Gives nothing where the trial needs none. */
   install(
@@ -77,4 +82,22 @@ export interface Interpreter {
   probe: [program: string, ...words: string[]];
   /** Where conda-forge lacks the version that the user pins, the nearest newer one is taken. */
   nearestWillDo?: boolean;
+  /** Absent: any version will do. */
+  requirementsOf?: RequirementsOf;
+  /** How to put a version that conda-forge lacks on the PATH. */
+  howToGet?(minor: string): string;
 }
+
+/** The versions of an interpreter that one candidate supports. */
+export interface Requirement {
+  /** "CUDA 5.7.0". */
+  of: string;
+  accepts(version: string): boolean;
+}
+
+export type RequirementsOf = (
+  plan: Plan,
+  registry: string | undefined,
+  lookups: Lookups,
+  mirrorOf: MirrorOf,
+) => Promise<Requirement[]>;

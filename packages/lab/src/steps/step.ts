@@ -146,3 +146,13 @@ export function stageOf({ kind, isSetup }: Step): Stage {
 export function partOf<Kind extends Input>(input: Kind, path: string): Kind {
   return { ...input, part: input.part ? `${input.part}/${path}` : path };
 }
+
+/** The inputs, left out of the key. The step must name what it takes from them in some other way, such as by a hash. */
+export function unkeyed(inputs: Step["inputs"]): Step["inputs"] {
+  const asTool = (input: Input): Input => ({
+    kind: "tool",
+    locate: async () => input,
+    writable: input.writable,
+  });
+  return Object.fromEntries(Object.entries(inputs).map(([path, input]) => [path, asTool(input)]));
+}

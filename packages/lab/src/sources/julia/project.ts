@@ -4,10 +4,12 @@ import * as z from "zod";
 import { ownFile, readToml } from "../manifest.ts";
 
 const Names = z.record(z.string(), z.string()).default({});
-const Project = z.object({
+const Project = z.looseObject({
   name: z.string().optional(),
   uuid: z.string().optional(),
+  version: z.string().optional(),
   deps: Names,
+  weakdeps: Names,
   compat: Names,
   extras: Names,
   preferences: z.record(z.string(), z.unknown()).default({}),
@@ -22,13 +24,18 @@ export interface LocalPackage {
 }
 
 const STANDARD = new Set(
-  `Base Core Main ArgTools Artifacts Base64 CRC32c Dates Distributed Downloads FileWatching Future
+  `ArgTools Artifacts Base64 CRC32c Dates Distributed Downloads FileWatching Future
    InteractiveUtils LazyArtifacts LibCURL LibGit2 Libdl LinearAlgebra Logging Markdown Mmap NetworkOptions Pkg
    Printf Profile REPL Random SHA Serialization SharedArrays Sockets SparseArrays Statistics StyledStrings
    SuiteSparse TOML Tar Test UUIDs Unicode`.split(/\s+/),
 );
 
-/** The packages that a reproducer loads, other than Julia's own. */
+/** Whether a package comes with Julia. */
+export function isStandard(name: string): boolean {
+  return STANDARD.has(name);
+}
+
+/** The packages that a reproducer loads. */
 export function importsOf(files: Files): string[] {
   const code = Object.entries(files)
     .filter(([name]) => Object.keys(files).length === 1 || languageOfFile(name) === "julia")
@@ -36,7 +43,7 @@ export function importsOf(files: Files): string[] {
     .join("\n");
   const lists = code.matchAll(/(?:^|;)[ \t\uFEFF]*(?:@\w+ +)?(?:using|import)[ \t]+((?:,\s*|[^:;\n])+)/gm);
   const names = [...lists].flatMap(([, list]) => list?.match(/(?<=^|,\s*)\w+/g) ?? []);
-  return [...new Set(names)].filter((name) => !STANDARD.has(name)).sort();
+  return [...new Set(names)].filter((name) => !["Base", "Core", "Main"].includes(name)).sort();
 }
 
 /** The reproducer's own project. A Manifest is not read: one cannot cover a range. */
@@ -49,16 +56,23 @@ export function ownPreferences(files: Files): Record<string, unknown> {
   return readToml(text, "LocalPreferences.toml", z.record(z.string(), z.unknown()));
 }
 
-/** `manifests` are the Project.toml files under `root`. One that cannot be read is no package. */
+/** A Project.toml that cannot be read is no package's. */
+export function readPackage(text: string): (Project & { name: string }) | undefined {
+  try {
+    const project = readToml(text, "Project.toml", Project);
+    return project.name && project.uuid ? { ...project, name: project.name } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** `manifests` are the Project.toml files under `root`. */
 export function localPackages(manifests: Files, root: string): LocalPackage[] {
   return Object.entries(manifests).flatMap(([file, text]) => {
-    if (!file.endsWith("Project.toml")) return [];
-    try {
-      const { name, uuid, deps } = readToml(text, file, Project);
-      return name && uuid ? [{ name, path: `${root}/${dirname(file)}`, deps: Object.keys(deps) }] : [];
-    } catch {
-      return [];
-    }
+    const project = file.endsWith("Project.toml") && readPackage(text);
+    return project
+      ? [{ name: project.name, path: `${root}/${dirname(file)}`, deps: Object.keys(project.deps) }]
+      : [];
   });
 }
 

@@ -11,6 +11,7 @@ import { cloneTip, folderOf } from "../../git/mirror.ts";
 import type { Input } from "../../steps/step.ts";
 import { readToml, stampOfIndex } from "../manifest.ts";
 import type { Release } from "../source.ts";
+import { type Bounds, isInRange } from "./bounds.ts";
 
 const GENERAL = "https://github.com/JuliaRegistries/General.git";
 const FRESH_MS = 60 * 60_000;
@@ -18,6 +19,7 @@ const KEPT_MS = 7 * 24 * FRESH_MS;
 
 const Index = z.object({ packages: z.record(z.string(), z.object({ name: z.string(), path: z.string() })) });
 const Versions = z.record(z.string(), z.object({ yanked: z.boolean().optional() }));
+const Compat = z.record(z.string(), z.record(z.string(), z.union([z.string(), z.array(z.string())])));
 const Package = z.object({ repo: z.string().optional() });
 
 /** A Julia registry, as a folder on this machine. */
@@ -60,6 +62,10 @@ export class Registry {
     });
   }
 
+  get size(): number {
+    return this.paths.size;
+  }
+
   /** A package's folder within the registry. */
   pathOf(name: string): string | undefined {
     return this.paths.get(name);
@@ -79,6 +85,19 @@ export class Registry {
       version,
       withheld: yanked || /^[\d.]+-/.test(version),
     }));
+  }
+
+  /** They are those of the release's Project.toml, unless they were narrowed after it came out. */
+  async bounds(name: string, version: string): Promise<Bounds> {
+    const bounds: Bounds = {};
+    for (const file of ["Compat.toml", "WeakCompat.toml"]) {
+      for (const [releases, entries] of Object.entries((await this.#read(name, file, Compat)) ?? {})) {
+        if (!isInRange(version, releases)) continue;
+        for (const [dependency, ranges] of Object.entries(entries))
+          bounds[dependency] = [...(bounds[dependency] ?? []), [ranges].flat()];
+      }
+    }
+    return bounds;
   }
 
   async repository(name: string): Promise<string | undefined> {

@@ -1,12 +1,12 @@
 import { relative } from "node:path";
-import type { Files } from "@cubisect/model";
+import { type Files, parsePackage } from "@cubisect/model";
 import { INSIDE } from "../../layer.ts";
 import { StepFailed } from "../../steps/failure.ts";
 import type { Step } from "../../steps/step.ts";
 import type { Wanted } from "../source.ts";
 import { isToolkitFolder } from "../toolkit/installed.ts";
 import { RUNTIME_PACKAGES, runtimePreferences } from "./cuda-runtime.ts";
-import { importsOf, localPackages, ownPreferences, ownProject, reachedFrom } from "./project.ts";
+import { importsOf, isStandard, localPackages, ownPreferences, ownProject, reachedFrom } from "./project.ts";
 
 /** What Pkg is asked to resolve. */
 export interface Resolution {
@@ -15,6 +15,8 @@ export interface Resolution {
   /** Those of them that are taken whatever the others ask for. */
   forced: string[];
   any: string[];
+  /** Name → version, for dependencies that are held there if they can be. */
+  preferred: Record<string, string>;
   /** Name → path, for each package of the checkout; and the paths of those that are surely needed. */
   local: Record<string, string>;
   develop: string[];
@@ -22,15 +24,22 @@ export interface Resolution {
   sources: Step["inputs"];
   project: Record<string, unknown>;
   preferences: Record<string, unknown>;
-  flags: string[];
 }
 
-/** Gives nothing where the reproducer needs only Julia itself. `runtime` is the CUDA version to hold CUDA.jl to. */
-export function resolutionFor(
-  { packages, forced, checkedOut, isLanguageOwn, spec }: Wanted,
-  manifests: Files,
-  runtime: string | undefined,
-): Resolution | undefined {
+/** The packages that a trial asks for. There are none where the reproducer needs only Julia itself. */
+export function rootsOf(wanted: Wanted): string[] {
+  const { packages, checkedOut, spec } = wanted;
+  const named = Object.keys({ ...ownProject(spec.files).deps, ...packages });
+  return [...importedBy(wanted), ...named, ...(checkedOut ? [checkedOut] : [])];
+}
+
+function importedBy({ isLanguageOwn, spec }: Wanted): string[] {
+  return isLanguageOwn ? importsOf(spec.files).filter((name) => !isStandard(name)) : [];
+}
+
+/** `runtime` is the CUDA version to hold CUDA.jl to. */
+export function resolutionFor(wanted: Wanted, manifests: Files, runtime: string | undefined): Resolution {
+  const { packages, forced, checkedOut, spec } = wanted;
   const { files, selection } = spec;
   const own = ownProject(files);
   const local = localPackages(manifests, INSIDE.checkout);
@@ -46,26 +55,23 @@ export function resolutionFor(
     local.push({ name: own.name, path: INSIDE.reproducer, deps: Object.keys(own.deps) });
     sources[INSIDE.reproducer] = { kind: "files", files };
   }
-  const imports = isLanguageOwn ? importsOf(files) : [];
-  const roots = [
-    ...imports,
-    ...Object.keys({ ...own.deps, ...packages }),
-    ...(checkedOut ? [checkedOut] : []),
-  ];
-  if (roots.length === 0) return undefined;
 
   const isLocal = (name: string) => local.some((one) => one.name === name);
   if (checkedOut && !isLocal(checkedOut))
     throw new StepFailed("install", `This commit holds no package ${checkedOut}.`);
   const keeping = (table: Record<string, string>, keep: (name: string) => boolean) =>
     Object.fromEntries(Object.entries(table).filter(([name]) => keep(name)));
+  const preferred = Object.fromEntries(
+    Object.entries(selection.preferred ?? {}).map(([id, version]) => [parsePackage(id).name, version]),
+  );
   const isLocalToolkit = selection.toolkit !== undefined && isToolkitFolder(selection.toolkit);
   return {
     exact: keeping(packages, (name) => !isLocal(name)),
     forced,
-    any: imports.filter((name) => !(isLocal(name) || name in packages || name in own.deps)),
+    preferred: keeping(preferred, (name) => !(name in packages)),
+    any: importedBy(wanted).filter((name) => !(isLocal(name) || name in packages || name in own.deps)),
     local: Object.fromEntries(local.map(({ name, path }) => [name, path])),
-    develop: reachedFrom(roots, local).map(({ path }) => path),
+    develop: reachedFrom(rootsOf(wanted), local).map(({ path }) => path),
     sources,
     project: {
       deps: own.deps,
@@ -78,7 +84,5 @@ export function resolutionFor(
       ...ownPreferences(files),
       ...(runtime && runtimePreferences(runtime, isLocalToolkit)),
     },
-    // A checkout's dependencies are precompiled once, for all its commits.
-    flags: selection.commit && isLanguageOwn ? spec.flags : [],
   };
 }
