@@ -65,3 +65,16 @@ it("passes over what a program scribbles in the log", () => {
   expect(readCudaLog(scribbles + recorded("cupy"))).toEqual(read("cupy"));
   expect(readCudaLog(scribbles).usedCuda).toBe(false);
 });
+
+it("gives copies and memory only once every process has told its totals", () => {
+  const copy = { name: "(memset)", launches: 2, nanoseconds: 4000, warm: 3000, median: 1500, registers: 0 };
+  const processOf = (pid, peakBytes) => [
+    { event: "active", pid },
+    { event: "transfer", ...copy },
+    { event: "totals", pid, peakBytes, dropped: 0 },
+  ];
+  const useIn = (events) => readCudaLog(events.map((one) => JSON.stringify(one)).join("\n")).gpuUse;
+  const events = [...processOf(5, 100), ...processOf(6, 300)];
+  expect(useIn(events)).toMatchObject({ peakBytes: 300, transfers: [{ launches: 4, seconds: 8e-6 }] });
+  expect(useIn(events.slice(0, -1))).toBeUndefined();
+});

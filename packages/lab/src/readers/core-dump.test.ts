@@ -65,10 +65,17 @@ it.each([
   ["chooses GPU 1 and carries on", 0, { missingGpu: 1 }, false, true],
   ["fails for its lack", 1, { stderr: "CUDA error: invalid device ordinal" }, true, true],
   ["says so and gives up", 0, { stdout: "This sample requires at least two GPUs." }, false, true],
+  [
+    "mentions it and goes on",
+    1,
+    { stdout: "Sharding needs 2 GPUs.", kernels: [{ name: "fill" }] },
+    false,
+    false,
+  ],
   ["chooses a senseless number", 1, { missingGpu: -1, stderr: "invalid device ordinal" }, false, false],
   ["is a suite that skips a test", 0, { stdout: "SKIPPED (requires 2 GPUs)" }, true, false],
   ["is a suite that checks a refusal", 0, { missingGpu: 1 }, true, false],
 ])("a second GPU is judged to be wanted or not if the program %s", (_, code, facts, hasTests, isWanted) => {
-  const run = { ending: { kind: "exited", code }, stdout: "", stderr: "", ...facts };
+  const run = { ending: { kind: "exited", code }, stdout: "", stderr: "", kernels: [], ...facts };
   expect(secondGpuObstacle(run, hasTests) !== undefined).toBe(isWanted);
 });

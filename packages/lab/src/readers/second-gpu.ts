@@ -14,13 +14,15 @@ const NEEDS_MORE = new RegExp(
 
 /** Why a run says nothing, if the program wanted more than the one GPU that a run has. */
 export function secondGpuObstacle(
-  { missingGpu, ending, stdout, stderr }: Executed,
+  { missingGpu, kernels, cudaError, ending, stdout, stderr }: Executed,
   hasTests: boolean,
 ): string | undefined {
   if (missingGpu !== undefined && (missingGpu < 1 || missingGpu >= MOST_GPUS)) return undefined;
   const said = (pattern: RegExp) => pattern.test(stderr) || pattern.test(stdout);
   const failedForIt = !succeeded(ending) && said(NO_SUCH_GPU);
+  // A program that went on to launch kernels has only mentioned what it cannot do here.
+  const gaveUp = kernels.length === 0 && !cudaError && said(NEEDS_MORE);
   // A suite skips its tests for several GPUs, and may check that a wrong number is refused.
-  const wantsOne = failedForIt || (!hasTests && (missingGpu !== undefined || said(NEEDS_MORE)));
+  const wantsOne = failedForIt || (!hasTests && (missingGpu !== undefined || gaveUp));
   return wantsOne ? "The program wants a second GPU, and a run has only one." : undefined;
 }

@@ -76,7 +76,8 @@ export class Gpus {
     }
     const onGpu: GpuTurn = async (start) => {
       if (this.#all.length === 0 && !need.wanted) return start(undefined);
-      if (earlier) await unlessAborted(Promise.race([earlier, sleep(ORDER_WAIT_MS)]), signal);
+      if (earlier)
+        await unlessAborted(Promise.race([earlier, sleep(ORDER_WAIT_MS, undefined, { ref: false })]), signal);
       const running = this.#run(this.#choose(need), { ...need, order }, signal, start);
       letNextJoin?.();
       const run = await running;
