@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
-import { sleeper } from "../service/fixture/index.ts";
+import { patchFor, sleeper } from "../service/fixture/index.ts";
 import { Dashboard, flawsOf, signIn } from "./fixture/index.ts";
 
 let dashboard: Dashboard;
@@ -75,6 +75,40 @@ it("takes a pasted script to its verdict, its evidence and its duplicate", async
   const related = page.getByRole("region", { name: "Related jobs" });
   expect(await related.getByRole("link").getAttribute("href")).toBe(first);
   expect(await related.textContent()).toContain("Same culprit");
+});
+
+it("starts a project's own build with no reproducer, shows its patches, and runs it again whole", async () => {
+  const { repo, commits } = dashboard.history;
+  const page = await dashboard.open("/submit");
+  await page.getByLabel("Repository", { exact: true }).fill(repo);
+  await page.getByLabel("Commits").fill(`${commits[4]}..main`);
+  await page.getByText("The project's own build and tests").click();
+  await page.getByLabel("Build command").fill("cp number built\ntrue");
+  await page.getByLabel("Test command").fill("[ $(cat built) -lt 6 ]");
+  const patch = { name: "pad.patch", mimeType: "text/plain", buffer: Buffer.from(patchFor(7)) };
+  await page.getByLabel("Patches").setInputFiles(patch);
+  await page.getByRole("button", { name: "Remove pad.patch" }).waitFor();
+  await page.getByText("More options").click();
+  await page.getByLabel("Narrow down").uncheck();
+  await page.getByRole("button", { name: "Start" }).click();
+  await signIn(page);
+
+  await verdictOf(page).getByText("Regression").waitFor();
+  forgive(/status of 401/);
+  const trials = page.getByRole("region", { name: "Trials" });
+  const trialAt = (at) => trials.getByRole("button", { name: commits[at].slice(0, 8) }).first();
+  expect(await trialAt(4).textContent()).toContain("pad.patch did not apply");
+  await trialAt(7).click();
+  await trials.getByText("pad.patch applied").waitFor();
+  expect(await flawsOf(page)).toEqual([]);
+
+  const requestShown = async () => (await dashboard.service.job(page.url().split(/[/?]/)[4])).request;
+  const first = await requestShown();
+  await page.getByRole("link", { name: "Run again" }).click();
+  expect(await page.getByLabel("Build command").inputValue()).toBe("cp number built\ntrue");
+  await page.getByRole("button", { name: "Start" }).click();
+  await verdictOf(page).waitFor();
+  expect(await requestShown()).toEqual(first);
 });
 
 it("fills the form from a dropped report, and offers the toolkits that exist", async () => {

@@ -185,6 +185,26 @@ describe("what is run", () => {
     expect(said(other)).toEqual([expect.stringContaining("A complete program is missing")]);
   });
 
+  it("the repository's own test, with nothing of the report's", async () => {
+    github.config = "build: cmake --workflow ci\nflags: -G";
+    for (const body of [`${report()}\nnvcc -O2 repro.cu`, "It fails."])
+      await ask(github.open(body), "/cubisect bisect --commits v1..main --test sort");
+    const [withCode, without] = await requests();
+    expect(withCode).toEqual(without);
+    expect(withCode).toMatchObject({
+      repo: github.repository.clone_url,
+      test: "sort",
+      build: "cmake --workflow ci",
+      flags: [],
+    });
+  });
+
+  it("no patch that the thread does not hold", async () => {
+    const issue = github.open(report());
+    await ask(issue, "/cubisect --commits v1..main --patch fix.patch");
+    expect([await requests(), said(issue)]).toEqual([[], [expect.stringContaining("no code block named")]]);
+  });
+
   it("the repository's defaults, where neither the command nor the report says", async () => {
     github.config = "\ufeffpackage: julia:CUDA\r\nflags: --check-bounds=no\r\ngpu: H100\r\ntimeout: 20\r\n";
     const issue = github.open("Fine in v5.7.3, broken in v5.8.0.\n```julia\nusing Flux\nFlux.gpu([1])\n```");

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { QUICK } from "../cli/fixture/cli.ts";
-import { makeHistory, TestService, until } from "../service/fixture/index.ts";
+import { makeHistory, marking, patchFor, TestService, until } from "../service/fixture/index.ts";
 import { StandIn } from "./fixture/stand-in.ts";
 
 let github: StandIn;
@@ -70,6 +70,49 @@ it("answers a command with the commit, its pull request and its lines", async ()
   expect(answer).toContain(`(https://cubisect.example.org/jobs/${id})`);
   expect([...command.emoji]).toEqual(["eyes"]);
   expect(github.botComments(issue)).toHaveLength(1);
+});
+
+it("bisects the repository's own build with the thread's patch, and shows the commands as text", async () => {
+  github.config = "build: cp number built";
+  const issue = github.open(`${REPORT}\npad.patch:\n\n\`\`\`diff\n${patchFor(7)}\`\`\``);
+  const run = "[ $(cat built) -lt 6 ] # @octocat ``` </details>";
+  await github.comment(
+    issue,
+    "maintainer",
+    `/cubisect bisect --commits ${commits[4]}..main --run '${run}' --patch pad.patch --no-drill ${QUICK}`,
+  );
+  const answer = await answerIn(issue).finally(() => (github.config = undefined));
+
+  const { request, verdict } = await service.job(/<!-- cubisect job (\w+) -->/.exec(answer)[1]);
+  expect(verdict.changes).toMatchObject([{ to: commits[6] }]);
+  expect([request.files, request.run, request.attachments]).toEqual([
+    {},
+    run,
+    { "pad.patch": btoa(patchFor(7)) },
+  ]);
+  expect(answer).toContain(run);
+  expect(answer.replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/gs, "")).not.toContain("@octocat");
+});
+
+it("keeps a compiler cache for each thread", async () => {
+  const seenBy = async (issue, mark) => {
+    const { build, run } = marking(mark);
+    await github.comment(
+      issue,
+      "maintainer",
+      `/cubisect run --commits main --build '${build}' --run '${run}'`,
+    );
+    const { body } = await until(() =>
+      github.botComments(issue).find(({ body }) => body.includes(`mark-${mark}`)),
+    );
+    return (await service.job(/<!-- cubisect job (\w+) -->/.exec(body)[1])).trials[0].observation.stdout;
+  };
+  const [one, other] = [github.open("It fails."), github.open("It fails too.")];
+  expect([await seenBy(one, "a"), await seenBy(other, "b"), await seenBy(one, "c")]).toEqual([
+    "",
+    "",
+    "mark-a\n",
+  ]);
 });
 
 it.each([

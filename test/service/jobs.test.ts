@@ -1,7 +1,18 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { JobPage, Problem, ServiceJob } from "@cubisect/model";
+import { createToken } from "@cubisect/store";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { eventsAt, type History, makeHistory, sleeper, TestService, until } from "./fixture/index.ts";
+import {
+  eventsAt,
+  type History,
+  makeHistory,
+  marking,
+  patchFor,
+  sleeper,
+  TestService,
+  until,
+} from "./fixture/index.ts";
 
 let service: TestService;
 let history: History;
@@ -139,6 +150,75 @@ describe("a job", () => {
   });
 });
 
+describe("a project's own build and test", () => {
+  const atTip = () => ({ kind: "run", repo: history.repo, commits: "main" });
+
+  it("is bisected from the command line with no reproducer, and listed by its command", async () => {
+    const { repo, commits } = history;
+    const patch = join(service.home, "pad.patch");
+    writeFileSync(patch, patchFor(7));
+    const command = service.command([
+      ...[
+        "bisect",
+        "--server",
+        service.url,
+        "--repo",
+        repo,
+        "--commits",
+        `${commits[4]}..main`,
+        "--no-drill",
+      ],
+      ...["--build", "cp number built", "--run", "[ $(cat built) -lt 6 ]", "--patch", patch],
+    ]);
+    expect(await command.status).toBe(0);
+    expect(command.stdout).toMatch(new RegExp(`Regression.*${commits[6].slice(0, 8)}`, "s"));
+    const lineOf = (at) =>
+      command.stderr.split("\n").find((line) => line.includes(`${commits[at].slice(0, 8)}  `));
+    expect(lineOf(4)).toContain("pad.patch did not apply");
+    expect(lineOf(7)).not.toContain("did not apply");
+    expect((await listed("q=cp+built+pad.patch")).items).toMatchObject([{ title: "[ $(cat built) -lt 6 ]" }]);
+  });
+
+  it.each(["patch", "file"])("comes as a form whose only file is a patch, in the field %s", async (field) => {
+    const form = new FormData();
+    for (const [name, value] of Object.entries({ ...atTip(), build: "grep -x 07 number" }))
+      form.set(name, value);
+    form.set("patch", "pad.patch");
+    form.set(field, new Blob([patchFor(7)]), "pad.patch");
+    const { verdict, trials } = await service.job(
+      (await service.call("/api/v1/jobs", { body: form })).body.id,
+    );
+    expect(verdict.kind).toBe("never-fails");
+    expect(trials[0].observation.patches).toEqual([{ name: "pad.patch", applied: true }]);
+  });
+
+  it("is inspected with no files, and with none of a post's", async () => {
+    const post = "Fine in CUDA 12.4, not in 12.6.\n```cuda\nint main() {}\n```";
+    const options = { repo: history.repo, commits: "v1..main", test: "sort" };
+    for (const files of [undefined, { "post.md": post }]) {
+      const { body } = await service.call("/api/v1/inspect", { body: { ...options, files } });
+      expect([body.reproducers, body.options, body.missing]).toEqual([[], options, []]);
+    }
+  });
+
+  it("has no network, and sees nothing of the service", async () => {
+    const { port } = new URL(service.url);
+    const look = `{ (: </dev/tcp/127.0.0.1/${port}) 2>/dev/null && echo online || echo offline; env; ls -R ${service.home}/service; true; }`;
+    const { trials } = await ran({ ...atTip(), build: `${look} > seen`, run: `cat seen; ${look}` });
+    const { stdout } = trials[0].observation;
+    expect(stdout.match(/^o\w+line$/gm)).toEqual(["offline", "offline"]);
+    expect(stdout).not.toMatch(/admin-token|redis\.sock|PGSQL/);
+  });
+
+  it("shares a compiler cache with its submitter's other jobs, and with nobody else's", async () => {
+    const other = await createToken(await service.store(), "other", "submitter");
+    const seenBy = async (mark, token?) =>
+      (await service.job(await service.submit({ ...atTip(), ...marking(mark) }, token))).trials[0].observation
+        .stdout;
+    expect([await seenBy("a"), await seenBy("b", other), await seenBy("c")]).toEqual(["", "", "mark-a\n"]);
+  });
+});
+
 describe("the list", () => {
   it("is paged, newest first, and searched by plain words", async () => {
     const ids = [];
@@ -234,6 +314,11 @@ describe("the service", () => {
     const { paths } = (await service.call("/openapi.json")).body;
     const submit = paths["/api/v1/jobs"].post;
     expect(submit.requestBody.content["application/json"].schema.properties).toHaveProperty("buildOnly");
+    for (const { post } of ["jobs", "inspect", "watches"].map((name) => paths[`/api/v1/${name}`])) {
+      const { properties, required = [] } = post.requestBody.content["application/json"].schema;
+      expect(properties).toHaveProperty("test");
+      expect(required).not.toContain("files");
+    }
     expect(submit.security).toEqual([{ token: [] }]);
     expect(paths["/api/v1/jobs/{id}/events"].get.responses[200].content).toHaveProperty("text/event-stream");
   });

@@ -120,6 +120,24 @@ describe.concurrent("a watch", () => {
     expect(posts.filter(({ alert }) => alert.watch === "failing")).toHaveLength(1);
   });
 
+  it("follows a project's own test, with no reproducer", async () => {
+    const { repo, commit } = repository("project");
+    writeFileSync(
+      join(repo, "CMakeLists.txt"),
+      "cmake_minimum_required(VERSION 3.16)\nproject(p NONE)\nenable_testing()\n" +
+        `add_test(NAME small COMMAND grep ^1 value WORKING_DIRECTORY \${CMAKE_SOURCE_DIR})\n`,
+    );
+    commit(100);
+    const options = ["--follow=branch:main", `--repo=${repo}`, `--schedule=${NEVER}`, "--no-drill"];
+    expect(await cli("add", "project", "--test=small", ...options)).toMatchObject({ status: 0 });
+    expect(await settled("project")).toMatchObject({ outcome: "pass" });
+
+    const [culprit] = [200, 201].map(commit);
+    expect(await takePoint("project")).toMatchObject({ outcome: "fail" });
+    const [alert] = (await get("alerts?watch=project")).items;
+    expect((await service.job(alert.job.id)).verdict.changes).toMatchObject([{ to: culprit }]);
+  });
+
   it("confirms a step in a metric by a rerun, and then bisects it", async () => {
     const { repo, commit } = repository("slowing");
     const script = join(folder, "measure.sh");

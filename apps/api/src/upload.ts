@@ -1,5 +1,12 @@
 import { MAX_UPLOAD_BYTES, type Upload } from "@cubisect/intake";
-import { FILE_OPTIONS, InputError, JobOptions, MAX_FILES } from "@cubisect/model";
+import {
+  FILE_OPTIONS,
+  InputError,
+  JobOptions,
+  MAX_FILES,
+  namedFiles,
+  needsNoReproducer,
+} from "@cubisect/model";
 import { HttpError } from "@cubisect/store";
 import type { FastifyRequest } from "fastify";
 import * as z from "zod";
@@ -17,18 +24,42 @@ export const MULTIPART = {
 export const SentFiles = z.looseObject({
   files: z
     .record(z.string(), z.string())
-    .describe("Each file's relative path and its text: sources, or one post"),
+    .default({})
+    .describe(
+      "Each file's relative path and its text: sources, or one post. With `build`, `run` or `test` there may be none",
+    ),
 });
 
 /** The files and options of a JSON or multipart request. */
 export async function readSubmission(request: FastifyRequest): Promise<Submission> {
-  if (request.isMultipart()) return readForm(request);
+  const isForm = request.isMultipart();
+  const submission = withPatchesAttached(isForm ? await readForm(request) : readJson(request));
+  if (submission.uploads.length > 0 || needsNoReproducer(submission.options)) return submission;
+  throw new InputError(
+    `${isForm ? NO_FORM_FILE : NO_JSON_FILES} A project's own "test", "build" or "run" needs none.`,
+  );
+}
+
+const NO_FORM_FILE = "The form has no file to run. With curl, add -F file=@repro.cu.";
+const NO_JSON_FILES =
+  'Send JSON whose "files" gives each file\'s name and text, such as {"files": {"repro.cu": "…"}}.';
+
+/** A patch may be sent among the files, but is no part of the reproducer. */
+function withPatchesAttached({ uploads, options }: Submission): Submission {
+  const attached = Object(options.attachments);
+  const names = namedFiles({ patch: options.patch }).map(({ name }) => name);
+  const patches = uploads.filter(({ name }) => names.includes(name) && !Object.hasOwn(attached, name));
+  if (patches.length === 0) return { uploads, options };
+  const encoded = patches.map(({ name, bytes }) => [name, Buffer.from(bytes).toString("base64")]);
+  return {
+    uploads: uploads.filter((upload) => !patches.includes(upload)),
+    options: { ...options, attachments: { ...attached, ...Object.fromEntries(encoded) } },
+  };
+}
+
+function readJson(request: FastifyRequest): Submission {
   const body = SentFiles.safeParse(request.body);
-  if (!body.success) {
-    throw new InputError(
-      'Send JSON whose "files" gives each file\'s name and text, such as {"files": {"repro.cu": "…"}}.',
-    );
-  }
+  if (!body.success) throw new InputError(NO_JSON_FILES);
   const { files, ...options } = body.data;
   return {
     uploads: Object.entries(files).map(([name, text]) => ({ name, bytes: Buffer.from(text) })),
@@ -40,7 +71,7 @@ async function readForm(request: FastifyRequest): Promise<Submission> {
   const uploads: Upload[] = [];
   const fields = new Map<string, unknown[]>();
   const addField = (name: string, value: unknown) => fields.set(name, [...(fields.get(name) ?? []), value]);
-  const attached = new Map<string, string>();
+  const attached: [name: string, base64: string][] = [];
   let size = 0;
   try {
     for await (const part of request.parts()) {
@@ -54,7 +85,7 @@ async function readForm(request: FastifyRequest): Promise<Submission> {
       const name = part.filename ?? part.fieldname;
       if (FILE_OPTIONS.some((option) => option === part.fieldname)) {
         addField(part.fieldname, name);
-        attached.set(name, bytes.toString("base64"));
+        attached.push([name, bytes.toString("base64")]);
       } else uploads.push({ name, bytes });
     }
   } catch (error) {
@@ -62,9 +93,10 @@ async function readForm(request: FastifyRequest): Promise<Submission> {
       throw new HttpError(413, TOO_LARGE);
     throw new InputError(`The form cannot be read: ${error instanceof Error ? error.message : error}.`);
   }
-  if (uploads.length === 0) throw new InputError("The form has no file. With curl, add -F file=@repro.cu.");
+  const twice = attached.find(([name], at) => attached.findIndex(([other]) => other === name) < at);
+  if (twice) throw new InputError(`The form has two files named ${twice[0]}. Rename one.`);
 
-  if (attached.size > 0) addField("attachments", Object.fromEntries(attached));
+  if (attached.length > 0) addField("attachments", Object.fromEntries(attached));
   const [together] = fields.get("options") ?? [];
   fields.delete("options");
   const apart = [...fields].map(([name, values]) => [

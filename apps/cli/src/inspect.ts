@@ -1,4 +1,4 @@
-import { inspectPath, inspectWith, NOTHING_READ } from "@cubisect/intake";
+import { inspectPath, inspectWith } from "@cubisect/intake";
 import { inspectionText, paintFor } from "@cubisect/report";
 import { hasColour } from "./colour.ts";
 import { withClientFiles } from "./job/client-files.ts";
@@ -8,7 +8,7 @@ export async function inspect(
   given: Record<string, unknown>,
   { json }: { json?: boolean },
 ): Promise<void> {
-  const read = repro === undefined ? NOTHING_READ : await inspectPath(repro);
+  const read = await inspectPath(repro, given);
   const inspection = inspectWith(read, await withClientFiles(given, read));
   console.log(
     json

@@ -10,7 +10,10 @@ const MAX_LENGTH = 16_384;
 // Every value is read as text, or the toolkit 12.10 would be the number 12.1.
 const YAML = { schema: "failsafe", logLevel: "error" } as const;
 
-const Settings = JobOptions.omit({ repo: true, commits: true }).extend({ label: z.string().optional() });
+/** A default never takes the place of the program in a thread, or names one of its files. */
+const Settings = JobOptions.omit({ repo: true, commits: true, run: true, test: true, patch: true }).extend({
+  label: z.string().optional(),
+});
 
 export interface Config {
   /** The package that is developed in this repository: the first that the file lists with no version. */

@@ -1,7 +1,7 @@
 import { hasAxis, inspectThread, requestFrom } from "@cubisect/intake";
 import type { JobRequest } from "@cubisect/model";
 import type { Config } from "./config.ts";
-import { takeLockfiles } from "./lockfiles.ts";
+import { takeNamedFiles } from "./named-files.ts";
 import type { Thread } from "./thread.ts";
 
 type Options = Record<string, unknown>;
@@ -13,11 +13,14 @@ export async function requestOf(
   { home, defaults }: Config,
 ): Promise<{ request: JobRequest; notes: string[] }> {
   const { posts: whole, edited } = await thread.posts();
-  const { posts, ...attached } =
-    typeof options.lockfiles === "string" ? takeLockfiles(whole, options.lockfiles) : { posts: whole };
-  const inspection = await inspectThread(posts, home);
+  const { posts, ...attached } = takeNamedFiles(whole, options);
   const commits = options.commits ?? (await commitsOf(thread, options));
-  const given = commits ? { repo: thread.botCommand.repository.cloneUrl, ...options, commits } : options;
+  // Where the build is all that is judged, the repository's own says what to run.
+  const build = options.buildOnly ? defaults.build : undefined;
+  const given = commits
+    ? { repo: thread.botCommand.repository.cloneUrl, build, ...options, commits }
+    : options;
+  const inspection = await inspectThread(posts, home, given);
   const unread = edited > 0 ? [`Comments that were edited after the command were not read (${edited}).`] : [];
   try {
     return {

@@ -1,4 +1,4 @@
-import { hasEnded, type ServiceJob } from "@cubisect/model";
+import { attachedFile, hasEnded, type ServiceJob } from "@cubisect/model";
 import { commandLine, type MarkdownLinks, markdown, markdownOf } from "@cubisect/report";
 import { optionList } from "./command.ts";
 import { CONFIG_PATH } from "./config.ts";
@@ -21,6 +21,7 @@ export function helpText(): string {
       ["Command", "What it does"],
       ["`/cubisect`", "Bisects between the versions that the thread names; on a pull request, base and head"],
       ["`/cubisect --toolkit 12.4..13.0`", "The same, with options that win over what the thread says"],
+      ["`/cubisect --commits v1.4..main --test NAME`", "Bisects one of this repository's own tests"],
       ["`/cubisect sweep …`, `/cubisect run …`", "Tests every candidate, or just one"],
       ["`/cubisect cancel`", "Stops this thread's jobs"],
     ]),
@@ -31,7 +32,10 @@ export function helpText(): string {
 
 /** A job's comment, from the queue to the verdict. `notes` are on how the thread was read. */
 export function jobText(job: ServiceJob, notes: string[], links: MarkdownLinks): string {
-  const files = Object.entries(job.request.files).slice(0, MAX_SHOWN_FILES);
+  const patches = job.request.patch.map(
+    (name) => [name, new TextDecoder().decode(attachedFile(job.request, name))] as const,
+  );
+  const files = [...Object.entries(job.request.files), ...patches].slice(0, MAX_SHOWN_FILES);
   const what = [
     fenced(commandLine(job.request), "sh", 800),
     notes

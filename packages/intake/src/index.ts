@@ -1,6 +1,6 @@
 export { addJobOptions, givenOptions } from "./command-line.ts";
 export { inspect, inspectPath, inspectThread } from "./inspect.ts";
 export { inspectWith } from "./inspect-with.ts";
-export { hasAxis, NOTHING_READ, requestFrom } from "./request.ts";
+export { hasAxis, requestFrom } from "./request.ts";
 export { MAX_UPLOAD_BYTES, type Upload } from "./upload.ts";
 export { watchRequest } from "./watch-request.ts";

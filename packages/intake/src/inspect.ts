@@ -2,31 +2,40 @@ import { readFile, stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { InputError, type Inspection } from "@cubisect/model";
 import { readFolder } from "./folder.ts";
+import { forProject } from "./post/project.ts";
+import { NOTHING_READ } from "./request.ts";
 import { readSources } from "./sources.ts";
 import { type Bundle, MAX_UPLOAD_BYTES, textOf, tooLarge, type Upload } from "./upload.ts";
+
+type Options = Record<string, unknown>;
 
 const POST = /\.(md|markdown|txt)$/i;
 const ARCHIVE = /\.(zip|tar|tgz|gz|xz|bz2|zst|7z|rar)$/i;
 
-/** Reads source files, or one archive, or one post. Each parser is loaded only when it is needed. */
-export async function inspect(uploads: Upload[]): Promise<Inspection> {
+/**
+ * Reads source files, or one archive, or one post. Each parser is loaded only when it is needed. The `given` options
+ * decide how much of a post is used.
+ */
+export async function inspect(uploads: Upload[], given: Options = {}): Promise<Inspection> {
   const [only] = uploads;
-  if (only && uploads.length === 1 && ARCHIVE.test(only.name)) {
+  if (!only) return NOTHING_READ;
+  if (uploads.length === 1 && ARCHIVE.test(only.name)) {
     const { readArchive } = await import("./archive.ts");
-    return inspectBundle(await readArchive(only));
+    return inspectBundle(await readArchive(only), given);
   }
-  return inspectBundle({ uploads, leftOut: [] });
+  return inspectBundle({ uploads, leftOut: [] }, given);
 }
 
 /** Reads a file, folder, archive or post on disk. */
-export async function inspectPath(path: string): Promise<Inspection> {
+export async function inspectPath(path: string | undefined, given: Options = {}): Promise<Inspection> {
+  if (path === undefined) return NOTHING_READ;
   try {
     const facts = await stat(path);
-    if (facts.isDirectory()) return await inspectBundle(await readFolder(path));
+    if (facts.isDirectory()) return await inspectBundle(await readFolder(path), given);
     if (!facts.isFile())
       throw new InputError(`${path} is not a file or a folder. Save the reproducer first.`);
     if (facts.size > MAX_UPLOAD_BYTES) throw tooLarge(path);
-    return await inspect([{ name: basename(path), bytes: await readFile(path) }]);
+    return await inspect([{ name: basename(path), bytes: await readFile(path) }], given);
   } catch (error) {
     if (!(error instanceof Error && "syscall" in error && "code" in error)) throw error;
     throw new InputError(
@@ -38,15 +47,19 @@ export async function inspectPath(path: string): Promise<Inspection> {
 }
 
 /** Reads a report and its answers. `home` is the package whose tracker they are in, such as `julia:CUDA`. */
-export async function inspectThread(posts: string[], home?: string): Promise<Inspection> {
+export async function inspectThread(
+  posts: string[],
+  home?: string,
+  given: Options = {},
+): Promise<Inspection> {
   const { readThread } = await import("./post/read.ts");
-  return readThread(posts, home);
+  return forProject(readThread(posts, home), given);
 }
 
-async function inspectBundle(bundle: Bundle): Promise<Inspection> {
+async function inspectBundle(bundle: Bundle, given: Options): Promise<Inspection> {
   const [only, another] = bundle.uploads;
   if (!only || another || !POST.test(only.name)) return readSources(bundle);
   const post = textOf(only);
   if (post.trim() === "") throw new InputError(`${only.name} is empty. Paste the report into it.`);
-  return inspectThread([post]);
+  return inspectThread([post], undefined, given);
 }

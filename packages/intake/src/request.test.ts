@@ -62,3 +62,32 @@ it("gives only the options that a command line has", () => {
     timeout: 5,
   });
 });
+
+const PROJECT = { repo: "/r", commits: "a..b" };
+const NOT_READ = { files: {}, flags: [], package: [] };
+
+it.each([
+  ["--test", CUDA, { test: "sort" }, NOT_READ, []],
+  ["a pytest id", JULIA, { test: "tests/test_sort.py" }, NOT_READ, []],
+  ["--run", CUDA, { build: "make", run: "./sort" }, NOT_READ, []],
+  ["--build alone, with no code", "Fine in CUDA 12.4, broken in 12.6.", { build: "make" }, NOT_READ, []],
+  ["--build-only", CUDA, { build: "make", buildOnly: true }, NOT_READ, []],
+  ["--run that names its file", CUDA, { run: "nvcc a.cu && ./a.out" }, { flags: [] }, ["toolkit"]],
+  ["--build before its program", CUDA, { build: "make" }, { flags: ["-O2"] }, ["toolkit", "metric"]],
+])("takes from a post only what suits %s", async (_, post, options, wanted, kept) => {
+  const given = { ...PROJECT, ...options };
+  const request = requestFrom(await inspectThread([post], undefined, given), given);
+  expect(request).toMatchObject(wanted);
+  expect(Object.keys(request.files)).toEqual(kept.length > 0 ? ["a.cu"] : []);
+  expect(["toolkit", "metric"].filter((name) => request[name])).toEqual(kept);
+});
+
+it("takes a default build only for commits, and default flags only for a reproducer", async () => {
+  const [post, defaults] = [await inspectThread([BARE]), { build: "make", flags: ["-G"] }];
+  expect(requestFrom(post, PROJECT, defaults)).toMatchObject(defaults);
+  expect(requestFrom(post, { toolkit: "12.0..13.0" }, defaults)).not.toHaveProperty("build");
+  expect(requestFrom(post, { ...PROJECT, test: "sort" }, defaults)).toMatchObject({
+    build: "make",
+    flags: [],
+  });
+});

@@ -53,7 +53,7 @@ export function requestFrom(inspection: Inspection, given: Options, defaults: Op
     ...(binaryFiles && { binaryFiles: { ...binaryFiles, ...Object(options.binaryFiles) } }),
     package: mergePackages(read.package, options.package),
   };
-  const merged = withDefaults(asked, defaults);
+  const merged = withDefaults(asked, defaultsForProject(asked, defaults));
   const wantsAxis = (options.kind ?? "bisect") === "bisect" && rangesOf(options).length === 0;
   // Where it is unclear what to run, the options may tell, so that question is left to `parseRequest`.
   if (
@@ -96,6 +96,13 @@ function withDefaults(
       asked.package,
     ),
   };
+}
+
+/** A default build needs commits, and the defaults that say how to build a reproducer need one that cubisect builds. */
+function defaultsForProject(asked: Options, { build, take, ...others }: Options): Options {
+  const { flags, entry, language, compiler, ...general } = others;
+  const buildsReproducer = !asked.run && !asked.test && Object.keys(Object(asked.files)).length > 0;
+  return { ...(buildsReproducer ? others : general), ...(asked.commits ? stated({ build, take }) : {}) };
 }
 
 /** Removes these options' criterion if `stronger` has one of its own. */

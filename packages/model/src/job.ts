@@ -10,6 +10,14 @@ export function hasEnded(state: JobState): boolean {
   return state !== "queued" && state !== "running";
 }
 
+const MAX_TITLE = 100;
+
+/** A job is named after what it runs: a file, a test, or a command, which may be long. */
+export function titleOf(whatRuns: string): string {
+  const line = whatRuns.replace(/\s*\n\s*/g, " ").trim();
+  return line.length > MAX_TITLE ? `${line.slice(0, MAX_TITLE)}…` : line;
+}
+
 /** A picture of one search, small enough to send after every trial. */
 export const SearchView = z.object({
   level: Level,

@@ -48,7 +48,7 @@ export const JobSummary = Job.pick({
   finishedAt: true,
 }).extend({
   ...serviceFields,
-  title: z.string().describe("The reproducer's main file"),
+  title: z.string().describe("The reproducer's main file, or the project's test or command"),
   axis: z.string().describe("What varies, such as `toolkit 12.0..13.2`"),
   gpu: z.string().nullable().describe("The model that ran it, or else the one it asks for"),
   verdict: Verdict.pick({ kind: true, summary: true }).nullable(),

@@ -76,7 +76,7 @@ export type WatchPoint = z.infer<typeof WatchPoint>;
 /** A watch as a list shows it. */
 export const WatchSummary = WatchSettings.extend({
   schedule: Schedule,
-  title: z.string().describe("The reproducer's main file"),
+  title: z.string().describe("The reproducer's main file, or the project's test or command"),
   metric: z.string().nullable(),
   paused: z.boolean(),
   owner: z.string(),

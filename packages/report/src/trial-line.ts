@@ -1,5 +1,5 @@
 import { type Level, shortName, type Trial } from "@cubisect/model";
-import { formatMetric } from "@cubisect/wording";
+import { formatMetric, unappliedPatches } from "@cubisect/wording";
 import { markOf, type Paint, printable } from "./style.ts";
 
 /** "12.4.99", or on a level of the drill-down "commit 2807156a". */
@@ -13,7 +13,11 @@ export function trialLine(trial: Trial, metric: string | undefined, paint: Paint
   const value = metric === undefined ? undefined : metrics[metric];
   const seconds = Object.values(observation.seconds).reduce((sum, stage) => sum + stage, 0);
   const result = value === undefined ? outcome : formatMetric(value, metric);
-  const details = [seconds > 0 ? `${seconds.toFixed(seconds < 1 ? 2 : 1)} s` : "cached", reason]
+  const details = [
+    seconds > 0 ? `${seconds.toFixed(seconds < 1 ? 2 : 1)} s` : "cached",
+    unappliedPatches(observation),
+    reason,
+  ]
     .filter(Boolean)
     .join("  ");
   return `${markOf(outcome, paint)} ${trialName(trial)}  ${result}  ${paint.dim(printable(details))}`;

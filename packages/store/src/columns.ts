@@ -1,4 +1,4 @@
-import { entryOf, JobRequest, parsePackage, type Trial, type Verdict } from "@cubisect/model";
+import { entryOf, JobRequest, parsePackage, type Trial, titleOf, type Verdict } from "@cubisect/model";
 
 /** Makes text safe for a Postgres column, which takes no NUL and no lone surrogate. */
 export function storable(text: string): string {
@@ -32,11 +32,16 @@ export function requestColumns(request: JobRequest) {
   ];
   const varying = given.filter((axis) => /\.\.|,/.test(axis));
   return {
-    title: storable(entryOf(request).file),
+    title: storable(titleOf(entryOf(request).file)),
     axis: storable((varying.length > 0 ? varying : given).join(" × ")),
     wantedGpu: gpu && storable(gpu),
     keywords: keywords([
       ...names.slice(0, 20),
+      request.test,
+      request.run,
+      request.build,
+      ...request.take,
+      ...request.patch,
       ...given,
       ...request.package.map((spec) => parsePackage(spec).id),
       repo,

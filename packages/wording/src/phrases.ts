@@ -1,4 +1,4 @@
-import { type Axis, type Failure, shortName, type Verdict } from "@cubisect/model";
+import { type Axis, type Failure, type Observation, shortName, type Verdict } from "@cubisect/model";
 
 export const VERDICT_TITLES: Record<Verdict["kind"], string> = {
   regression: "Regression",
@@ -74,4 +74,10 @@ export function howOften(rate: Verdict["rate"]): string {
 export function causeLabel(isCause: boolean | undefined): string | undefined {
   if (isCause === undefined) return undefined;
   return isCause ? "(the cause)" : "(not the cause)";
+}
+
+/** "fix.patch did not apply", where a trial's candidate did not take every patch. */
+export function unappliedPatches({ patches = [] }: Observation): string | undefined {
+  const names = patches.filter(({ applied }) => !applied).map(({ name }) => name);
+  return names.length > 0 ? `${listed(names)} did not apply` : undefined;
 }

@@ -36,7 +36,7 @@ export const submissions: Routes = async (app, { store }) => {
     async (request, reply) => {
       const { uploads, options } = await readSubmission(request);
       const id = await submitJob(store, {
-        request: requestFrom(await inspect(uploads), options),
+        request: requestFrom(await inspect(uploads, options), options),
         submitter: callerOf(request).name,
         origin: { kind: request.headers["cubisect-client"] },
         idempotencyKey: request.headers["idempotency-key"],
@@ -50,7 +50,7 @@ export const submissions: Routes = async (app, { store }) => {
     "/api/v1/inspect",
     {
       bodyLimit: MAX_UPLOAD_BYTES,
-      config: { access: "reader", costly: true, describedBody: SentFiles },
+      config: { access: "reader", costly: true, describedBody: JobRequest.extend(SentFiles.shape).loose() },
       schema: {
         summary: "Show what would be run, and what is missing",
         consumes,
@@ -59,7 +59,7 @@ export const submissions: Routes = async (app, { store }) => {
     },
     async (request) => {
       const { uploads, options } = await readSubmission(request);
-      const read = await inspect(uploads);
+      const read = await inspect(uploads, options);
       try {
         return inspectWith(read, options);
       } catch (error) {

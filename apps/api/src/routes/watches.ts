@@ -57,7 +57,7 @@ export const watches: Routes = async (app, { store }) => {
       const { uploads, options } = await readSubmission(request);
       const { name, follow, schedule, ...given } = options;
       const settings = parseWatchSettings({ name, follow, schedule });
-      const run = watchRequest(await inspect(uploads), settings.follow, given);
+      const run = watchRequest(await inspect(uploads, given), settings.follow, given);
       const watch = await showWatch(store, await createWatch(store, settings, run, callerOf(request).name));
       return reply.code(201).header("location", `/api/v1/watches/${watch.name}`).send(watch);
     },

@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { inspectPath, NOTHING_READ, requestFrom } from "@cubisect/intake";
+import { inspectPath, requestFrom } from "@cubisect/intake";
 import { InputError, type Job } from "@cubisect/model";
 import { matrixCsv, printable, terminalText } from "@cubisect/report";
 import { hasColour } from "../colour.ts";
@@ -21,7 +21,7 @@ export async function runJob(
   output: OutputOptions,
 ): Promise<void> {
   const { server, json, csv } = output;
-  const inspection = repro === undefined ? NOTHING_READ : await inspectPath(repro);
+  const inspection = await inspectPath(repro, options);
   const request = withAbsolutePaths(requestFrom(inspection, await withClientFiles(options, inspection)));
   // The CSV's path is checked first, so that a sweep of hours does not end on a mistyped path.
   if (csv) await save(csv, "", "a");

@@ -27,12 +27,12 @@ const pathOf = (name: string) => `/api/v1/watches/${encodeURIComponent(name)}`;
 
 export async function add(
   name: string,
-  repro: string,
+  repro: string | undefined,
   given: Record<string, unknown>,
   options: OutputOptions & { follow: string; schedule?: string },
 ): Promise<void> {
   const settings = parseWatchSettings({ ...options, name });
-  const inspection = await inspectPath(repro);
+  const inspection = await inspectPath(repro, given);
   const whole = await withClientFiles(given, inspection, Boolean(given.commits || branchOf(settings.follow)));
   const request = withAbsolutePaths(watchRequest(inspection, settings.follow, whole));
   for (const note of inspection.notes) console.error(printable(note));

@@ -7,7 +7,7 @@ const actions = () => import("./actions.ts");
 export function addWatchCommands(program: Command): void {
   const watch = program
     .command("watch")
-    .description("have a service rerun a reproducer on a schedule, and bisect what changes");
+    .description("have a service rerun a reproducer or a test on a schedule, and bisect what changes");
   const command = (usage: string, description: string) =>
     watch
       .command(usage)
@@ -16,7 +16,7 @@ export function addWatchCommands(program: Command): void {
       .option("--json", "print JSON");
 
   const add = addJobOptions(
-    command("add <NAME> <REPRO>", "save a watch, and take its first point")
+    command("add <NAME> [REPRO]", "save a watch, and take its first point")
       .requiredOption("--follow <WHAT>", "toolkit, branch:NAME of --repo, or a package such as conda:cccl")
       .option(
         "--schedule <WHEN>",

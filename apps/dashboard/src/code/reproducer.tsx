@@ -18,6 +18,7 @@ export function Reproducer({
   const binaries = Object.keys(binaryFiles);
   const names = Object.keys(files);
   const [picked = error?.file, setName] = useState<string>();
+  if (names.length === 0) return null;
   const [name, text] = fileOrFirst(files, picked);
   const lines = sourceLines(text);
   return (

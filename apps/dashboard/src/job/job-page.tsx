@@ -1,8 +1,9 @@
-import { hasEnded, languageOfFile, required } from "@cubisect/model";
+import { hasEnded, languageOfFile, required, titleOf } from "@cubisect/model";
 import { commandLine, markdownOf } from "@cubisect/report";
 import { presentVerdict } from "@cubisect/wording";
 import { Ban, Copy, RotateCw, SquareTerminal } from "lucide-react";
 import { Link } from "wouter";
+import { Project } from "../code/project.tsx";
 import { Reproducer } from "../code/reproducer.tsx";
 import { useWrite } from "../service/write.ts";
 import { CopyButton } from "../ui/copy-button.tsx";
@@ -49,7 +50,7 @@ function JobView({ job }: { job: LiveJob }) {
     </>
   );
   return (
-    <Page title={titleOf(job)} actions={actions}>
+    <Page title={titleOf(whatRuns(job))} actions={actions}>
       <Refused error={cancel.error} />
       <Answer job={job} verdict={presented} />
       <div className="with-aside">
@@ -62,6 +63,7 @@ function JobView({ job }: { job: LiveJob }) {
           <Kernels changes={verdict?.changes ?? []} />
           <Differences job={job} />
           <Trials job={job} />
+          <Project request={request} />
           <Reproducer
             files={request.files}
             binaryFiles={request.binaryFiles}
@@ -77,7 +79,8 @@ function JobView({ job }: { job: LiveJob }) {
   );
 }
 
-function titleOf({ request: { files } }: LiveJob): string {
+function whatRuns({ request: { files, test, run, build } }: LiveJob): string {
   const names = Object.keys(files);
-  return names.find((name) => languageOfFile(name, files[name])) ?? required(names[0], "A reproducer's file");
+  const file = names.find((name) => languageOfFile(name, files[name])) ?? names[0];
+  return required(test ?? run ?? file ?? build, "What the job runs");
 }

@@ -14,6 +14,7 @@ export function TrialDetail({ jobId, trial }: { jobId: string; trial: Trial }) {
     staleTime: Number.POSITIVE_INFINITY,
   });
   const { stage, ending, cudaError, findings, environment, gpu, seconds, notes, kernels } = trial.observation;
+  const { patches, reusedTree } = trial.observation;
   return (
     <div className="stack padded trial-detail">
       <Facts
@@ -27,6 +28,10 @@ export function TrialDetail({ jobId, trial }: { jobId: string; trial: Trial }) {
             ),
           Sanitizer: findings?.[0]?.message,
           Versions: listed(environment?.versions ?? {}, shortName),
+          Patches: patches
+            ?.map(({ name, applied }) => `${name} ${applied ? "applied" : "did not apply"}`)
+            .join(" · "),
+          Tree: reusedTree && "Reused from other commits, so this trial only steers the search",
           GPU: gpu && `${gpu.model}, driver ${gpu.driver}`,
           Command: environment?.command && <code>{environment.command.join(" ")}</code>,
           Metrics: listed(trial.metrics, formatMetric),

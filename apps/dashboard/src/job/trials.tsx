@@ -1,5 +1,5 @@
 import { Outcome, type Trial } from "@cubisect/model";
-import { formatMetric } from "@cubisect/wording";
+import { formatMetric, unappliedPatches } from "@cubisect/wording";
 import { sum } from "d3-array";
 import { ChevronDown, ChevronRight, X } from "lucide-react";
 import { useState } from "react";
@@ -96,6 +96,7 @@ function TrialLine({ trial, metric }: { trial: Trial; metric?: string }) {
   const { number, level, candidate, outcome, reason, metrics, observation } = trial;
   const value = metric === undefined ? undefined : metrics[metric];
   const seconds = sum(Object.values(observation.seconds));
+  const remarks = [unappliedPatches(observation), observation.reusedTree && "reused tree"].filter(Boolean);
   return (
     <>
       <span className="muted ordinal">{number}</span>
@@ -106,6 +107,7 @@ function TrialLine({ trial, metric }: { trial: Trial; metric?: string }) {
       <Status look={OUTCOMES[outcome]} />
       <span className="clipped muted reason">
         {value !== undefined && <strong>{formatMetric(value, metric)} </strong>}
+        {remarks.length > 0 && `(${remarks.join("; ")}) `}
         {reason}
         {observation.disturbed && ` (GPU ${observation.disturbed})`}
       </span>

@@ -8,7 +8,7 @@ const DEFAULTS = JobOptions.parse({});
 
 interface Control {
   label: string;
-  type: "text" | "number" | "lines" | "switch";
+  type: "text" | "number" | "lines" | "command" | "switch";
   placeholder?: string;
 }
 
@@ -16,6 +16,10 @@ const MAIN = {
   repo: { label: "Repository", type: "text", placeholder: "URL" },
   commits: { label: "Commits", type: "text", placeholder: "OLD..NEW" },
   image: { label: "Container image", type: "text", placeholder: "NAME:OLD..NEW, NAME:A,B,C or NAME:TAG" },
+  test: { label: "One of its tests", type: "text", placeholder: "A CTest name or a pytest id" },
+  build: { label: "Build command", type: "command", placeholder: "Such as make. A test finds its own" },
+  run: { label: "Test command", type: "command", placeholder: "As for git bisect run" },
+  take: { label: "Files of another commit", type: "lines", placeholder: "One REF:PATH on each line" },
   entry: { label: "Entry", type: "text", placeholder: "What to run, where that is unclear" },
   flags: { label: "Flags", type: "lines", placeholder: "-O3 -G. A sweep tries each line" },
   buildOnly: { label: "Judge the build, and run nothing", type: "switch" },
@@ -26,7 +30,7 @@ const MORE = {
   gpu: { label: "GPU", type: "text", placeholder: "Any, or such as H100" },
   arch: { label: "Build for", type: "text", placeholder: "The GPU's, or such as sm_90" },
   include: { label: "The repository's header folders", type: "lines", placeholder: "One on each line" },
-  setup: { label: "The repository's build step", type: "text", placeholder: "A command" },
+  setup: { label: "The repository's set-up", type: "text", placeholder: "A command, with a network" },
   path: { label: "Only changes to", type: "lines", placeholder: "One path on each line" },
   skip: { label: "Never test", type: "lines", placeholder: "One commit or A..B on each line" },
   compiler: { label: "Compiler", type: "text", placeholder: "nvcc, g++ or clang++" },
@@ -53,15 +57,15 @@ export function OptionField({ name, draft, edit }: Editing & { name: keyof typeo
   const set = (next: unknown) => edit({ [name]: next });
   if (type === "switch")
     return <Check label={label} checked={Boolean(value ?? DEFAULTS[name])} onChange={set} />;
-  if (type === "lines") {
-    const lines = [value ?? []].flat();
+  if (type === "lines" || type === "command") {
+    const text = [value ?? []].flat().join("\n");
     return (
       <Field label={label}>
         <textarea
-          rows={Math.max(1, lines.length)}
+          rows={text.split("\n").length}
           placeholder={placeholder}
-          value={lines.join("\n")}
-          onChange={(event) => set(event.target.value.split("\n"))}
+          value={text}
+          onChange={({ target }) => set(type === "lines" ? target.value.split("\n") : target.value)}
         />
       </Field>
     );

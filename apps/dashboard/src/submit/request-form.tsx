@@ -1,4 +1,4 @@
-import type { Inspection } from "@cubisect/model";
+import { type Inspection, needsNoReproducer } from "@cubisect/model";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { fetchJson } from "../service/request.ts";
@@ -10,6 +10,7 @@ import { Criterion } from "./criterion.tsx";
 import { type Draft, draftFrom, type Editing } from "./draft.ts";
 import { FileEditor } from "./file-editor.tsx";
 import { MoreOptions, OptionField } from "./options.tsx";
+import { ProjectOptions } from "./project-options.tsx";
 import { type Report, ReportInput } from "./report-input.tsx";
 import { Understood } from "./understood.tsx";
 import "./submit.css";
@@ -40,11 +41,14 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
     staleTime: Number.POSITIVE_INFINITY,
     gcTime: 0,
   });
-  const inspection = report && reading.data;
+  // A report's code, flags and versions are not those of the project's own test.
+  const isUnused = Boolean(edits.test?.trim());
+  const inspection = isUnused ? undefined : report && reading.data;
   const isReading = report !== settled || reading.isFetching;
   const draft = { ...(start ?? draftFrom(inspection, choice)), ...edits };
   const editing: Editing = { draft, edit: (changes) => setEdits({ ...edits, ...changes }) };
   const hasFiles = Object.keys(draft.files).length > 0;
+  const hasSubject = hasFiles || needsNoReproducer(draft);
   const pick = (next: number) => {
     setChoice(next);
     setEdits(({ files: _, entry: __, ...options }) => options);
@@ -68,6 +72,9 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
           />
         )}
         {report && <Refused error={reading.error ?? reading.failureReason} />}
+        {report && isUnused && (
+          <p className="muted">This is not used, because the job runs one of the project's own tests.</p>
+        )}
         {inspection && <Understood inspection={inspection} choice={choice} onChoose={pick} />}
         {hasFiles && <FileEditor {...editing} />}
       </div>
@@ -77,6 +84,7 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
           <div className="stack padded">
             <Axes {...editing} pinned={pinned ?? draft.kind === "run"} />
           </div>
+          <ProjectOptions {...editing} />
           <div className="stack padded">
             <Criterion {...editing} />
             <OptionField name="flags" {...editing} />
@@ -87,12 +95,12 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
             <Refused error={sending.error} />
             <div className="row apart">
               <small role="status">
-                {isReading ? "Reading…" : !hasFiles && "It needs a reproducer first."}
+                {isReading ? "Reading…" : !hasSubject && "It needs a reproducer, or the project's own test."}
               </small>
               <button
                 type="submit"
                 className="primary"
-                disabled={!hasFiles || isReading || sending.isPending}
+                disabled={!hasSubject || isReading || sending.isPending}
               >
                 {action}
               </button>

@@ -5,7 +5,7 @@ import { useWrite } from "../service/write.ts";
 import { Choice } from "../ui/field.tsx";
 import { Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { bodyOf, type Draft, type Editing } from "./draft.ts";
+import { bodyOf, type Draft, draftOf, type Editing } from "./draft.ts";
 import { RequestForm } from "./request-form.tsx";
 
 const KINDS: Record<JobKind, string> = {
@@ -21,7 +21,7 @@ export default function SubmitPage() {
 }
 
 function Again({ id }: { id: string }) {
-  return <Loaded query={useJob(id)}>{({ request }) => <JobForm start={request} />}</Loaded>;
+  return <Loaded query={useJob(id)}>{({ request }) => <JobForm start={draftOf(request)} />}</Loaded>;
 }
 
 function JobForm({ start }: { start?: Draft }) {

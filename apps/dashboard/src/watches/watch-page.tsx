@@ -4,6 +4,7 @@ import { group } from "d3-array";
 import { Pause, Play, RotateCw } from "lucide-react";
 import { useMemo } from "react";
 import { Link } from "wouter";
+import { Project } from "../code/project.tsx";
 import { Reproducer } from "../code/reproducer.tsx";
 import { useWrite } from "../service/write.ts";
 import { Candidate, Facts } from "../ui/names.tsx";
@@ -47,6 +48,7 @@ export default function WatchPage({ name }: { name: string }) {
               <Loaded query={points}>
                 {(all) => <History watch={watch} points={all} alerts={alerts} />}
               </Loaded>
+              <Project request={watch.request} />
               <Reproducer files={watch.request.files} binaryFiles={watch.request.binaryFiles} />
             </div>
             <About watch={watch} />
