@@ -8,7 +8,7 @@ import { type Entry, targetFailure, withNoiseOf } from "../failure/target.ts";
 import { unbuiltSides } from "./confirmation.ts";
 import { type FinalChecks, finalChecks, reasonToStop } from "./final-checks.ts";
 import { trustedEntries } from "./overlap.ts";
-import { isReused, misleadingTrial } from "./reuse.ts";
+import { isReused, misleadingTrial, unexplainedMiss } from "./reuse.ts";
 import { lastBuilds, memberToTest } from "./steering.ts";
 import { costsOf, deservesRetry, disagree, isPartlyTestable, showsFlakiness, talliesOf } from "./tallies.ts";
 import { candidateOfBurst } from "./timing.ts";
@@ -92,10 +92,11 @@ export function failureState(
   );
   const burst = evidence.certain || advice.wanted.length === 0 ? undefined : candidateOfBurst(counted);
   const wantedGroups = burst === undefined ? [...retries, ...advice.wanted] : [groups.of(burst)];
+  const unbuilt = () => advice.boundaries.flatMap((boundary) => unbuiltSides(findings, boundary));
   const checks: FinalChecks =
     wantedGroups.length === 0
       ? finalChecks(findings, evidence, probes)
-      : { wanted: advice.boundaries.flatMap((boundary) => unbuiltSides(findings, boundary)) };
+      : { wanted: [...new Set([unexplainedMiss(counted) ?? [], ...unbuilt()].flat())] };
   if (checks.needsNoShortcuts) return withoutShortcuts();
   if (checks.doubt && counted.some(isReused)) return withCleanTrees();
 
