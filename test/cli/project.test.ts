@@ -2,25 +2,24 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { cli, folders, job, repository } from "./fixture/cli.ts";
+import { cli, folders, job, QUICK, repository } from "./fixture/cli.ts";
 
 const folder = folders();
 const bisect = (repo, range, ...words) =>
-  job(["bisect", "--repo", repo.folder, "--commits", range, ...words]);
+  job(["bisect", "--repo", repo.folder, "--commits", range, QUICK, ...words]);
 const refusal = (repo, range, ...words) =>
   cli(["bisect", "--repo", repo.folder, "--commits", range, ...words]);
 const refused = (message) => ({ status: 2, stderr: expect.stringMatching(message) });
 
 describe("--build and --run", () => {
   /** `program` is made of two files, and the Makefile knows of both only if `dependencies` says so. */
-  function scripted(dependencies, culprit) {
+  function scripted(dependencies, culprit, length = 2) {
     const repo = repository(folder());
-    const commits = Array.from({ length: 12 }, (_, at) =>
+    const commits = Array.from({ length }, (_, at) =>
       repo.commit(`Change ${at}`, {
         Makefile: `program: ${dependencies}\n\tcat limit main > program\n`,
-        limit: `limit=${at < culprit ? 1 : 0}\n`,
-        main: `[ $limit = 1 ] # ${Math.floor(at / 4)}\n`,
-        "docs/manual.md": `${at}\n`,
+        limit: `limit=${at < culprit ? 1 : 0} # ${at}\n`,
+        main: "[ $limit = 1 ]\n",
       }),
     );
     return { repo, commits, range: `${commits[0]}..main` };
@@ -28,56 +27,57 @@ describe("--build and --run", () => {
   const COMMANDS = ["--build", "make", "--run", "sh program"];
 
   it("steers in a reused tree, and confirms in clean ones", async () => {
-    const repo = repository(folder());
-    const commits = Array.from({ length: 12 }, (_, at) =>
-      repo.commit(`Change ${at}`, {
-        Makefile: "program: main\n\tcp main program\n",
-        main: `[ ${at} -lt 8 ]\n`,
-      }),
-    );
-    const { verdict, trials } = await bisect(repo, `${commits[0]}..main`, ...COMMANDS);
+    const { repo, commits, range } = scripted("main limit", 5, 8);
+    const { verdict, trials } = await bisect(repo, range, ...COMMANDS);
     expect(verdict.changes).toMatchObject([
-      { commit: commits[8], hunks: [{ file: "main" }], revertCures: true },
+      { commit: commits[5], hunks: [{ file: "limit" }], revertCures: true },
     ]);
     const inClean = trials
       .filter(({ observation }) => !observation.reusedTree)
       .map(({ candidate }) => candidate);
-    expect(inClean).toEqual(expect.arrayContaining([commits[7], commits[8]]));
+    expect(inClean).toEqual(expect.arrayContaining([commits[4], commits[5]]));
     expect(inClean.length).toBeLessThan(trials.length);
-    expect(readdirSync(repo.folder).sort()).toEqual([".git", "Makefile", "main"]);
+    expect(readdirSync(repo.folder).sort()).toEqual([".git", "Makefile", "limit", "main"]);
   });
 
-  it.each([2, 9])(
-    "is not misled by a Makefile that forgets a dependency, with the culprit at %i",
-    async (at) => {
-      const { repo, commits, range } = scripted("main", at);
-      const { verdict } = await bisect(repo, range, ...COMMANDS, "--no-drill");
-      expect(verdict.changes).toMatchObject([{ suspects: [commits[at]] }]);
-    },
-  );
+  it("is not misled by a Makefile that forgets a dependency", async () => {
+    const { repo, commits, range } = scripted("main", 2, 8);
+    const { verdict } = await bisect(repo, range, ...COMMANDS, "--no-drill");
+    expect(verdict.changes).toMatchObject([{ suspects: [commits[2]] }]);
+  });
 
   it("does not let one run see what the run before it left", async () => {
-    const { repo, commits, range } = scripted("main limit", 5);
-    const { verdict } = await bisect(repo, range, "--build", "make", "--run", "mkdir out && sh program");
-    expect(verdict.changes).toMatchObject([{ suspects: [commits[5]] }]);
-    expect(verdict.changes[0].rate?.failures).toBe(verdict.changes[0].rate?.runs);
+    const { repo, commits, range } = scripted("main limit", 1);
+    const words = ["--build", "make", "--run", "mkdir out && sh program", "--no-drill"];
+    const { verdict, trials } = await bisect(repo, range, ...words);
+    expect(verdict.changes).toMatchObject([{ suspects: [commits[1]] }]);
+    expect(trials.length).toBeGreaterThan(2);
+    expect(trials.filter(({ outcome }) => outcome === "other-failure")).toEqual([]);
   });
 
-  it("hunts a failed build, with nothing to run", async () => {
-    const { repo, commits, range } = scripted("main limit", 7);
-    const { verdict } = await bisect(repo, range, "--build", "make && sh program");
-    expect(verdict).toMatchObject({ failure: { stage: "build" }, changes: [{ commit: commits[7] }] });
+  it("hunts a failed build, though the rule that fails leaves its target", async () => {
+    const repo = repository(folder());
+    const old = repo.commit("Start", { Makefile: "table: script\n\tsh script > table\n", script: "true" });
+    const culprit = repo.commit("Break the script", { script: "false" });
+    const { verdict } = await bisect(repo, `${old}..main`, "--build", "make", "--no-drill");
+    expect(verdict).toMatchObject({ failure: { stage: "build" }, changes: [{ commit: culprit }] });
+  });
+
+  it("does not go on with what a killed build has left", async () => {
+    const { repo, range } = scripted("main limit", 1);
+    const build = "[ -f program ] || { touch program; kill -9 $$; }";
+    expect(await refusal(repo, range, "--build", build)).toMatchObject(refused(/both ends.*it was killed/));
   });
 
   it("gives the first error of a build that fails at both ends", async () => {
-    const { repo, range } = scripted("main limit absent", 7);
+    const { repo, range } = scripted("main limit absent", 1);
     expect(await refusal(repo, range, ...COMMANDS)).toMatchObject(
       refused(/fails at both ends.*No rule to make target 'absent'/),
     );
   });
 
   it("says that a script which is not committed cannot be started, and runs it as the reproducer", async () => {
-    const { repo, commits, range } = scripted("main limit", 3);
+    const { repo, commits, range } = scripted("main limit", 1);
     const words = ["--build", "make", "--run", "./check.sh", "--no-drill"];
     expect(await refusal(repo, range, ...words)).toMatchObject(refused(/cannot be started at either end/));
     const { verdict } = await bisect(
@@ -86,28 +86,21 @@ describe("--build and --run", () => {
       join(folder({ "check.sh": "sh program" }), "check.sh"),
       ...words,
     );
-    expect(verdict.changes).toMatchObject([{ commit: commits[3] }]);
+    expect(verdict.changes).toMatchObject([{ commit: commits[1] }]);
   });
 
-  it("sees a new header that is read in place of another, though ccache has the object", async () => {
+  it.each([
+    ["a new header that is read in place of another", "first/code.h"],
+    ["a change in a header that -MMD does not list", "second/code.h"],
+  ])("sees %s, though ccache has the object", async (_, header) => {
     const repo = repository(folder());
-    const old = repo.commit("Start", {
-      "main.c": '#include "code.h"\nint main() { return CODE; }\n',
-      "second/code.h": "#define CODE 0\n",
-    });
-    const culprit = repo.commit("Add a header", { "first/code.h": "#define CODE 1\n" });
-    repo.commit("Write a manual", { "manual.md": "" });
+    const old = repo.commit("Start", { "second/code.h": "#define CODE 0\n" });
+    const culprit = repo.commit("Change the code", { [header]: "#define CODE 1\n" });
+    const main = join(folder({ "main.c": "#include <code.h>\nint main() { return CODE; }\n" }), "main.c");
     const build =
-      "cc -Ifirst -Isecond -MD -c main.c && cc main.o && ccache --print-stats | grep -q 'cache_miss.[1-9]'";
-    const { verdict } = await bisect(
-      repo,
-      `${old}..main`,
-      "--build",
-      build,
-      "--run",
-      "./a.out",
-      "--no-drill",
-    );
+      "cc -Ifirst -isystem second -MMD -c main.c && cc main.o && ccache --print-stats | grep -q 'cache_miss.[1-9]'";
+    const words = [main, "--build", build, "--run", "./a.out", "--no-drill"];
+    const { verdict } = await bisect(repo, `${old}..main`, ...words);
     expect(verdict.changes).toMatchObject([{ commit: culprit }]);
   });
 });
@@ -136,8 +129,9 @@ add_test(NAME ${name} COMMAND ${name}_test)\n`;
   });
   const culprit = repo.commit("Sort faster", { "sort.c": "int sorted() { return 0; }\n" });
   repo.commit("Test the keys", {
-    "tests/CMakeLists.txt": testOf("sort") + testOf("sort_by_key"),
-    "tests/sort_by_key.c": "int sorted();\nint main() { return !sorted(); }\n",
+    "tests/CMakeLists.txt": `${testOf("sort")}${testOf("sort_by_key")}add_custom_target(data ALL touch keys)\n`,
+    "tests/sort_by_key.c":
+      '#include <stdio.h>\nint sorted();\nint main() { return !fopen("keys", "r") || !sorted(); }\n',
   });
 
   it("builds only what a taken test needs, and says how", async () => {
@@ -152,7 +146,7 @@ add_test(NAME ${name} COMMAND ${name}_test)\n`;
     );
     expect(verdict.changes).toMatchObject([{ commit: culprit }]);
     expect(verdict.notes.join("\n")).toContain(
-      "-DSORTING_BUILD_TESTS=ON && cmake --build build --target sort_by_key_test",
+      "-DSORTING_BUILD_TESTS=ON && cmake --build build --target data sort_by_key_test",
     );
   });
 
@@ -166,6 +160,38 @@ add_test(NAME ${name} COMMAND ${name}_test)\n`;
     expect(await refusal(repo, `${culprit}..main`, "--test", "srot_by_key")).toMatchObject(
       refused(/no test srot_by_key at either end. The nearest are sort_by_key, sort\./),
     );
+  });
+});
+
+describe("--test, with a CMake project in a subfolder that enables testing further down", () => {
+  const cmake = (tests) => ({
+    "cpp/CMakeLists.txt": "cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\nadd_subdirectory(tests)\n",
+    "cpp/tests/CMakeLists.txt": `enable_testing()\n${tests.join("\n")}\n`,
+  });
+
+  it("compares the test's own output, and not its number in CTest", async () => {
+    const repo = repository(folder());
+    const sum = (value) => `add_test("sum (1+1)" echo ${value})`;
+    const old = repo.commit("Start", cmake([sum(2)]));
+    repo.commit("Add a test", cmake(["add_test(first true)", sum(2)]));
+    const culprit = repo.commit("Round up", cmake(["add_test(first true)", sum(3)]));
+    const words = ["--test", "sum (1+1)", "--output-changes", "--no-drill"];
+    const { verdict } = await bisect(repo, `${old}..main`, ...words);
+    expect(verdict.changes).toMatchObject([{ commit: culprit }]);
+  });
+
+  it("hunts the failure of the test's fixture, and reruns it without a new build", async () => {
+    const repo = repository(folder());
+    const tests = (start) => [
+      `add_test(start ${start})\nset_tests_properties(start PROPERTIES FIXTURES_SETUP server)`,
+      "add_test(query true)\nset_tests_properties(query PROPERTIES FIXTURES_REQUIRED server)",
+    ];
+    const old = repo.commit("Start", cmake(tests("true")));
+    const culprit = repo.commit("Break the server", cmake(tests("false")));
+    const { verdict, trials } = await bisect(repo, `${old}..main`, "--test", "query", "--no-drill");
+    expect(verdict.changes).toMatchObject([{ commit: culprit }]);
+    expect(trials.length).toBeGreaterThan(2);
+    expect(trials.filter(({ observation }) => observation.load)).toHaveLength(2);
   });
 });
 

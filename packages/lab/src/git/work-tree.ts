@@ -83,6 +83,12 @@ export class WorkTree {
     if (this.#at) await this.checkOut(this.#at);
   }
 
+  /** The same, for a tree that nobody has marked. */
+  async reset(): Promise<void> {
+    this.#isDirty = true;
+    await this.restore();
+  }
+
   /** Says that a command is about to write here, so that the next checkout undoes it. */
   markDirty(): void {
     if (!this.#isDirty) this.#cleanStamp ??= quickStampOf(this.files);

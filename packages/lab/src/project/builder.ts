@@ -1,4 +1,3 @@
-import { succeeded } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
 import type { Build } from "../languages/language.ts";
 
@@ -13,6 +12,8 @@ export interface BuildSite {
     command: string[],
     options?: { download?: boolean; env?: Record<string, string> },
   ): Promise<Executed>;
+  /** Brings the tree back to the commit's own files, and repeats the commands that have succeeded, but for one. */
+  startOver(without?: string[]): Promise<void>;
 }
 
 /** What a build that went through hands on to the run. */
@@ -31,7 +32,7 @@ export interface Built extends BuildResult {
 
 /** What a tree remembers of its last configuration. */
 export interface CtestMemory {
-  last?: { configuration: string; targets: string[] };
+  last?: { configuration: string; targets: string[]; testFolder: string };
   /** The programs that were built to list their tests. Those lists may be stale by now. */
   listed?: string[];
 }
@@ -44,31 +45,14 @@ export class BuildFailed extends Error {
 
 /** The candidate does not have the test that was asked for. */
 export class NoSuchTest extends Error {
-  constructor(readonly nearest: string[]) {
-    super("The test does not exist.");
+  constructor(
+    test: string,
+    readonly nearest: string[],
+  ) {
+    super(lacksTest(test));
   }
 }
 
-/** The user's own `--build`. */
-export async function buildByCommand(command: string, site: BuildSite): Promise<BuildResult> {
-  const words = ["bash", "-c", command];
-  // With several jobs, `make clean all` would do both at once.
-  if (/\bclean\b/.test(command)) return site.execute(words, { env: ONE_JOB }).then(() => ({}));
-  try {
-    await site.execute(words);
-    return {};
-  } catch (error) {
-    if (!(error instanceof BuildFailed && mayHaveRaced(command, error.executed))) throw error;
-    await site.execute(words, { env: ONE_JOB });
-    return { notes: ["A build failed when make ran several jobs at once, and went through with one."] };
-  }
-}
-
-const ONE_JOB = { MAKEFLAGS: "-j1" };
-
-/** Not every Makefile is safe to run with several jobs, and it was cubisect that asked for them. */
-function mayHaveRaced(command: string, { ending, stderr }: Executed): boolean {
-  const isOwnChoice = /\s(-j|--jobs|--parallel)/.test(command);
-  const isGenerated = /CMakeFiles\/Makefile2/.test(stderr);
-  return !succeeded(ending) && /^g?make(\[\d+\])?: \*\*\*/m.test(stderr) && !isOwnChoice && !isGenerated;
+export function lacksTest(test: string): string {
+  return `The test ${test} does not exist at this commit. To lay it over every commit, add --take REF:PATH.`;
 }

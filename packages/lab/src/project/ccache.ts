@@ -5,6 +5,7 @@ import { digestOf } from "../digest.ts";
 import { entriesOf } from "../disk.ts";
 import { type Layer, stack, stepIn } from "../layer.ts";
 import { installPrefix } from "../sources/conda/prefix.ts";
+import type { OwnedRequest } from "../spec.ts";
 import { StepFailed } from "../steps/failure.ts";
 import type { Executor } from "../steps/step.ts";
 import { HEADER } from "./costs.ts";
@@ -23,62 +24,79 @@ if nvcc=$(command -v nvcc); then
   for part in "\${nvcc%/*}"/../{include,lib,lib64,nvvm,targets}; do [ ! -e "$part" ] || ln -s "$part" .; done
 fi`;
 
+/** ccache may fill this share of the cache. */
+const SHARE = 0.25;
+
 export interface WantedCcache {
   /** The tools that the build uses. */
   tools: Layer;
   /** Where the sandbox finds the machine's own ccache, if it has one. */
   installed: string | undefined;
-  /** Stands for the machine's compilers and headers. */
-  hostStamp: string;
-  owner: string;
-  repo: string;
-  maxBytes: number;
-  home: string;
+  /** All that its objects depend on unseen. ccache knows a compiler only by its program. */
+  key: string[];
 }
 
-/** Puts ccache in front of the compilers. Where it cannot be had, the layer only says so. */
-export async function ccacheLayer(
-  wanted: WantedCcache,
-  setting: string,
-  executor: Executor,
-): Promise<Partial<Layer>> {
-  const { tools, installed, hostStamp, owner, repo, maxBytes, home } = wanted;
-  const fromConda = installed ? undefined : await install(executor, home);
-  if (fromConda && "reason" in fromConda) return without(fromConda.reason);
-  const program = installed ?? `${fromConda?.path}/bin/ccache`;
-  const inputs = fromConda && { [fromConda.path]: fromConda.input };
-  const step = stepIn(stack({ inputs }, tools), {
-    kind: "build",
-    command: ["bash", "-ec", LINK, program],
-    cwd: FRONT,
-    output: FRONT,
-    host: { tools: "all", words: [] },
-  });
-  const { input: front, value: starts } = await executor.make({
-    step,
-    read: ({ ending }) => succeeded(ending),
-  });
-  if (!starts) return without(`${program} does not start.`);
-  // ccache knows a compiler only by its program, and with -MMD does not see the toolkit's or the system's headers.
-  const name = digestOf(["ccache", repo, setting, hostStamp]);
-  return {
-    inputs: { ...inputs, [FRONT]: front, [OBJECTS]: { kind: "state", owner, name, writable: true } },
-    programs: [`${FRONT}/bin`],
-    env: {
+/** One job's use of ccache. */
+export class Ccache {
+  /** Set once it has turned out not to be available, so that no later trial waits for it. */
+  #absence: Partial<Layer> | undefined;
+
+  constructor(
+    private readonly job: OwnedRequest,
+    private readonly settings: { home: string; cacheBytes: number },
+  ) {}
+
+  /** Puts ccache in front of the compilers. Where it cannot be had, the layer only says so. */
+  async layer({ tools, installed, key }: WantedCcache, executor: Executor): Promise<Partial<Layer>> {
+    if (this.#absence) return this.#absence;
+    // It takes bash to put ccache in place, and an image may have none.
+    if (tools.substitutes.bash) return {};
+    const fromConda = installed ? undefined : await install(executor, this.settings.home);
+    if (fromConda && "reason" in fromConda) return this.#without(fromConda.reason);
+    const program = installed ?? `${fromConda?.path}/bin/ccache`;
+    const inputs = fromConda && { [fromConda.path]: fromConda.input };
+    const step = stepIn(stack({ inputs }, tools), {
+      kind: "build",
+      command: ["bash", "-ec", LINK, program],
+      cwd: FRONT,
+      output: FRONT,
+      host: { tools: "all", words: [] },
+    });
+    const { input: front, value: starts } = await executor.make({
+      step,
+      read: ({ ending }) => succeeded(ending),
+    });
+    if (!starts) return this.#without(`${program} does not start.`);
+    const { owner } = this.job;
+    const name = digestOf(["ccache", ...key]);
+    return {
+      inputs: { ...inputs, [FRONT]: front, [OBJECTS]: { kind: "state", owner, name, writable: true } },
+      programs: [`${FRONT}/bin`],
+      env: this.#variables(program),
+    };
+  }
+
+  #variables(program: string): Layer["env"] {
+    const { build, run } = this.job.request;
+    const isCmake = /\bcmake\b/.test(build ?? run ?? "cmake");
+    return {
       CCACHE_DIR: OBJECTS,
       CCACHE_TEMPDIR: "/tmp",
-      CCACHE_MAXSIZE: `${Math.ceil(maxBytes / 1000)}k`,
-      CCACHE_DEPEND: "1",
+      CCACHE_MAXSIZE: `${Math.ceil((SHARE * this.settings.cacheBytes) / 1000)}k`,
+      // This mode is quicker, but trusts the compiler's list of headers. CMake asks for a whole one. A Makefile's
+      // -MMD leaves out those of the project that count as the system's, as under -isystem.
+      ...(isCmake && { CCACHE_DEPEND: "1" }),
       CCACHE_NOINODECACHE: "1",
       // A checkout's files are always new, and nothing edits them during a build.
       CCACHE_SLOPPINESS: "include_file_mtime,include_file_ctime",
       ...Object.fromEntries(["C", "CXX", "CUDA"].map((one) => [`CMAKE_${one}_COMPILER_LAUNCHER`, program])),
-    },
-  };
-}
+    };
+  }
 
-function without(reason: string): Partial<Layer> {
-  return { notes: [`The project was built without ccache, which is slower. ${reason}`] };
+  #without(reason: string): Partial<Layer> {
+    this.#absence = { notes: [`The project was built without ccache, which is slower. ${reason}`] };
+    return this.#absence;
+  }
 }
 
 async function install(executor: Executor, home: string) {

@@ -11,6 +11,7 @@ const paths = z.array(z.object({ path: z.string() })).default([]);
 const Reply = z.object({
   name: z.string(),
   type: z.string(),
+  paths: z.object({ source: z.string() }),
   artifacts: paths,
   sources: paths,
   compileGroups: z
@@ -23,12 +24,17 @@ export interface Target {
   type: string;
   /** The files that it makes, within the build folder. */
   artifacts: string[];
-  /** Within the tree. */
+  /** The folder of its CMakeLists.txt, and its sources, within the tree. */
+  folder: string;
   sources: string[];
   defines: string[];
 }
 
-export async function readTargets(tree: string, buildFolder: string): Promise<Target[]> {
+export async function readTargets(
+  tree: string,
+  sourceFolder: string,
+  buildFolder: string,
+): Promise<Target[]> {
   const folder = join(buildFolder, REPLIES);
   const names = entriesOf(join(tree, folder)).filter(({ name }) => name.startsWith("target-"));
   const targets: Target[] = [];
@@ -43,7 +49,8 @@ export async function readTargets(tree: string, buildFolder: string): Promise<Ta
       name: data.name,
       type: data.type,
       artifacts: data.artifacts.map(({ path }) => path),
-      sources: data.sources.map(({ path }) => path),
+      folder: join(sourceFolder, data.paths.source),
+      sources: data.sources.map(({ path }) => join(sourceFolder, path)),
       defines: data.compileGroups.flatMap(({ defines }) => defines.map(({ define }) => define)),
     });
   }

@@ -19,26 +19,27 @@ export function withProjectTest(language: Language, request: Request): Language 
   if (hasFiles && run === undefined && test === undefined) return language;
   if (test !== undefined && testKindOf(test) === "pytest") return pytestLanguage(language, test);
 
-  const words = [build, run, ...flags].join(" ");
+  const commands = [build, run, ...flags].join(" ");
   const common = {
     ...language,
-    toolkit: (given) => (/\bnvcc\b|CUDA\w*=(on|1)\b/i.test(words) ? "required" : language.toolkit?.(given)),
+    toolkit: (given) =>
+      /\bnvcc\b|CUDA\w*=(on|1)\b/i.test(commands) ? "required" : language.toolkit?.(given),
   } satisfies Language;
   if (test === undefined) {
-    const script = run && withReproducer(run, hasFiles);
+    const script = run && scriptOf(run, stageThatCopies(request) === "run");
     return {
       ...common,
       run: (spec, layer) => runInTree(spec, layer, ["bash", "-c", script ?? "true", "bash"]),
     };
   }
   // CTest shows the output of a test that passes only when it is verbose.
-  const output =
-    request.match || request.metric || request.outputChanges ? "--verbose" : "--output-on-failure";
+  const readsOutput = Boolean(request.match || request.metric || request.outputChanges);
+  const script = ctestScript(readsOutput ? TEST_OUTPUT_ALONE : "cat");
+  const words = ["-R", ctestPattern(test), readsOutput ? "--verbose" : "--output-on-failure"];
   return {
     ...common,
     tools: () => ["cmake"],
-    run: (spec, layer) =>
-      runInTree(spec, layer, ["bash", "-c", RUN_CTEST, "bash", "-R", ctestPattern(test), output]),
+    run: (spec, layer) => runInTree(spec, layer, ["bash", "-c", script, "bash", ...words]),
     obstacle: (ending) =>
       ending.kind === "exited" && ending.code === SKIP_CODE
         ? `CTest skipped ${test}, or could not start it.`
@@ -46,20 +47,42 @@ export function withProjectTest(language: Language, request: Request): Language 
   };
 }
 
-/** CTest exits with 0 when it has run nothing. */
-const RUN_CTEST = `
+/** CTest's own lines hold times and the test's number, which differ between commits. They go to standard error. */
+const TEST_OUTPUT_ALONE = `sed -E '/^[0-9]+: /!{w /dev/stderr
+d;}; /^[0-9]+: Test command: /,/^[0-9]+: Test timeout computed/d; s/^[0-9]+: //'`;
+
+/** CTest exits with 0 when it has run nothing. If a fixture failed, the test is not run, and that failure counts. */
+function ctestScript(filter: string): string {
+  return `
 log=$(mktemp); cd "$CUBISECT_BUILD" || exit ${SKIP_CODE}
-ctest "$@" 2>&1 | tee "$log" | sed -E 's/^[0-9]+: //'; code=\${PIPESTATUS[0]}
-grep -qE '^ *[0-9]+/[0-9]+ Test .*\\*\\*\\*(Skipped|Not Run)|^No tests were found' "$log" && exit ${SKIP_CODE}
+ctest "$@" 2>&1 | tee "$log" | ${filter}; code=\${PIPESTATUS[0]}
+ended() { grep -qE "^ *[0-9]+/[0-9]+ Test .*[*]{3}($1)" "$log"; }
+ended 'Failed|Exception|Timeout' && exit "$code"
+ended 'Skipped|Not Run' || grep -q '^No tests were found' "$log" && exit ${SKIP_CODE}
 exit "$code"`;
+}
+
+export const COPY_REPRODUCER = 'cp -R "$CUBISECT_REPRODUCER"/. .';
 
 /**
- * Passes `--args` on to the command. Unless the command looks for the reproducer's files itself, they are put at the
- * top of the tree, where a user of `git bisect` would keep them.
+ * Beside `--run`, the reproducer's files are put at the top of the tree, where a user of `git bisect` would keep them:
+ * before the build if that names one of them, and otherwise before the run, unless that looks for them itself.
  */
-function withReproducer(command: string, hasFiles: boolean): string {
-  const copy =
-    hasFiles && !command.includes("CUBISECT_REPRODUCER") ? 'cp -R "$CUBISECT_REPRODUCER"/. . || exit; ' : "";
+export function stageThatCopies({
+  files,
+  build,
+  run,
+}: Pick<Request, "files" | "build" | "run">): "build" | "run" | undefined {
+  const names = Object.keys(files);
+  if (run === undefined || names.length === 0) return undefined;
+  const words = build?.split(/[\s"'=;&|()<>]+/) ?? [];
+  if (words.some((word) => names.includes(word.replace(/^\.\//, "")))) return "build";
+  return run.includes("CUBISECT_REPRODUCER") ? undefined : "run";
+}
+
+/** Passes `--args` on to the command. */
+function scriptOf(command: string, copiesReproducer: boolean): string {
+  const copy = copiesReproducer ? `${COPY_REPRODUCER} || exit; ` : "";
   return `${copy}if [ $# = 0 ]; then eval ${quoted(command)}; else eval ${quoted(`${command.trimEnd()} "$@"`)}; fi`;
 }
 

@@ -1,21 +1,13 @@
-// Finds out how a CMake project is configured, and which of its targets one test needs.
-import { existsSync } from "node:fs";
+// Configures a CMake project, and builds the targets that one test needs.
 import { dirname, join } from "node:path";
 import { sort } from "d3-array";
-import glob from "fast-glob";
 import { join as shellLine } from "shlex";
 import { digestOf } from "../digest.ts";
 import { type BuildResult, type BuildSite, type CtestMemory, NoSuchTest } from "./builder.ts";
+import { CMAKE_FILE, downloads, madeBeside, sourceFolder, testOptions } from "./cmake-project.ts";
 import { escaped, QUERY, readInTree, readTargets, type Target, targetsNamedIn } from "./cmake-targets.ts";
-import { nearestNames } from "./nearest.ts";
+import { folderOf, listTests, searchForTest } from "./ctest-listing.ts";
 
-const CMAKE_FILE = /(^|\/)CMakeLists\.txt$|\.cmake$/;
-const TEST_OPTION =
-  /\boption\s*\(\s*((?:\w+_)?(?:BUILD|ENABLE|WITH)_?(?:UNIT_?)?TEST(?:S|ING)?|[A-Z\d]+_(?:UNIT_?)?TEST(?:S|ING)?)\s/gi;
-const DOWNLOADS =
-  /^[^#\n]*(FetchContent_(MakeAvailable|Populate)|CPM\w+Package|rapids_cpm_|file\s*\(\s*DOWNLOAD)/im;
-/** GoogleTest, Catch2 and doctest list their tests only once they are built. Until then CTest has this in their place. */
-const PLACEHOLDER = /_NOT_BUILT\b.*/;
 /** Where no source holds all the words of a test's name, this many programs are built to look for it. */
 const MOST_GUESSES = 3;
 
@@ -32,92 +24,62 @@ export function ctestPattern(test: string): string {
 
 /** Configures the project if its CMake files or its list of files have changed, and builds what the test needs. */
 export async function buildForCtest(
-  request: CtestRequest,
+  { test, flags, hasNinja }: CtestRequest,
   site: BuildSite,
   memory: CtestMemory,
 ): Promise<BuildResult> {
   const { tracked } = site;
-  if (!tracked.has("CMakeLists.txt")) throw new NoSuchTest([]);
+  const source = await sourceFolder(site);
+  if (!source) throw new NoSuchTest(test, []);
   const folder = [...tracked.keys()].some((path) => /^build(\/|$)/.test(path)) ? "build-cubisect" : "build";
-  const build = (targets: string[]) => [
-    "cmake",
-    "--build",
-    folder,
-    ...(targets.length > 0 ? ["--target", ...targets] : []),
-  ];
-  const configure = ["cmake", "-B", folder, ...(await testOptions(site)), ...request.flags];
+  const place = source === "." ? ["-B", folder] : ["-S", source, "-B", folder];
+  const configure = ["cmake", ...place, ...(await testOptions(site, source)), ...flags];
 
   const configuration = digestOf(
     [...tracked].map(([path, id]) => (CMAKE_FILE.test(path) ? [path, id] : path)),
   );
-  let targets = memory.last?.configuration === configuration ? memory.last.targets : undefined;
-  if (!targets) {
+  if (memory.last?.configuration !== configuration) {
     memory.last = undefined;
     const query = join(folder, QUERY);
     await site.execute(
       ["bash", "-c", `mkdir -p ${dirname(query)} && : > ${query} && exec "$@"`, "bash", ...configure],
-      {
-        download: await downloads(site),
-        env: request.hasNinja ? { CMAKE_GENERATOR: "Ninja" } : {},
-      },
+      { download: await downloads(site), env: hasNinja ? { CMAKE_GENERATOR: "Ninja" } : {} },
     );
-    targets = await targetsFor(request.test, site, folder, memory, (some) => site.execute(build(some)));
-    memory.last = { configuration, targets };
+    const all = await readTargets(site.folder, source, folder);
+    const testFolder = await locate(test, site, folder, all, memory);
+    memory.last = { configuration, testFolder, targets: await targetsFor(test, site, testFolder, all) };
   }
-  await site.execute(build(targets));
-  const commands = [
-    configure,
-    build(targets),
-    ["ctest", "--test-dir", folder, "-R", ctestPattern(request.test)],
-  ];
+  const { targets, testFolder } = memory.last;
+  const build = buildCommand(folder, targets);
+  await site.execute(build);
+  const commands = [configure, build, ["ctest", "--test-dir", testFolder, "-R", ctestPattern(test)]];
   return {
-    env: { CUBISECT_BUILD: folder },
+    env: { CUBISECT_BUILD: testFolder },
     notes: [`The commands for --test were: ${commands.map(shellLine).join(" && ")}`],
   };
 }
 
-/** After the user's own `--build`: finds the folder that it configured, and the test in there. */
-export async function findCtest(test: string, site: BuildSite): Promise<BuildResult> {
-  const found = await glob("**/CTestTestfile.cmake", {
-    cwd: site.folder,
-    deep: 4,
-    dot: true,
-    followSymbolicLinks: false,
-  });
-  const [file] = sort(found, (path) => path.split("/").length, String);
-  const names = file ? await testNames(site, dirname(file)) : [];
-  if (!file || !names.includes(test)) throw new NoSuchTest(nearestNames(test, names));
-  return { env: { CUBISECT_BUILD: dirname(file) } };
+function buildCommand(folder: string, targets: string[]): string[] {
+  return ["cmake", "--build", folder, ...(targets.length > 0 ? ["--target", ...targets] : [])];
 }
 
-/** Turns on the project's own switch for its tests. */
-async function testOptions({ folder }: BuildSite): Promise<string[]> {
-  const options = [...(await readInTree(folder, "CMakeLists.txt")).matchAll(TEST_OPTION)];
-  const isOpposite = (name: string) => /(^|_)(NO|SKIP|DISABLE|WITHOUT|CUDA|GPU)_/i.test(name);
-  return [...new Set(options.flatMap(([, name]) => (name && !isOpposite(name) ? `-D${name}=ON` : [])))];
-}
-
-async function downloads({ folder, tracked }: BuildSite): Promise<boolean> {
-  for (const path of tracked.keys()) {
-    if (CMAKE_FILE.test(path) && DOWNLOADS.test(await readInTree(folder, path))) return true;
-  }
-  return false;
-}
-
-async function ctest(site: BuildSite, folder: string, words: string[]): Promise<string> {
-  const { stdout, stderr } = await site.execute([
-    "bash",
-    "-c",
-    'cd "$0" && exec ctest -N "$@"',
-    folder,
-    ...words,
-  ]);
-  return `${stdout}\n${stderr}`;
-}
-
-async function testNames(site: BuildSite, folder: string): Promise<string[]> {
-  if (!existsSync(join(site.folder, folder, "CTestTestfile.cmake"))) return [];
-  return (await ctest(site, folder, [])).match(/(?<=^ *Test +#\d+: ).*?(?=( \(Disabled\))?$)/gm) ?? [];
+/** The folder in which CTest lists the test. It may do so only once the test's program is built. */
+async function locate(
+  test: string,
+  site: BuildSite,
+  folder: string,
+  targets: Target[],
+  memory: CtestMemory,
+): Promise<string> {
+  const search = await searchForTest(test, site, folder);
+  if (search.folder) return search.folder;
+  const unlisted = [...search.unbuilt, ...(memory.listed ?? [])];
+  const programs = targets.filter(({ name }) => unlisted.includes(name));
+  const guesses = await likelyHolders(test, site, programs);
+  if (guesses.length === 0) return folderOf(test, search);
+  memory.listed = [...(memory.listed ?? []), ...guesses];
+  await site.execute(buildCommand(folder, guesses));
+  return folderOf(test, await searchForTest(test, site, folder));
 }
 
 /** The targets to build for a test. None means all of them. */
@@ -125,33 +87,10 @@ async function targetsFor(
   test: string,
   site: BuildSite,
   folder: string,
-  memory: CtestMemory,
-  build: (targets: string[]) => Promise<unknown>,
+  targets: Target[],
 ): Promise<string[]> {
-  const targets = await readTargets(site.folder, folder);
-  let names = await testNames(site, folder);
-  if (!names.includes(test)) {
-    const unbuilt = names
-      .filter((name) => PLACEHOLDER.test(name))
-      .map((name) => name.replace(PLACEHOLDER, ""));
-    const guesses = await likelyHolders(
-      test,
-      site,
-      targets.filter(({ name }) => unbuilt.includes(name) || memory.listed?.includes(name)),
-    );
-    memory.listed = [...(memory.listed ?? []), ...guesses];
-    if (guesses.length > 0) names = await build(guesses).then(() => testNames(site, folder));
-  }
-  if (!names.includes(test))
-    throw new NoSuchTest(
-      nearestNames(
-        test,
-        names.filter((name) => !PLACEHOLDER.test(name)),
-      ),
-    );
-
   // This describes the tests that set up its fixtures too, with their arguments and variables.
-  const described = await ctest(site, folder, ["-V", "-R", ctestPattern(test)]);
+  const described = await listTests(site, folder, ["-V", "-R", ctestPattern(test)]);
   const linesOf = (pattern: RegExp) => described.match(pattern)?.join("\n") ?? "";
   const programs = linesOf(/(?<=^Could not find executable |: Test command: )\S+/gm).split("\n");
   // A script may start any of the project's programs without CMake knowing.
@@ -160,7 +99,8 @@ async function targetsFor(
   const inDefines = targetsNamedIn(named.flatMap(({ defines }) => defines).join("\n"), targets);
   // Nothing links to a plugin, so nothing says who loads it.
   const plugins = targets.filter(({ type }) => type === "MODULE_LIBRARY");
-  return [...new Set([...named, ...inDefines, ...plugins].map(({ name }) => name))].sort();
+  const beside = await madeBeside(site, named, targets);
+  return [...new Set([...named, ...inDefines, ...plugins, ...beside].map(({ name }) => name))].sort();
 }
 
 /** Of the programs whose tests are not listed yet, those whose sources hold most words of the test's name. */

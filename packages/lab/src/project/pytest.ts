@@ -1,21 +1,22 @@
 import type { Language } from "../languages/language.ts";
 import { INSIDE } from "../layer.ts";
+import { lacksTest } from "./builder.ts";
 import { nearestNames } from "./nearest.ts";
-import { lacksTest } from "./no-such-test.ts";
 
 const LISTED = "cubisect: the tests that are here";
 const NOT_FOUND = /^ERROR: (file or directory )?not found: /m;
 
 /**
- * pytest imports a package from the top of the checkout, so what its build made is put there, as an editable install
- * would. Exit code 4 may mean that the test is not there, and then the others are listed.
+ * pytest imports a package from the top of the checkout or from `src`, so what its build made is put there, as an
+ * editable install would. Exit code 4 may mean that the test is not there, and then the others are listed.
  */
 const IN_CHECKOUT = `
 IFS=: read -ra folders <<<"$PYTHONPATH"
 for folder in "\${folders[@]}"; do
   [[ $folder/ == "$PWD"/* ]] && continue
   for made in "$folder"/*/__init__.py; do
-    package=\${made%/*}; [ ! -f "\${package##*/}/__init__.py" ] || cp -Rn "$package" . 2>/dev/null
+    package=\${made%/*}
+    for top in . src; do [ ! -f "$top/\${package##*/}/__init__.py" ] || cp -Rn "$package" $top 2>/dev/null; done
   done
 done
 "$@"; code=$?

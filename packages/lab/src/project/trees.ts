@@ -1,4 +1,4 @@
-import type { Footprint } from "@cubisect/model";
+import { type Footprint, succeeded } from "@cubisect/model";
 import { least } from "d3-array";
 import type { Cache } from "../cache/cache.ts";
 import { sizeOf } from "../disk.ts";
@@ -49,6 +49,7 @@ interface Kept {
   tree: BuildTree;
   scope: Scope;
   bytes: number;
+  isMeasured?: boolean;
 }
 
 /** One job's build trees. They end with the job, so no other job, and no job after a kill, ever sees one. */
@@ -86,18 +87,24 @@ export class BuildTrees {
   }
 
   async #takeIdle({ setting, kind }: WantedTree, at: BuildTree["at"]): Promise<Kept | undefined> {
+    const there = this.#idle.filter(({ tree }) => tree.setting === setting && isAt(tree, at));
+    if (kind === "new") return undefined;
+    // Its trials support a verdict whoever asked for it, so no run may see what an earlier one left.
+    const clean = this.#take(there.find(({ tree }) => !tree.isReused));
+    if (clean?.tree.listing && (await undoWrites(clean.tree.work.files, clean.tree.listing))) return clean;
+    await clean?.scope.close();
+    return kind === "reused" ? this.#takeMovable(setting, at) : undefined;
+  }
+
+  async #takeMovable(setting: string, at: BuildTree["at"]): Promise<Kept | undefined> {
     const alike = this.#idle.filter(({ tree }) => tree.setting === setting);
-    const there = alike.filter(({ tree }) => isAt(tree, at));
-    if (kind === "clean") {
-      const clean = this.#take(there.find(({ tree }) => !tree.isReused));
-      if (!clean?.tree.listing || (await undoWrites(clean.tree.work.files, clean.tree.listing))) return clean;
-      await clean.scope.close();
-    }
-    if (kind !== "reused") return undefined;
+    const there = alike.findLast(({ tree }) => tree.isReused && isAt(tree, at));
     // A commit that has lately been run again and again will probably be wanted once more, so its tree stays where it is.
     const recent = this.#isFull() ? [] : alike.slice(-KEPT.inPlace);
-    const movable = alike.filter((kept) => kept.tree.trials < 3 || !recent.includes(kept));
-    return this.#take(there.at(-1)) ?? this.#takeNearest(movable, at.tree);
+    const movable = alike.filter(
+      (kept) => !isAt(kept.tree, at) && (kept.tree.trials < 3 || !recent.includes(kept)),
+    );
+    return this.#take(there) ?? this.#takeNearest(movable, at.tree);
   }
 
   /** The one that has the fewest files to change, and so the least to build. */
@@ -132,10 +139,13 @@ export class BuildTrees {
   async #giveBack(kept: Kept): Promise<void> {
     const { tree, scope } = kept;
     if (tree.isTorn) return scope.close();
-    // Measuring is slow, and later builds mostly replace what the first one wrote.
-    if (kept.bytes === 0) {
-      kept.bytes = await sizeOf(tree.work.files);
-      scope.defer(this.cache.hold(kept.bytes));
+    // Measuring is slow, and later builds mostly replace what the first whole one wrote.
+    if (!kept.isMeasured) {
+      const growth = Math.max(0, (await sizeOf(tree.work.files)) - kept.bytes);
+      scope.defer(this.cache.hold(growth));
+      kept.bytes += growth;
+      kept.isMeasured =
+        tree.built !== undefined && !tree.built.obstacle && succeeded(tree.built.executed.ending);
     }
     this.#idle.push(kept);
     while (this.#idle.length > KEPT.fewest && this.#isFull()) await this.#idle.shift()?.scope.close();
@@ -149,4 +159,17 @@ export class BuildTrees {
 
 function isAt({ at }: BuildTree, { tree, hash }: BuildTree["at"]): boolean {
   return at.tree === tree && at.hash === hash;
+}
+
+/** The files of the tree's commit, each with the id of its content. */
+export async function trackedIn({ work, at }: BuildTree): Promise<Map<string, string>> {
+  const entries = records(await git(work.mirror.gitDir, ["ls-tree", "-rz", at.tree]), "\0");
+  return new Map(
+    entries.map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, entry.indexOf("\t"))]),
+  );
+}
+
+/** The lines in which the commit asks whether a header exists. */
+export function headerProbesIn({ work, at }: BuildTree): Promise<string> {
+  return git(work.mirror.gitDir, ["grep", "-hIF", "__has_include", at.tree]).catch(orElse(""));
 }

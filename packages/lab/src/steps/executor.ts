@@ -68,10 +68,10 @@ export class TrialExecutor implements Executor {
     return this.results.find(recipe, this.scope) !== undefined;
   }
 
-  async execute(step: Step): Promise<Executed> {
-    return this.#attempt(step, this.machine.cache.scratch(this.scope), (mounted) =>
-      this.#start(step, mounted),
-    );
+  /** `beforeRetry` can undo what a try wrote outside its output. */
+  async execute(step: Step, beforeRetry?: () => Promise<void>): Promise<Executed> {
+    const start = (mounted: Mounted) => this.#start(step, mounted);
+    return this.#attempt(step, this.machine.cache.scratch(this.scope), start, beforeRetry);
   }
 
   async assemble<T>(content: string[], fill: (assembly: Assembly) => Promise<T>): Promise<Output<T>> {
@@ -120,6 +120,7 @@ export class TrialExecutor implements Executor {
     step: Step,
     output: string,
     start: (mounted: Mounted) => Promise<T>,
+    beforeRetry?: () => Promise<void>,
   ): Promise<T> {
     for (let tries = 0; ; tries++) {
       const mounted = await this.mounts.for(step, output);
@@ -138,6 +139,7 @@ export class TrialExecutor implements Executor {
       }
       await Promise.all([removeFolder(output), sleep(delay, undefined, { signal: this.scope.signal })]);
       await mkdir(output);
+      await beforeRetry?.();
     }
   }
 

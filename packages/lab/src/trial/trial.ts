@@ -11,7 +11,7 @@ import {
 import { digestOf } from "../digest.ts";
 import type { Build, Language } from "../languages/language.ts";
 import { INSIDE, type Layer, stack } from "../layer.ts";
-import type { ProjectTrial } from "../project/project.ts";
+import type { ProjectTrial } from "../project/trial.ts";
 import { readMetricFiles } from "../readers/printed-metrics.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { TrialExecutor } from "../steps/executor.ts";
