@@ -113,7 +113,7 @@ describe("a commit and its hunks", () => {
       () => CANNOT_BUILD,
       [1],
       undefined,
-      ["With the hunks reverted, the new end could not be judged."],
+      ["With the hunks reverted, no commit could be judged."],
     ],
   ])("finds %s", async (_, applied, reverted, ids, revertCures, expectedNotes) => {
     const { change, notes } = await commits(applied, reverted);
