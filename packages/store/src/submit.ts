@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { JobRequest, Origin } from "@cubisect/model";
-import { keywords, requestColumns } from "./columns.ts";
+import { keywords, requestColumns, requestOfRow } from "./columns.ts";
 import { HttpError } from "./http-error.ts";
 import { offerJobs } from "./job-queue.ts";
 import { enforcePolicy } from "./policy.ts";
@@ -36,7 +36,8 @@ export async function submitJob(store: Store, submission: Submission): Promise<s
         select: { id: true, request: true },
       }));
     if (earlier) {
-      if (earlier.request === document) return earlier.id;
+      // A request that an older release stored lacks the defaults of newer options until it is read.
+      if (JSON.stringify(requestOfRow(earlier)) === document) return earlier.id;
       throw new HttpError(
         422,
         `That Idempotency-Key was used for job ${earlier.id}, which differs. Use a new key.`,
