@@ -169,9 +169,7 @@ it("shows the search as it narrows, and picks up again after the service restart
   await verdictOf(page).getByText("Regression").waitFor();
   await page.getByRole("button", { name: "Cancel" }).waitFor({ state: "detached" });
   expect(await page.getByText("Connection lost").count()).toBe(0);
-  expect(await page.getByRole("region", { name: "Trials" }).getByRole("listitem").count()).toBe(
-    trials.length,
-  );
+  await page.getByRole("region", { name: "Trials" }).getByText(`${trials.length}`, { exact: true }).waitFor();
   forgive(/net::ERR_|status of 503/);
 });
 

@@ -120,6 +120,7 @@ const CASES = [
           hunkCount: 9,
           hunksMinimal: false,
           revertCures: false,
+          revertedAt: hashOf(3),
         }),
       ],
       notes: ["The first note.", "The second note."],

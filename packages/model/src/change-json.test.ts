@@ -37,7 +37,7 @@ const findings = fc.tuple(
   finding("commit", { hash: text, info }, ["info"]),
   finding("commit-suspects", { hashes: some(text) }),
   finding("hunks", { hunks: some(hunk), total: fc.nat(), minimal: fc.boolean() }),
-  finding("revert", { cures: fc.boolean() }),
+  finding("revert", { cures: fc.boolean(), at: text }, ["at"]),
 );
 const changes = record({
   kind: fc.constantFrom("regression", "fix"),

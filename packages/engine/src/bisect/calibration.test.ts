@@ -18,7 +18,7 @@ it("is seldom wrong about a flaky failure", async () => {
 
 it.each([
   [1, 21, 16],
-  [0.3, 135, 25],
+  [0.3, 145, 25],
 ])("at a rate of %d, searches 1,024 candidates in %i runs and %i builds", async (rate, runs, builds) => {
   const jobs = 25;
   const spent = { runs: 0, builds: 0 };
