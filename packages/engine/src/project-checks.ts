@@ -13,6 +13,10 @@ import { sameSymptom, symptomsOf } from "./failure/symptom.ts";
 /** How a shell says that it could not start a command. */
 const NOT_STARTED = [126, 127];
 
+export function couldNotStart({ ending }: Observation): boolean {
+  return ending.kind === "exited" && NOT_STARTED.includes(ending.code);
+}
+
 /** Stops a job whose own commands or test cannot work, as soon as the trials of both ends show that. */
 export function refuseBadCommands(request: JobRequest, axis: Axis | undefined, trials: Trial[]): void {
   if (!needsNoReproducer(request)) return;
@@ -27,13 +31,13 @@ export function refuseBadCommands(request: JobRequest, axis: Axis | undefined, t
   const failure = axis && older && !request.match && sharedFailure(older, newer);
   if (!failure) return;
 
-  const { stage, ending } = newer;
+  const { stage } = newer;
   if (stage !== "run") {
     throw new InputError(
       `The ${stage === "setup" ? "set-up" : "build"} fails at both ends, so there is nothing to compare: ${failure}`,
     );
   }
-  if (request.run && ending.kind === "exited" && NOT_STARTED.includes(ending.code)) {
+  if (request.run && couldNotStart(newer)) {
     throw new InputError(
       `--run cannot be started at either end: ${failure}. It runs at the top of a checkout. ` +
         "Give a script that is not committed as the reproducer, and build the program with --build.",

@@ -168,6 +168,7 @@ export function openLab(
     },
 
     async built(axis, pins) {
+      if (project) return project.built.positionsIn(axis);
       const labels = language.build ? labelsIn(cache.names()) : new Set();
       if (labels.size === 0) return [];
       const labelOf = (id: string) => buildLabel(specFor({ selection: select(pins, axis, id) }));
@@ -178,8 +179,7 @@ export function openLab(
       alikeParents(axis.candidates.length, await edgesIn(axis, pins), footprint),
 
     async buildCosts(axis, pins, tested, { files }) {
-      const earlier = project?.built.all();
-      const built = axis.candidates.flatMap(({ id }, position) => (earlier?.has(id) ? [position] : []));
+      const built = project?.built.positionsIn(axis) ?? [];
       return buildCosts(axis.candidates.length, await edgesIn(axis, pins), [...tested, ...built], files);
     },
 

@@ -7,6 +7,7 @@ import { criterionFor, isCertain, type Target } from "../failure/criterion.ts";
 import { type Entry, targetFailure, withNoiseOf } from "../failure/target.ts";
 import { unbuiltSides } from "./confirmation.ts";
 import { type FinalChecks, finalChecks, reasonToStop } from "./final-checks.ts";
+import { presumingOldEnd } from "./old-end.ts";
 import { trustedEntries } from "./overlap.ts";
 import { isReused, misleadingTrial, unexplainedMiss } from "./reuse.ts";
 import { lastBuilds, memberToTest } from "./steering.ts";
@@ -71,7 +72,7 @@ export function failureState(
   if ([...byGroup.values()].some(isSplit)) return withoutShortcuts();
   const trialsOf = (at?: number) =>
     at === undefined ? [] : (byGroup.get(at) ?? []).map(({ trial }) => trial);
-  const evidence = {
+  const evidence = presumingOldEnd(range, counted, {
     history: groups.history,
     oldEnd: axis.oldEnd === undefined ? undefined : groups.of(axis.oldEnd),
     newEnd: groups.of(range.newEnd),
@@ -84,8 +85,8 @@ export function failureState(
     seconds: costsOf(counted, range.built.length > 0),
     parallel,
     confidence: request.confidence,
-  };
-  const advice = advise(evidence);
+  });
+  const advice = adviceOn(range, evidence);
   const findings = { range, counted, target, advice, certain: evidence.certain };
   const retries = advice.boundaries.flatMap(({ suspects }) =>
     suspects.filter((at) => deservesRetry(trialsOf(at))),
@@ -148,6 +149,15 @@ export function failureState(
     evidence,
     advice,
   };
+}
+
+/** Small builds leave cores idle, and so several are made at once. That must not carry over to a large one. */
+function adviceOn(range: SearchRange, evidence: Evidence): Advice {
+  const advice = advise(evidence);
+  const parallel = range.largeBuildsAtOnce;
+  const isTooMany =
+    evidence.parallel > parallel && advice.wanted.some((at) => range.isLargeBuild(range.groups.first(at)));
+  return isTooMany ? advise({ ...evidence, parallel }) : advice;
 }
 
 /** Builds stop after the step that fails, until one that was stopped turns out to fail when built in full. */

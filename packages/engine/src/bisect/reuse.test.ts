@@ -50,3 +50,44 @@ it("does not build all of a stretch of broken commits in clean trees", async () 
   const inClean = trials.filter(({ order, outcome }) => !order.reuse && outcome === "other-failure");
   expect(inClean.length).toBeLessThanOrEqual(2);
 });
+
+const testsOldEnd = (trials) => trials.some(({ candidate }) => candidate === "0");
+
+it("saves the old end's build once a later commit has passed", async () => {
+  const { verdict, trials } = await bisect(history, undefined, { parallel: 1 });
+  expect(verdict.changes).toMatchObject([{ from: "19", suspects: ["20"] }]);
+  expect(testsOldEnd(trials)).toBe(false);
+});
+
+it.each([
+  ["its build is quick", history, { seconds: { build: 1, run: 1 } }, "regression"],
+  ["it is the old side of the change", ".".padEnd(64, "F"), {}, "regression"],
+  ["the failure is flaky", history, { rate: 0.5 }, "regression"],
+  ["a commit fails in another way", `${".".repeat(10)}${"o".repeat(30)}..`.padEnd(64, "F"), {}, "regression"],
+  ["every commit fails", "F".repeat(64), {}, "always-fails"],
+  ["the new end passes", "F".repeat(20).padEnd(64, "."), {}, "fix"],
+])("builds the old end where %s", async (_, letters, script, kind) => {
+  const { verdict, trials } = await bisect(letters, undefined, { parallel: 1, ...script });
+  expect(verdict.kind).toBe(kind);
+  expect(testsOldEnd(trials)).toBe(true);
+});
+
+it("makes a large build alone, although small ones have left cores idle", async () => {
+  let mostAtOnce = 0;
+  class Project extends ScriptedLab {
+    observe(order) {
+      return { ...super.observe(order), load: ["0", "63"].includes(order.selection.commit) ? 0.3 : 1 };
+    }
+    async buildCosts() {
+      return [...history].map((_, at) => (at === 0 || at === 63 ? 0 : 1));
+    }
+    trial(order, signal) {
+      if (order.reuse) mostAtOnce = Math.max(mostAtOnce, this.running + 1);
+      return super.trial(order, signal);
+    }
+  }
+  const options = { toolkit: undefined, repo: "repo", commits: "old..new", build: "make", drill: false };
+  const { verdict } = await investigate(requestFor(options), new Project({ history, parents: {} }));
+  expect(verdict.changes).toMatchObject([{ suspects: ["20"] }]);
+  expect(mostAtOnce).toBe(1);
+});

@@ -11,8 +11,12 @@ import { counted, sentence } from "@cubisect/wording";
 import type { Entry } from "../failure/target.ts";
 import { type Investigation, sameJson, type Tested } from "../investigation.ts";
 import type { Subject } from "../order.ts";
+import { usefulTrials } from "../parallel.ts";
 import { type ChangeLocation, changeBetween } from "./changes.ts";
 import { Grouping, type Groups } from "./groups.ts";
+
+/** A large build compiles at least this share of a project's sources. */
+const LARGE_BUILD = 0.2;
 
 /** What to search: one axis, with the others pinned. */
 export interface Scope {
@@ -43,6 +47,8 @@ export class SearchRange {
   /** For a project's own build: the share of a whole build that a move to each position would cost. */
   costs: number[] = [];
   #costedPositions = 0;
+  /** The highest share of the cores that a large build has kept busy. */
+  #largeBuildLoad: number | undefined;
   #representatives = new Map<number, number>();
 
   private constructor(
@@ -78,6 +84,17 @@ export class SearchRange {
   record(position: number, { trial, footprint }: Tested): void {
     this.entries.push({ position, trial });
     this.grouping.record(position, footprint);
+    const { load } = trial.observation;
+    if (load && this.isLargeBuild(position)) this.#largeBuildLoad = Math.max(load, this.#largeBuildLoad ?? 0);
+  }
+
+  isLargeBuild(position: number): boolean {
+    return (this.costs[position] ?? 0) >= LARGE_BUILD;
+  }
+
+  /** Until one has been seen, a large build is taken to use every core. */
+  get largeBuildsAtOnce(): number {
+    return usefulTrials(this.investigation.lab.parallel, this.#largeBuildLoad ?? 1);
   }
 
   /** Counts the trials that an interrupted job had already made in this range, in place of replaying them. */

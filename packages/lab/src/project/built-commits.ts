@@ -1,8 +1,16 @@
+import type { Axis } from "@cubisect/model";
+import type { Cache } from "../cache/cache.ts";
 import type { Lookups } from "../cache/lookups.ts";
 import { digestOf } from "../digest.ts";
 import type { OwnedRequest } from "../spec.ts";
 
 const MOST_COMMITS = 500;
+
+interface BuiltCommit {
+  hash: string;
+  /** The cache entry in which ccache put its objects. */
+  entry: string;
+}
 
 /** The commits that an owner's jobs have built, whose objects ccache probably still has. It only steers a search. */
 export class BuiltCommits {
@@ -11,15 +19,27 @@ export class BuiltCommits {
   constructor(
     { request: { repo, build, toolkit, flags }, owner }: OwnedRequest,
     private readonly lookups: Lookups,
+    cache: Cache,
   ) {
-    this.#about = `the commits built as ${digestOf([owner, repo, build, toolkit, flags])}`;
+    this.#about = `the commits in ccache as ${digestOf([owner, repo, build, toolkit, flags])}`;
+    // An entry that has been evicted must be noticed now, before a build makes it anew.
+    const listed = this.#listed();
+    const entries = new Set(cache.names());
+    const kept = listed.filter(({ entry }) => entries.has(entry));
+    if (kept.length < listed.length) lookups.save(this.#about, kept);
   }
 
-  all(): Set<string> {
-    return new Set(this.lookups.recall<string[]>(this.#about));
+  positionsIn({ candidates }: Axis): number[] {
+    const hashes = new Set(this.#listed().map(({ hash }) => hash));
+    return candidates.flatMap(({ id }, position) => (hashes.has(id) ? [position] : []));
   }
 
-  add(commit: string): void {
-    this.lookups.save(this.#about, [...this.all().add(commit)].slice(-MOST_COMMITS));
+  add(commit: BuiltCommit): void {
+    const others = this.#listed().filter(({ hash }) => hash !== commit.hash);
+    this.lookups.save(this.#about, [...others, commit].slice(-MOST_COMMITS));
+  }
+
+  #listed(): BuiltCommit[] {
+    return this.lookups.recall<BuiltCommit[]>(this.#about) ?? [];
   }
 }

@@ -7,6 +7,7 @@ import { type Layer, stack, stepIn } from "../layer.ts";
 import { installPrefix } from "../sources/conda/prefix.ts";
 import type { OwnedRequest } from "../spec.ts";
 import { StepFailed } from "../steps/failure.ts";
+import { entryOfState } from "../steps/key.ts";
 import type { Executor } from "../steps/step.ts";
 import { HEADER } from "./costs.ts";
 
@@ -97,6 +98,12 @@ export class Ccache {
     this.#absence = { notes: [`The project was built without ccache, which is slower. ${reason}`] };
     return this.#absence;
   }
+}
+
+/** The cache entry in which a build with this layer keeps its objects, if it uses ccache. */
+export function objectsEntryOf({ inputs }: Layer): string | undefined {
+  const objects = inputs[OBJECTS];
+  return objects?.kind === "state" ? entryOfState(objects) : undefined;
 }
 
 async function install(executor: Executor, home: string) {

@@ -34,7 +34,7 @@ export function openProject(
   return {
     request: { files, setup, build, run, test },
     trees: new BuildTrees(cache, settings.cacheBytes, repositories, job),
-    built: new BuiltCommits(owned, lookups),
+    built: new BuiltCommits(owned, lookups, cache),
     ccache: new Ccache(owned, settings),
     ownBuild: build === undefined ? undefined : new OwnBuild(build),
     host,

@@ -10,7 +10,7 @@ import { keyOfInputs } from "../steps/key.ts";
 import type { Commit, Step } from "../steps/step.ts";
 import { freshStep } from "../trial/fresh.ts";
 import type { BuildResult, BuildSite, Built } from "./builder.ts";
-import { shadowingHeaders } from "./ccache.ts";
+import { objectsEntryOf, shadowingHeaders } from "./ccache.ts";
 import { COPY_REPRODUCER, stageThatCopies } from "./commands.ts";
 import { buildForCtest } from "./ctest.ts";
 import { findCtest } from "./ctest-listing.ts";
@@ -100,7 +100,8 @@ export class ProjectTrial {
     const built = await build.outcomeOf(this.#buildAsAsked(spec, build, tree));
     tree.isTorn = built.executed.ending.kind !== "exited";
     if (!tree.isReused) tree.listing = listingOf(tree.work.files);
-    this.project.built.add(tree.at.hash);
+    const entry = objectsEntryOf(below);
+    if (entry) this.project.built.add({ hash: tree.at.hash, entry });
     return built;
   }
 

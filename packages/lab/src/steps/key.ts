@@ -47,3 +47,8 @@ export function digestOfFiles({ files, binaryFiles }: FileSet): string {
   };
   return digestOnce(files) + (binaryFiles ? digestOnce(binaryFiles) : "");
 }
+
+/** The name of the cache entry that holds a `state` input. */
+export function entryOfState({ owner, name }: { owner: string; name: string }): string {
+  return `state-${digestOf([owner, name])}`;
+}

@@ -10,6 +10,7 @@ import type { AbsentFile, WorkTree } from "../git/work-tree.ts";
 import { INSIDE } from "../layer.ts";
 import type { Scope } from "../scope.ts";
 import { NotHeld } from "./failure.ts";
+import { entryOfState } from "./key.ts";
 import type { BuiltTree, Commit, FileSet, Input, Step } from "./step.ts";
 
 /** Where a `.git` folder in the sandbox finds the mirror's objects. */
@@ -124,7 +125,7 @@ export class Mounts {
         if (existsSync(input.path)) return input.path;
         throw new NotHeld(`a build that was made with ${input.path}`);
       case "state":
-        return this.from.stateFolder(`state-${digestOf([input.owner, input.name])}`);
+        return this.from.stateFolder(entryOfState(input));
       case "tool": {
         const found = await input.locate();
         return typeof found === "string" ? found : this.folderOf(found);
