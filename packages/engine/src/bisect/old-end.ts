@@ -17,13 +17,14 @@ const MOST_FAILURES = 3;
  */
 export function presumingOldEnd(range: SearchRange, counted: Entry[], evidence: Evidence): Evidence {
   const { oldEnd, tallies, pending, built } = evidence;
-  const newest = counted.find(({ position }) => position === range.newEnd)?.trial.observation;
+  const newest = counted.find((entry) => entry.position === range.newEnd && isFailing(entry))?.trial
+    .observation;
   if (oldEnd === undefined || tallies.has(oldEnd) || pending.includes(oldEnd) || !newest) return evidence;
   if (!range.isReusing || !range.isSkipping || range.investigation.request.outputChanges) return evidence;
   // What the new end took says nothing of a whole build if an earlier job had built it.
   const isCheap =
     built.has(oldEnd) || (!built.has(evidence.newEnd) && (newest.seconds.build ?? 0) < LEAST_SECONDS);
-  if (isCheap || succeeded(newest.ending) || couldNotStart(newest)) return evidence;
+  if (isCheap || couldNotStart(newest)) return evidence;
 
   const failures = counted.filter((entry) => isFailing(entry) && entry.trial.observation.stage === "run");
   const passes = counted.filter(
