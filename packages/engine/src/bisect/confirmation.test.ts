@@ -113,6 +113,24 @@ it.each([1, 2, 3, 4])(
   },
 );
 
+it.each([
+  ["at another place", " elsewhere\n-one\n+other", false],
+  ["at the same place", " first\n-one\n+other", true],
+])(
+  "after a culprit that only moves a line, knows whether to test a later edit %s",
+  async (_, edit, isNear) => {
+    const history = ".".repeat(10).padEnd(60, "F");
+    const lab = Object.assign(new ScriptedLab({ history, parents: {} }), {
+      hunks: async (_, __, to) => [
+        { id: 0, file: "a", diff: `@@\n${to === "10" ? "-second\n first\n+second" : edit}` },
+      ],
+      alike: async () => [...history].map((_, at) => ([0, 10, 57].includes(at) ? at : at - 1)),
+    });
+    expect((await bisect(lab)).found).toEqual(["regression 10"]);
+    expect(lab.orders.some(({ selection }) => selection.commit === "57")).toBe(isNear);
+  },
+);
+
 describe("a bug that was reverted", () => {
   /** The file `a` is broken from commit 10 to 42, and `b` from the commit given. */
   function reverted(brokenAgain, untestable = []) {

@@ -42,8 +42,10 @@ export async function rewritesOf(range: SearchRange, from: number, to: number): 
       const hasRemoved = kept.length < left.length;
       const undoes =
         own.removed.some((line) => later.added.includes(line)) || (hasRemoved && later.added.length === 0);
+      // A change that only moves lines, or is not of text, cannot be followed. Any edit at its place may have undone it.
       const hasNoLines = own.added.length + own.removed.length === 0;
-      const isGone = hasNoLines || (hasRemoved && kept.length === 0);
+      const isNear = own.shown.length === 0 || own.shown.some((line) => later.shown.includes(line));
+      const isGone = hasNoLines ? isNear : hasRemoved && kept.length === 0;
       if (undoes || isGone) rewrites.push({ position, undoes });
       if (isGone && touching.length > FEW_COMMITS) break;
       left = kept;
@@ -52,8 +54,8 @@ export async function rewritesOf(range: SearchRange, from: number, to: number): 
   return rewrites.sort((a, b) => Number(b.undoes) - Number(a.undoes)).slice(0, MOST.rewrites);
 }
 
-/** The lines that a diff adds to a file and removes from it, without those that only move or hold no word. */
-function linesOf(hunks: Hunk[], file: string): { added: string[]; removed: string[] } {
+/** The lines with a word that a diff adds to a file and removes from it. `shown` also has moved lines and the context. */
+function linesOf(hunks: Hunk[], file: string): Record<"added" | "removed" | "shown", string[]> {
   const lines = hunks.filter((hunk) => hunk.file === file).flatMap(({ diff }) => diff.split("\n"));
   const marked = (mark: string) =>
     lines.filter((line) => line.startsWith(mark) && /\w/.test(line)).map((line) => line.slice(1).trim());
@@ -61,5 +63,6 @@ function linesOf(hunks: Hunk[], file: string): { added: string[]; removed: strin
   return {
     added: added.filter((line) => !removed.includes(line)),
     removed: removed.filter((line) => !added.includes(line)),
+    shown: [...added, ...removed, ...marked(" ")],
   };
 }
