@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
-import { ADMIN_TOKEN } from "../service/fixture/index.ts";
+import { ADMIN_TOKEN, until } from "../service/fixture/index.ts";
 import { Dashboard, FAULT, flawsOf, PHONE, signIn, slowdown, storeJob, storeWatch } from "./fixture/index.ts";
 
 let dashboard: Dashboard;
@@ -111,6 +111,30 @@ it("creates a watch, shows its first point, and pauses it", async () => {
   await page.getByRole("button", { name: "Pause" }).click();
   await page.getByRole("button", { name: "Resume" }).waitFor();
   expect((await dashboard.service.call("/api/v1/watches/nightly")).body).toMatchObject({ paused: true });
+});
+
+it("shows a suite's history, with what moved first", async () => {
+  const { service, history } = dashboard;
+  const script = 'echo "cubisect-metric fill=7 ms"; echo "cubisect-metric <i>sort=3 ms"';
+  const body = {
+    name: "suite",
+    follow: "branch:main",
+    repo: history.repo,
+    files: { "bench.sh": script },
+    metric: "*",
+  };
+  await service.call("/api/v1/watches", { body });
+  const { db } = await service.store();
+  const { point, benchmarks } = await until(() =>
+    db.suite.findFirst({ where: { point: { open: null } }, include: { point: true } }),
+  );
+  const suite = { create: { benchmarks: benchmarks.replace("0.003", "0.0033") } };
+  await db.point.create({ data: { ...point, id: undefined, suite } });
+
+  const rows = region(await dashboard.open("/watches/suite"), "Suite").getByRole("row");
+  await rows.first().waitFor();
+  expect((await rows.allTextContents()).slice(1)).toEqual(["<i>sort3.3 ms+10.0%", "fill7 ms+0.0%"]);
+  await service.call("/api/v1/watches/suite", { method: "DELETE" });
 });
 
 it("says when a job does not exist, and when the service is away", async () => {

@@ -106,6 +106,61 @@ const CASES = [
     ["Fix", "pypi:numpy 1.26 → 2.0 (the cause)", "pypi:six none → 1.16", "one of 356a192b, da4b9237"],
   ],
   [
+    "a step in a metric that has its own unit",
+    job(
+      "regression",
+      { changes: [change({ levels: { from: 9, to: 8 }, unit: "GB/s", ratio: 8 / 9 })] },
+      { metric: "copy" },
+    ),
+    ["9 GB/s → 8 GB/s"],
+  ],
+  [
+    "a comparison",
+    job(
+      "regression",
+      {
+        comparisons: [
+          {
+            metric: "fill",
+            kind: "no-change",
+            ratio: 1,
+            interval: [1, 1],
+            levels: { from: 3, to: 3 },
+            samples: 8,
+          },
+          {
+            metric: "sort<int>",
+            kind: "regression",
+            ratio: 1.05,
+            interval: [1.04, 1.06],
+            levels: { from: 0.002, to: 0.0021 },
+            unit: "s",
+            samples: 8,
+          },
+          {
+            metric: "scan",
+            kind: "inconclusive",
+            ratio: null,
+            interval: null,
+            samples: 0,
+            reason: "13.0 does not give it.",
+          },
+        ],
+      },
+      { kind: "compare" },
+    ),
+    [
+      "sort<int>",
+      "2 ms",
+      "2.1 ms",
+      "+5.0%",
+      "+4.0% to +6.0%",
+      "worse",
+      "13.0 does not give it.",
+      "no change",
+    ],
+  ],
+  [
     "a regression, and then its fix",
     job("regression", {
       changes: [
@@ -176,7 +231,9 @@ async function render(finished) {
   await page.getByRole("region", { name: "Verdict" }).waitFor();
   await comment.setContent(new MarkdownIt({ html: true }).render(markdownOf(stored)));
   // The panels about the job's input would repeat some of the facts by chance.
-  const panels = page.getByRole("region", { name: /^(Verdict|Lines|Diagnosis|Kernels|Environments)$/ });
+  const panels = page.getByRole("region", {
+    name: /^(Verdict|Comparison|Lines|Diagnosis|Kernels|Environments)$/,
+  });
   const texts = {
     terminal: terminalText(stored, { colour: false }),
     markdown: await comment.locator("body").textContent(),

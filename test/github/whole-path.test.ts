@@ -72,6 +72,17 @@ it("answers a command with the commit, its pull request and its lines", async ()
   expect(github.botComments(issue)).toHaveLength(1);
 });
 
+it("compares a pull request with its merge base", async () => {
+  const pull = { base: commits[7], mergeBase: commits[4], head: commits[6], pushedAt: github.now() };
+  const script = 'echo "cubisect-metric @octocat|sort=$(cat number) ms"; echo "cubisect-metric scan=1 ms"';
+  const issue = github.open(`Sorts differently.\n\n\`\`\`sh\n#!/bin/sh\n${script}\n\`\`\`\n`, { pull });
+  await github.comment(issue, "maintainer", "/cubisect compare");
+  const answer = await answerIn(issue);
+  expect(answer).toContain("**Regression.**");
+  expect(answer).toContain("| `@octocat\\|sort` | 4 ms | 6 ms | +50.0% |  | worse |");
+  expect(answer).toContain("<details><summary>No change (1)");
+});
+
 it("bisects the repository's own build with the thread's patch, and shows the commands as text", async () => {
   github.config = "build: cp number built";
   const issue = github.open(`${REPORT}\npad.patch:\n\n\`\`\`diff\n${patchFor(7)}\`\`\``);

@@ -91,6 +91,28 @@ async function cli(...args) {
 }
 
 describe.concurrent("a watch", () => {
+  it("follows a suite with one run a point, and raises one alert for benchmarks that step together", async () => {
+    const { repo, commit } = repository("suite");
+    const script = `value=$(cat value)
+for line in "fill=7 ms" "scan=$((value + 100)) ms" "sort=$value ms"; do echo "cubisect-metric $line"; done`;
+    await save("suite", { repo, files: { "bench.sh": script }, metric: "*" });
+    const first = await settled("suite");
+    expect((await service.job(first.jobId)).trials).toHaveLength(1);
+
+    const [, culprit] = [100, 120, 120].map(commit);
+    const { alertId } = await takePoint("suite");
+    const { items } = await get("alerts?watch=suite");
+    expect(items).toMatchObject([{ id: alertId, kind: "regression", from: first.candidate, ratio: 1.2 }]);
+    expect(items[0].summary).toMatch(/^sort got worse by 20% between \w+ and \w+\. So did scan\.$/);
+    expect((await service.job(items[0].job.id)).verdict.changes).toMatchObject([{ to: culprit }]);
+    expect(await takePoint("suite")).toMatchObject({ rerunJobId: null, alertId: null });
+    expect((await get("watches/suite/suite")).benchmarks).toMatchObject([
+      { metric: "sort", unit: "s", values: [0.1, 0.12, 0.12] },
+      { metric: "scan" },
+      { metric: "fill", ratio: 1 },
+    ]);
+  });
+
   it("bisects a new failure once, alerts once, and tells the webhook", async () => {
     const { repo, commit } = repository("failing");
     expect(Watch.parse((await save("failing", { repo })).body)).toMatchObject({ owner: "admin" });

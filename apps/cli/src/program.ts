@@ -8,6 +8,7 @@ import { addWatchCommands } from "./watch/commands.ts";
 const JOBS: [JobKind, string][] = [
   ["bisect", "find where behaviour changes along one axis"],
   ["sweep", "test or time every candidate; several axes make a matrix"],
+  ["compare", "time two candidates in turns, on a whole suite of benchmarks"],
   ["run", "try one environment, with a diagnosis"],
 ];
 const REPRO = "a source file, a folder, an archive, or a post saved as .md or .txt";
@@ -18,7 +19,8 @@ Examples:
   cubisect bisect repro.cu --repo ~/cccl --commits v2.2.0..v2.3.0
   cubisect bisect --commits v1.4..main --test sort_by_key
   cubisect bisect mwe.jl --package julia:CUDA@5.7..5.8 --flags=--check-bounds=no
-  cubisect sweep kernel.cu --toolkit 12.0..13.2 --metric kernel-time`;
+  cubisect sweep kernel.cu --toolkit 12.0..13.2 --metric kernel-time
+  cubisect compare bench.py --commits main,HEAD --fail-on-regression`;
 
 /** To start quickly, this file imports no whole package, and each command is loaded only when it is called. */
 export function buildProgram(): Command {
@@ -43,6 +45,7 @@ export function buildProgram(): Command {
         const { runJob } = await import("./job/run-job.ts");
         await runJob(repro, { kind, ...givenOptions(command) }, options);
       });
+    if (kind !== "run") command.option("--fail-on-regression", "exit with 3 if the verdict holds one");
     if (kind === "sweep") command.option("--csv <FILE>", "also write the table as CSV");
   }
 

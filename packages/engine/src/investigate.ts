@@ -1,5 +1,6 @@
 import { type JobRequest, type Lab, type Plan, type Trial, type Verdict, verdictJson } from "@cubisect/model";
 import { bisect } from "./bisect/bisect.ts";
+import { compare } from "./compare/compare.ts";
 import { drill } from "./drill/drill.ts";
 import type { Answer } from "./failure/criterion.ts";
 import { withTargetNotes } from "./failure/notes.ts";
@@ -43,6 +44,7 @@ function answerRequest(investigation: Investigation, plan: Plan): Promise<Answer
   const { kind, metric } = investigation.request;
   if (kind === "sweep") investigation.forecast.expectSweep(plan.axes, investigation.lab.parallel);
   if (kind === "sweep") return (metric ? sweepMetric : sweep)(investigation, plan);
+  if (kind === "compare") return compare(investigation, plan);
   if (!axis) return (metric ? runMetric : runOnce)(investigation, plan.pins);
   const search = axis.kind === "lockfiles" ? bisectLockfiles : metric ? bisectMetric : bisect;
   return search(investigation, { axis, pins: plan.pins, level: "axis" });

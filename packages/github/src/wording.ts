@@ -23,6 +23,7 @@ export function helpText(): string {
       ["`/cubisect --toolkit 12.4..13.0`", "The same, with options that win over what the thread says"],
       ["`/cubisect --commits v1.4..main --test NAME`", "Bisects one of this repository's own tests"],
       ["`/cubisect sweep …`, `/cubisect run …`", "Tests every candidate, or just one"],
+      ["`/cubisect compare`", "Times a pull request against its merge base, on every benchmark"],
       ["`/cubisect cancel`", "Stops this thread's jobs"],
     ]),
     `A command starts a line, and needs write access. Defaults come from \`${CONFIG_PATH}\`.`,

@@ -112,10 +112,10 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
   }
 
   const gpus = request.gpu?.split(",").map((model) => model.trim()) ?? [];
-  if (request.kind === "sweep" && request.flags.length > 1)
-    result.axes.push(listAxis("flags", request.flags));
+  const mayVary = () => request.kind === "sweep" || (request.kind === "compare" && result.axes.length === 0);
+  if (mayVary() && request.flags.length > 1) result.axes.push(listAxis("flags", request.flags));
   else if (request.flags.length > 0) result.pins.flags = request.flags.join(" ");
-  if (request.kind === "sweep" && gpus.length > 1) result.axes.push(listAxis("gpu", gpus));
+  if (mayVary() && gpus.length > 1) result.axes.push(listAxis("gpu", gpus));
   checkSize(result.axes, request);
   return result;
 }

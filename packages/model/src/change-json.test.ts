@@ -25,9 +25,11 @@ const findings = fc.tuple(
   finding("several-suspects", { reason: text }),
   finding("rate", { failures: fc.nat(), runs: fc.nat() }),
   fc.oneof(
-    finding("step", { levels: pair, ratio: fc.option(number), interval: fc.tuple(number, number) }, [
-      "interval",
-    ]),
+    finding(
+      "step",
+      { levels: pair, unit: text, ratio: fc.option(number), interval: fc.tuple(number, number) },
+      ["interval", "unit"],
+    ),
     finding("time-limit"),
   ),
   finding("drift"),

@@ -18,8 +18,8 @@ function fieldsOf(finding: ChangeFinding): Partial<Change> {
     case "rate":
       return { rate: { failures: finding.failures, runs: finding.runs } };
     case "step": {
-      const { ratio, interval, levels } = finding;
-      return { ratio, ...(interval && { interval }), levels };
+      const { ratio, interval, levels, unit } = finding;
+      return { ratio, ...(interval && { interval }), levels, ...(unit && { unit }) };
     }
     case "time-limit":
       return { ratio: null };
@@ -51,10 +51,10 @@ export function changeFromJson(json: Change): StoredChange {
 }
 
 function* findingsIn(json: Change): Generator<ChangeFinding> {
-  const { levels, ratio = null, interval, commitInfo, hunks } = json;
+  const { levels, unit, ratio = null, interval, commitInfo, hunks } = json;
   if (json.suspectsReason !== undefined) yield { kind: "several-suspects", reason: json.suspectsReason };
   if (json.rate) yield { kind: "rate", ...json.rate };
-  if (levels) yield { kind: "step", levels, ratio, ...(interval && { interval }) };
+  if (levels) yield { kind: "step", levels, ...(unit && { unit }), ratio, ...(interval && { interval }) };
   else if (json.ratio === null) yield { kind: "time-limit" };
   if (json.drift) yield { kind: "drift" };
   if (json.kernels?.length) yield { kind: "kernels", kernels: json.kernels };

@@ -11,7 +11,13 @@ export type ChangeFinding =
   /** How often the failing side failed, and in `background` the other side if it fails too, but less often. */
   | { kind: "rate"; failures: number; runs: number; background?: { failures: number; runs: number } }
   /** A metric's level on each side. `ratio` is new / old, or null where old is 0. */
-  | { kind: "step"; levels: { from: number; to: number }; ratio: number | null; interval?: [number, number] }
+  | {
+      kind: "step";
+      levels: { from: number; to: number };
+      unit?: string;
+      ratio: number | null;
+      interval?: [number, number];
+    }
   /** One side went over the time limit, so the metric has no level there. */
   | { kind: "time-limit" }
   /** The metric moves gradually over the suspects, and no one of them is the cause. */

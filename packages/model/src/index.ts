@@ -20,6 +20,7 @@ export * from "./range.ts";
 export * from "./reproducer.ts";
 export * from "./request.ts";
 export * from "./service.ts";
+export * from "./suite.ts";
 export * from "./trial.ts";
 export * from "./verdict.ts";
 export * from "./watch.ts";

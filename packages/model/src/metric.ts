@@ -1,9 +1,9 @@
-import type { Kernel } from "./observation.ts";
+import type { Kernel, Observation } from "./observation.ts";
 
 export interface Metric {
   name: string;
-  /** Values are stored in this unit. A count has none, and that of a printed metric is not known. */
-  unit?: "seconds" | "bytes";
+  /** Values are stored in this unit. A count has none, and a program gives that of its own metrics. */
+  unit?: "s" | "B";
   /** The stage that gives it. A metric of the build needs no run. */
   stage: "build" | "run";
   /** An environment always gives the same value, so one sample is enough. */
@@ -25,7 +25,7 @@ export type KernelFact = keyof Pick<Kernel, "seconds" | "launches" | "registers"
 export const METRICS: readonly Metric[] = [
   {
     name: "gpu-time",
-    unit: "seconds",
+    unit: "s",
     stage: "run",
     exact: false,
     exclusive: "gpu",
@@ -33,7 +33,7 @@ export const METRICS: readonly Metric[] = [
   },
   {
     name: "kernel-time",
-    unit: "seconds",
+    unit: "s",
     stage: "run",
     exact: false,
     exclusive: "gpu",
@@ -42,7 +42,7 @@ export const METRICS: readonly Metric[] = [
   // Autotuning and timed loops make these two differ between runs, and depend on what else uses the GPU.
   {
     name: "gpu-memory",
-    unit: "bytes",
+    unit: "B",
     stage: "run",
     exact: false,
     exclusive: "gpu",
@@ -57,7 +57,7 @@ export const METRICS: readonly Metric[] = [
   },
   {
     name: "wall-time",
-    unit: "seconds",
+    unit: "s",
     stage: "run",
     exact: false,
     exclusive: "machine",
@@ -66,7 +66,7 @@ export const METRICS: readonly Metric[] = [
   },
   {
     name: "compile-time",
-    unit: "seconds",
+    unit: "s",
     stage: "build",
     exact: false,
     exclusive: "machine",
@@ -80,7 +80,7 @@ export const METRICS: readonly Metric[] = [
   },
   {
     name: "spill-bytes",
-    unit: "bytes",
+    unit: "B",
     stage: "build",
     exact: true,
     from: { kind: "kernels", fact: "spillBytes", total: "sum" },
@@ -100,3 +100,12 @@ export function metricNamed(name: string): Metric {
 }
 
 export const BUILD_METRICS = METRICS.filter(({ stage }) => stage === "build").map(({ name }) => name);
+
+/** The unit of a metric's values: the table's, or the one that the program gave in these trials. */
+export function unitOf(
+  name: string,
+  trials: { observation: Pick<Observation, "units"> }[],
+): string | undefined {
+  const given = trials.find(({ observation: { units = {} } }) => Object.hasOwn(units, name));
+  return metricNamed(name).unit ?? given?.observation.units?.[name];
+}

@@ -215,6 +215,8 @@ export const Observation = z.object({
   transfers: z.array(Kernel).optional(),
   /** Every metric that this trial measured, by its `--metric` name. Times are in seconds. */
   metrics: z.record(z.string(), z.number()),
+  /** The unit of each metric that the program gave one for. A time has `s`, whatever it was printed in. */
+  units: z.record(z.string(), z.string()).optional(),
   /** The timings are not to be trusted. */
   disturbed: z.enum(["throttled", "shared"]).optional(),
   /** Other runs of its job used the GPU beside it, or it had started and then had to wait for the GPU. */

@@ -110,7 +110,12 @@ export const JobOptions = z.strictObject({
     .meta(shown("[TOOL]", "failing means a compute-sanitizer finding (default tool: memcheck)")),
   metric: text
     .optional()
-    .meta(shown("NAME", `${METRICS.map(({ name }) => name).join(", ")}, or one that is printed`)),
+    .meta(
+      shown(
+        "NAME",
+        `${METRICS.map(({ name }) => name).join(", ")}, or one that is printed; compare takes a glob`,
+      ),
+    ),
   kernel: text.optional().meta(shown("REGEX", "count only the kernels whose names match")),
   higherIsBetter: z.boolean().default(false).meta(shown(undefined, "a rise in the metric is an improvement")),
   minChange: z

@@ -8,10 +8,11 @@ import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
 import { checkProgramOptions } from "./program-input.ts";
 import { checkProjectOptions } from "./project.ts";
-import { parsePackage, parseRange } from "./range.ts";
+import { parsePackage, parseRange, type Range, valuesOf } from "./range.ts";
 import { BinaryFiles, faultOfFiles, isPtx, OptionalFiles } from "./reproducer.ts";
+import { WHOLE_SUITE } from "./suite.ts";
 
-export const JobKind = z.enum(["bisect", "sweep", "run"]);
+export const JobKind = z.enum(["bisect", "sweep", "run", "compare"]);
 export type JobKind = z.infer<typeof JobKind>;
 
 export const JobRequest = JobOptions.extend({
@@ -30,6 +31,7 @@ export function parseRequest(input: unknown): JobRequest {
   const request = parsed.data;
   const fault = request.binaryFiles && faultOfFiles(request.files, request.binaryFiles);
   if (fault) throw new InputError(fault);
+  if (request.kind === "compare") request.metric ??= WHOLE_SUITE;
   // With nothing to run, it is the build that is judged.
   if (request.build && !request.run && !request.test && Object.keys(request.files).length === 0)
     request.buildOnly = true;
@@ -70,11 +72,11 @@ function checkCompiler({ compiler }: JobRequest, { language, file }: Entry): voi
 function checkAxes(request: JobRequest): void {
   const { kind, toolkit, repo, commits } = request;
   const packages = request.package.map(parsePackage);
-  const given = [
+  const given: { id: string; range?: Range }[] = [
     ...(request.image ? [{ id: "--image", range: parseImage(request.image).range }] : []),
     ...(toolkit ? [{ id: "--toolkit", range: parseRange(toolkit) }] : []),
     ...(commits ? [{ id: "--commits", range: parseRange(commits) }] : []),
-    ...(request.lockfiles ? [{ id: "--lockfiles", range: { kind: "list" } }] : []),
+    ...(request.lockfiles ? [{ id: "--lockfiles", range: parseRange("old,new") }] : []),
     ...packages,
   ];
   const moving = given.filter(({ range }) => range && range.kind !== "pin").map(({ id }) => id);
@@ -108,6 +110,11 @@ function checkAxes(request: JobRequest): void {
       `A bisection follows one axis, but ${moving.join(" and ")} vary. Pin all but one, or sweep.`,
     );
   }
+  if (kind === "compare")
+    checkPair(
+      request,
+      given.filter(({ id }) => moving.includes(id)),
+    );
   if (kind === "run" && moving.length > 0) {
     throw new InputError(
       `run tests one environment, but ${moving[0]} names several. Pin it, or use bisect or sweep.`,
@@ -115,7 +122,29 @@ function checkAxes(request: JobRequest): void {
   }
 }
 
+/** Where no version varies, two sets of flags or two GPUs are the pair. */
+function checkPair({ flags, gpu }: JobRequest, [axis, another]: { id: string; range?: Range }[]): void {
+  if (axis && another)
+    throw new InputError(
+      `A comparison follows one axis, but ${axis.id} and ${another.id} vary. Pin all but one.`,
+    );
+  const count = axis?.range
+    ? valuesOf(axis.range).length
+    : flags.length > 1
+      ? flags.length
+      : gpu?.split(",").length;
+  if (count === 2) return;
+  throw new InputError(
+    axis
+      ? `compare takes two candidates, the old one first, as in ${axis.id} A,B. For more, use sweep.`
+      : "Say what to compare: --commits A,B, --toolkit A,B, --package NAME@A,B, or --flags twice.",
+  );
+}
+
 function checkCriterion(request: JobRequest): void {
+  const judging = (["match", "outputChanges", "sanitize"] as const).find((option) => request[option]);
+  if (request.kind === "compare" && judging)
+    throw new InputError(`compare measures benchmarks, so it takes no ${flagOf(judging)}. Use sweep.`);
   const chosen = (["match", "outputChanges", "sanitize", "metric"] as const).filter(
     (option) => request[option],
   );

@@ -27,6 +27,9 @@ export type CommitInfo = z.infer<typeof CommitInfo>;
 
 const BeforeAndAfter = z.object({ from: z.number(), to: z.number() });
 
+/** Of the values beside it: `s`, `B`, or what the program printed. */
+const Unit = z.string().optional();
+
 /** A change as the JSON has it. The code works with a `DetectedChange`, and change-json.ts converts. */
 export const Change = z.object({
   kind: z.enum(["regression", "fix"]),
@@ -47,6 +50,7 @@ export const Change = z.object({
   ratio: z.number().nullable().optional(),
   interval: z.tuple([z.number(), z.number()]).optional(),
   levels: BeforeAndAfter.optional(),
+  unit: Unit,
   /** The metric moves gradually over the suspects, and no one of them is the cause. */
   drift: z.boolean().optional(),
   kernels: z
@@ -129,12 +133,29 @@ export const Matrix = z.object({
       outcome: Outcome,
       reason: z.string().optional(),
       value: z.number().optional(),
+      unit: Unit,
       interval: z.tuple([z.number(), z.number()]).optional(),
       samples: z.int().optional(),
     }),
   ),
 });
 export type Matrix = z.infer<typeof Matrix>;
+
+/** One benchmark of a comparison. */
+export const Comparison = z.object({
+  metric: z.string(),
+  kind: z.enum(["regression", "fix", "no-change", "inconclusive"]),
+  /** New / old, and its 95% interval. They are null where a side lacks the benchmark, or the old value is 0. */
+  ratio: z.number().nullable(),
+  interval: z.tuple([z.number(), z.number()]).nullable(),
+  levels: BeforeAndAfter.optional(),
+  unit: Unit,
+  /** In how many rounds both sides gave it. */
+  samples: z.int(),
+  /** Why it has no levels. */
+  reason: z.string().optional(),
+});
+export type Comparison = z.infer<typeof Comparison>;
 
 export const Verdict = z.object({
   kind: z.enum(["regression", "fix", "always-fails", "never-fails", "no-change", "mixed", "inconclusive"]),
@@ -151,6 +172,7 @@ export const Verdict = z.object({
   /** `always-fails`: how often. */
   rate: z.object({ failures: z.int(), runs: z.int() }).optional(),
   matrix: Matrix.optional(),
+  comparisons: z.array(Comparison).optional(),
   /** Sentences on what else the reader should know. */
   notes: z.array(z.string()),
 });

@@ -66,12 +66,27 @@ export const WatchPoint = z.object({
   outcome: Outcome.nullable().describe("Null until its job has ended"),
   reason: z.string().nullable().describe("Why it did not pass"),
   value: z.number().nullable(),
+  unit: z.string().optional(),
   interval: z.tuple([z.number(), z.number()]).nullable(),
   series: z.string().nullable().describe("The hardware that timed it. Only values of one series compare"),
   rerunJobId: z.string().nullable().describe("The job that checked a shift which this point showed"),
   alertId: z.int().nullable(),
 });
 export type WatchPoint = z.infer<typeof WatchPoint>;
+
+/** The latest points of a watched suite, oldest first, and its benchmarks, with those that moved most first. */
+export const SuiteHistory = z.object({
+  points: z.array(WatchPoint.pick({ id: true, candidate: true })),
+  benchmarks: z.array(
+    z.object({
+      metric: z.string(),
+      unit: z.string().optional(),
+      values: z.array(z.number().nullable()).describe("One for each point, or null where it was not given"),
+      ratio: z.number().nullable().describe("Its level at the last points, divided by that at the first"),
+    }),
+  ),
+});
+export type SuiteHistory = z.infer<typeof SuiteHistory>;
 
 /** A watch as a list shows it. */
 export const WatchSummary = WatchSettings.extend({

@@ -1,5 +1,5 @@
-import { type Level, type Matrix, type Outcome, shortName, type Trial } from "@cubisect/model";
-import { formatMetric } from "@cubisect/wording";
+import { type Level, type Matrix, type Outcome, shortName, type Trial, unitOf } from "@cubisect/model";
+import { COMPARISON_COLUMNS, type ComparisonRow, formatMetric } from "@cubisect/wording";
 import { code, folded, plain, table } from "./markdown-text.ts";
 
 const MAX_ROWS = 60;
@@ -20,12 +20,27 @@ const LEVELS: [Level, string][] = [
 export function matrixTable({ axes, cells }: Matrix, metric: string | undefined): string {
   return shortened(
     [...axes.map(({ name }) => plain(name, 60)), "Result", "Why"],
-    cells.map(({ at, outcome, reason, value }) => [
+    cells.map(({ at, outcome, reason, value, unit }) => [
       ...at.map((candidate) => code(shortName(candidate), 60)),
-      value === undefined ? OUTCOMES[outcome] : formatMetric(value, metric),
+      value === undefined ? OUTCOMES[outcome] : formatMetric(value, metric, unit),
       reasonCell(reason),
     ]),
   );
+}
+
+/** The benchmarks that need a look, and folded away those that did not change. */
+export function comparisonTables(rows: ComparisonRow[]): string[] {
+  const tableOf = (some: ComparisonRow[]) =>
+    shortened(
+      COMPARISON_COLUMNS,
+      some.map(({ metric, figures, result }) => [code(metric, 120), ...figures, plain(result, 120)]),
+    );
+  const same = rows.filter(({ kind }) => kind === "no-change");
+  const others = rows.filter(({ kind }) => kind !== "no-change");
+  return [
+    ...(others.length > 0 ? [tableOf(others)] : []),
+    ...(same.length > 0 ? [folded(`No change (${same.length})`, tableOf(same))] : []),
+  ];
 }
 
 /** What each candidate did, folded away. `order` gives a level's candidates, old to new. */
@@ -57,7 +72,7 @@ function resultOf(trials: Trial[], metric: string | undefined): string {
     .flatMap(({ metrics }) => (metric ? (metrics[metric] ?? []) : []))
     .sort((a, b) => a - b);
   const median = values[values.length >> 1];
-  if (median !== undefined) return formatMetric(median, metric);
+  if (median !== undefined) return formatMetric(median, metric, metric && unitOf(metric, trials));
   return Object.entries(OUTCOMES)
     .flatMap(([outcome, label]) => {
       const count = trials.filter((trial) => trial.outcome === outcome).length;

@@ -11,6 +11,7 @@ const trial = (candidate, outcome, reason, metrics = {}) => ({
   outcome,
   reason,
   metrics,
+  observation: {},
 });
 
 /** A finished job. `text` gives each string that a user or a program could have written. */

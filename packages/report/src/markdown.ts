@@ -7,7 +7,7 @@ import {
   type VerdictDocument,
 } from "@cubisect/wording";
 import { codeBlocks, factList } from "./markdown-facts.ts";
-import { matrixTable, trialTables } from "./markdown-tables.ts";
+import { comparisonTables, matrixTable, trialTables } from "./markdown-tables.ts";
 import { code, folded, link, plain } from "./markdown-text.ts";
 
 export * as markdown from "./markdown-text.ts";
@@ -70,12 +70,13 @@ function answerOf(
   return paragraphs([list.filter(Boolean).join("\n"), note && `> ${plain(note)}`]);
 }
 
-function evidenceOf({ changes, facts, notes }: VerdictDocument): string[] {
+function evidenceOf({ changes, comparisons, facts, notes }: VerdictDocument): string[] {
   const [first, ...later] = changes;
   const shownFacts = [...(first?.facts ?? []), ...facts];
   const details = shownFacts.filter(({ isDetail }) => isDetail);
   const moreNotes = notes.slice(1).map((note) => `- ${plain(note)}`);
   return [
+    ...comparisonTables(comparisons),
     ...codeBlocks(shownFacts),
     ...(details.length > 0 ? [folded("What moved", factList(details))] : []),
     ...later

@@ -40,8 +40,8 @@ function list({ axes, cells }: Matrix, metric: string | undefined, paint: Paint)
   const largest = Math.max(...values.map(Math.abs)) || 1;
   const judged = ({ outcome, reason }: Cell) =>
     `${markOf(outcome, paint)} ${OUTCOMES[outcome].word}  ${reason ? paint.dim(printable(reason)) : ""}`;
-  const measured = (value: number, { interval, samples }: Cell) => [
-    formatMetric(value, metric),
+  const measured = (value: number, { unit, interval, samples }: Cell) => [
+    formatMetric(value, metric, unit),
     interval && value ? `±${((50 * (interval[1] - interval[0])) / Math.abs(value)).toFixed(1)}%` : "",
     first && value !== first ? formatRatio(value / first) : "",
     samples === undefined ? "" : String(samples),

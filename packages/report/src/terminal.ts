@@ -1,5 +1,12 @@
-import type { Job, Trial } from "@cubisect/model";
-import { formatMetric, formatSeconds, headlineOf, presentVerdict } from "@cubisect/wording";
+import { type Job, type Trial, unitOf } from "@cubisect/model";
+import {
+  COMPARISON_COLUMNS,
+  type ComparisonRow,
+  formatMetric,
+  formatSeconds,
+  headlineOf,
+  presentVerdict,
+} from "@cubisect/wording";
 import { bothSides } from "./command-line.ts";
 import { matrixTable } from "./matrix.ts";
 import { stripOf } from "./strip.ts";
@@ -13,13 +20,14 @@ export interface TerminalOptions {
 }
 
 const OUTPUT_LINES = 20;
+const NAME_LENGTH = 70;
 
 /** A finished job for a terminal: the answer, then what supports it. */
 export function terminalText(job: Job, { colour, repro }: TerminalOptions): string {
   const { verdict, request } = job;
   if (!verdict) return printable(job.error ?? `The job is ${job.state}.`);
   const paint = paintFor(colour);
-  const { summary, changes, facts, notes } = presentVerdict(verdict, request);
+  const { summary, changes, comparisons, facts, notes } = presentVerdict(verdict, request);
   const commands = verdict.changes.map(
     (change) => job.kind === "bisect" && bothSides(request, change, repro),
   );
@@ -35,6 +43,7 @@ export function terminalText(job: Job, { colour, repro }: TerminalOptions): stri
   const runRows = job.kind === "run" && firstTrial ? observationRows(firstTrial, request.metric) : [];
   const sections = [
     verdict.matrix ? matrixTable(verdict.matrix, request.metric, paint) : stripLines(job, paint),
+    comparisonLines(comparisons, paint),
     rowLines(changeRows, paint),
     rowLines([...facts.map((fact) => factRow(fact, paint)), ...runRows], paint),
     notes.map(printable),
@@ -52,12 +61,30 @@ export function stripLines(job: Pick<Job, "searches" | "trials" | "request">, pa
   return strips.length > 0 ? columns([...strips.map(({ cells }) => cells), ["", paint.dim(legend)]]) : [];
 }
 
+function comparisonLines(rows: ComparisonRow[], paint: Paint): string[] {
+  if (rows.length === 0) return [];
+  const colours = {
+    regression: paint.red,
+    fix: paint.green,
+    inconclusive: paint.yellow,
+    "no-change": paint.dim,
+  };
+  return columns([
+    COMPARISON_COLUMNS.map(paint.dim),
+    ...rows.map(({ kind, metric, figures, result }) => [
+      printable(metric.slice(0, NAME_LENGTH)),
+      ...figures,
+      colours[kind](printable(result)),
+    ]),
+  ]);
+}
+
 /** What a single run printed and measured. */
 function observationRows({ observation }: Trial, metric: string | undefined): Row[] {
   const { stdout, stderr, kernels, metrics, gpu } = observation;
   const output = printable(stdout + stderr).trimEnd();
   const kernelRows = kernels.map(({ name, launches, seconds, registers }) => [
-    printable(name.slice(0, 70)),
+    printable(name.slice(0, NAME_LENGTH)),
     launches ? `${launches} ×` : "",
     seconds === undefined ? "" : `${formatSeconds(seconds)} in all`,
     registers === undefined ? "" : `${registers} registers`,
@@ -66,7 +93,15 @@ function observationRows({ observation }: Trial, metric: string | undefined): Ro
   return [
     ["Output", ...(output ? output.split("\n").slice(-OUTPUT_LINES) : [])],
     ["Kernels", ...columns(kernelRows.slice(0, OUTPUT_LINES))],
-    ["Metrics", ...columns(others.map(([name, value]) => [printable(name), formatMetric(value, name)]))],
+    [
+      "Metrics",
+      ...columns(
+        others.map(([name, value]) => [
+          printable(name),
+          formatMetric(value, name, unitOf(name, [{ observation }])),
+        ]),
+      ),
+    ],
     ["GPU", ...(gpu ? [`${gpu.model}, driver ${gpu.driver}`] : [])],
   ];
 }

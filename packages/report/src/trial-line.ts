@@ -1,4 +1,4 @@
-import { type Level, shortName, type Trial } from "@cubisect/model";
+import { type Level, shortName, type Trial, unitOf } from "@cubisect/model";
 import { formatMetric, unappliedPatches } from "@cubisect/wording";
 import { markOf, type Paint, printable } from "./style.ts";
 
@@ -12,7 +12,8 @@ export function trialLine(trial: Trial, metric: string | undefined, paint: Paint
   const { outcome, reason, metrics, observation } = trial;
   const value = metric === undefined ? undefined : metrics[metric];
   const seconds = Object.values(observation.seconds).reduce((sum, stage) => sum + stage, 0);
-  const result = value === undefined ? outcome : formatMetric(value, metric);
+  const result =
+    value === undefined ? outcome : formatMetric(value, metric, metric && unitOf(metric, [trial]));
   const details = [
     seconds > 0 ? `${seconds.toFixed(seconds < 1 ? 2 : 1)} s` : "cached",
     unappliedPatches(observation),

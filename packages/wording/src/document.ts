@@ -1,5 +1,5 @@
 /** A verdict in words. The terminal, Markdown and the dashboard each lay this out, and add no facts to it. */
-import type { Change, ChangeFinding, Hunk } from "@cubisect/model";
+import type { Change, ChangeFinding, Comparison, Hunk } from "@cubisect/model";
 
 /** A bare string holds only cubisect's own words. A layout must escape every other kind. */
 export type Span =
@@ -42,11 +42,18 @@ export interface ChangeSection {
   facts: Fact[];
 }
 
+/** A row of a comparison's table. `metric` and `result` may be users' text. */
+export interface ComparisonRow extends Pick<Comparison, "kind" | "metric"> {
+  figures: string[];
+  result: string;
+}
+
 export interface VerdictDocument {
   title: string;
   /** The summary and the notes may quote users' text. */
   summary: string;
   changes: ChangeSection[];
+  comparisons: ComparisonRow[];
   /** Those about the verdict as a whole. */
   facts: Fact[];
   notes: string[];

@@ -7,15 +7,16 @@ const TIME_UNITS = [
   [1e-9, "ns"],
 ] as const;
 
-/** A metric's value in a sentence that names the metric: "472.3 µs", "88". */
-export function formatAmount(value: number, metric: string): string {
-  return metricNamed(metric).unit === "seconds" ? formatSeconds(value) : formatNumber(value);
+/** A metric's value in a sentence that names the metric, and so says if it is in bytes: "472.3 µs", "88". */
+export function formatAmount(value: number, metric: string, unit?: string): string {
+  return metricNamed(metric).unit === "B" ? formatNumber(value) : formatMetric(value, metric, unit);
 }
 
-/** A metric's value where it stands alone, and so needs its unit: "472.3 µs", "88 B". */
-export function formatMetric(value: number, metric: string | undefined): string {
-  if (metric === undefined) return formatNumber(value);
-  return metricNamed(metric).unit === "bytes" ? formatBytes(value) : formatAmount(value, metric);
+/** A metric's value where it stands alone: "472.3 µs", "88 B". `given` is the unit of a metric that is not in the table. */
+export function formatMetric(value: number, metric: string | undefined, given?: string): string {
+  const unit = (metric && metricNamed(metric).unit) || given;
+  if (unit === "s") return formatSeconds(value);
+  return unit ? `${formatNumber(value)} ${unit}` : formatNumber(value);
 }
 
 export function formatSeconds(seconds: number): string {

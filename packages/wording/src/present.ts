@@ -6,6 +6,7 @@ import {
   type StoredChange,
   type Verdict,
 } from "@cubisect/model";
+import { comparisonRows } from "./comparisons.ts";
 import { diagnosisFact } from "./diagnosis.ts";
 import type { ChangeSection, Fact, Phrase, VerdictDocument } from "./document.ts";
 import { formatConfidence, formatMetric, formatRatio } from "./figures.ts";
@@ -25,6 +26,7 @@ export function presentVerdict(
   const changes = verdict.changes.map((change, index) =>
     sectionOf(changeFromJson(change), metric, index === 0 ? pullRequest : undefined),
   );
+  const comparisons = comparisonRows(verdict.comparisons ?? []);
   const facts: Fact[] = [];
   if (rate && rate.runs > 1) facts.push({ topic: "rate", label: "Runs", lines: [[failedRuns(rate)]] });
   if (narrowed) {
@@ -36,7 +38,7 @@ export function presentVerdict(
     facts.push({ topic: "failure", label: "Failure", lines: [[code(failure.message)]] });
   }
   if (diagnosis) facts.push(diagnosisFact(diagnosis, files));
-  return { title: VERDICT_TITLES[kind], summary, changes, facts, notes };
+  return { title: VERDICT_TITLES[kind], summary, changes, comparisons, facts, notes };
 }
 
 function sectionOf(
@@ -59,8 +61,11 @@ function sectionOf(
   };
 }
 
-function stepPhrase({ levels, ratio, interval }: FindingOf<"step">, metric: string | undefined): Phrase {
-  const phrase = [pair(formatMetric(levels.from, metric), formatMetric(levels.to, metric))];
+function stepPhrase(
+  { levels, unit, ratio, interval }: FindingOf<"step">,
+  metric: string | undefined,
+): Phrase {
+  const phrase = [pair(formatMetric(levels.from, metric, unit), formatMetric(levels.to, metric, unit))];
   if (ratio !== null) phrase.push(`, ${formatRatio(ratio)}`);
   if (interval && interval[0] < interval[1]) phrase.push(` (${interval.map(formatRatio).join(" to ")})`);
   return phrase;

@@ -65,7 +65,7 @@ function movementOf(metric: string, change: DetectedChange): string {
   const rises = step.levels.to > step.levels.from;
   const verb = findingOf(change, "drift") ? `drifts ${rises ? "up" : "down"}` : rises ? "rises" : "falls";
   return step.ratio === null
-    ? `${verb} from 0 to ${formatAmount(step.levels.to, metric)}`
+    ? `${verb} from 0 to ${formatAmount(step.levels.to, metric, step.unit)}`
     : `${verb} by ${formatPercent(step.ratio - 1)}`;
 }
 
@@ -81,7 +81,7 @@ function levelsOf(metric: string, change: DetectedChange): string {
   const step = findingOf(change, "step");
   if (!step || step.ratio === null) return "";
   const [low, high] = step.interval?.map((bound) => bound.toFixed(4)) ?? [];
-  const span = `, from ${formatAmount(step.levels.from, metric)} to ${formatAmount(step.levels.to, metric)}`;
+  const span = `, from ${formatAmount(step.levels.from, metric, step.unit)} to ${formatAmount(step.levels.to, metric, step.unit)}`;
   return low === high ? span : `${span} (a ratio of ${low} to ${high})`;
 }
 

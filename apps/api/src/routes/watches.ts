@@ -4,6 +4,7 @@ import {
   PageQuery,
   PointPage,
   parseWatchSettings,
+  SuiteHistory,
   Watch,
   WatchList,
   WatchPoint,
@@ -19,6 +20,7 @@ import {
   listWatches,
   openPoint,
   showWatch,
+  suiteHistory,
   updateWatch,
 } from "@cubisect/store";
 import multipart from "@fastify/multipart";
@@ -86,6 +88,12 @@ export const watches: Routes = async (app, { store }) => {
       },
     },
     async ({ params, query }) => listPoints(store, (await findWatch(store, params.name)).id, query),
+  );
+
+  app.get(
+    "/api/v1/watches/:name/suite",
+    { schema: { summary: "Show the history of a watched suite", params, response: { 200: SuiteHistory } } },
+    async ({ params }) => suiteHistory(store, (await findWatch(store, params.name)).id),
   );
 
   app.patch(

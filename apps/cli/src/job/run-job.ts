@@ -12,9 +12,10 @@ interface OutputOptions {
   server?: string;
   json?: boolean;
   csv?: string;
+  failOnRegression?: boolean;
 }
 
-/** `bisect`, `sweep` and `run`: from the command line to the printed answer. */
+/** Takes a job from the command line to the printed answer. */
 export async function runJob(
   repro: string | undefined,
   options: Record<string, unknown>,
@@ -34,7 +35,7 @@ export async function runJob(
     : import("./local.ts").then(({ runHere }) => runHere(request, display, interrupted))
   ).finally(display.close);
 
-  process.exitCode = interrupted.aborted ? EXIT.interrupted : exitCodeOf(job);
+  process.exitCode = interrupted.aborted ? EXIT.interrupted : exitCodeOf(job, output.failOnRegression);
   if (json) console.log(JSON.stringify(job, null, 2));
   else if (job.verdict) console.log(terminalText(job, { colour: hasColour(process.stdout), repro }));
   if (job.state !== "done") console.error(`cubisect: ${printable(whyUnfinished(job))}`);

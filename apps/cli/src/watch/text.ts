@@ -42,8 +42,8 @@ export function alertLines({ id, watch, summary, job, acknowledgedBy }: Alert, c
   ];
 }
 
-function resultOf({ outcome, value }: WatchPoint, metric: string | null): string {
-  return value === null ? (outcome ?? "under way") : formatMetric(value, metric ?? undefined);
+function resultOf({ outcome, value, unit }: WatchPoint, metric: string | null): string {
+  return value === null ? (outcome ?? "under way") : formatMetric(value, metric ?? undefined, unit);
 }
 
 function timeOf(iso: string): string {

@@ -7,7 +7,7 @@ import "./charts.css";
 const [WIDTH, HEIGHT] = [168, 32];
 
 /** Values as a line. A point with none is a tick: short for a pass, and tall for anything else. */
-export function Sparkline({ points }: { points: WatchPoint[] }) {
+export function Sparkline({ points }: { points: Pick<WatchPoint, "id" | "value" | "outcome">[] }) {
   if (points.length === 0) return null;
   const [least = 0, most = 0] = extent(points, ({ value }) => value);
   const slack = Math.abs(most) * 0.01;

@@ -29,7 +29,7 @@ export function HeatMap({ matrix: { axes, cells }, request }: { matrix: Matrix; 
 
   const draw = (cell?: Cell) => {
     if (!cell) return null;
-    const { at, outcome, reason, value } = cell;
+    const { at, outcome, reason, value, unit } = cell;
     const look = OUTCOMES[outcome];
     const heat =
       value === undefined
@@ -41,10 +41,10 @@ export function HeatMap({ matrix: { axes, cells }, request }: { matrix: Matrix; 
         data-tone={look.tone}
         style={{ background: heat }}
         title={reason}
-        aria-label={`${at.map(candidateName).join(", ")}: ${value === undefined ? look.label : formatMetric(value, metric)}`}
+        aria-label={`${at.map(candidateName).join(", ")}: ${value === undefined ? look.label : formatMetric(value, metric, unit)}`}
         onClick={() => showTrials(at.join(" "))}
       >
-        {value === undefined ? <look.icon /> : formatMetric(value, metric)}
+        {value === undefined ? <look.icon /> : formatMetric(value, metric, unit)}
         {value !== undefined && (
           <small>{value === best ? "best" : best > 0 && formatRatio(value / best)}</small>
         )}

@@ -11,6 +11,7 @@ import { Page } from "../ui/page.tsx";
 import { Loaded, Refused } from "../ui/states.tsx";
 import { About, Related } from "./about.tsx";
 import { Answer } from "./answer.tsx";
+import { Comparisons } from "./comparisons.tsx";
 import { DiagnosisPanel } from "./diagnosis.tsx";
 import { Differences } from "./differences.tsx";
 import { Diffs } from "./diffs.tsx";
@@ -56,6 +57,7 @@ function JobView({ job }: { job: LiveJob }) {
       <div className="with-aside">
         <div className="stack">
           {verdict?.matrix && <HeatMap matrix={verdict.matrix} request={request} />}
+          {presented && <Comparisons rows={presented.comparisons} />}
           {request.metric && <Samples job={job} metric={request.metric} />}
           <Searches job={job} />
           {presented && <Diffs changes={presented.changes} />}

@@ -1,4 +1,4 @@
-import { type Change, type Job, required } from "@cubisect/model";
+import { type Change, type Job, required, unitOf } from "@cubisect/model";
 import { formatMetric, formatRatio, plural } from "@cubisect/wording";
 import { group, quantile } from "d3-array";
 import { Dots, type Frame, Plot } from "../charts/plot.tsx";
@@ -9,6 +9,7 @@ import { candidateName } from "./levels.ts";
 /** Every sample of a metric, by candidate, with the steps marked. */
 export function Samples({ job, metric }: { job: Job; metric: string }) {
   const levels = levelsOf(job, metric);
+  const unit = unitOf(metric, job.trials);
   const values = levels.flatMap(({ samples }) => samples);
   if (values.length === 0) return null;
   const names = levels.map(({ candidate }) => candidate);
@@ -28,7 +29,7 @@ export function Samples({ job, metric }: { job: Job; metric: string }) {
         across={[-0.5, names.length - 0.5]}
         ticks={ticks}
         values={[...values, ...levels.flatMap(({ interval }) => interval)]}
-        format={(value) => formatMetric(value, metric)}
+        format={(value) => formatMetric(value, metric, unit)}
       >
         {(frame) => {
           const { x, y } = frame;
@@ -42,7 +43,7 @@ export function Samples({ job, metric }: { job: Job; metric: string }) {
               ))}
               {levels.map(({ candidate, value, interval: [low, high] }, at) => (
                 <g key={candidate}>
-                  <title>{`${candidateName(candidate)}: ${formatMetric(value, metric)}`}</title>
+                  <title>{`${candidateName(candidate)}: ${formatMetric(value, metric, unit)}`}</title>
                   <rect
                     className="interval"
                     x={x(at) - reach}

@@ -1,4 +1,4 @@
-import { type Ending, shortName, type Trial } from "@cubisect/model";
+import { type Ending, shortName, type Trial, unitOf } from "@cubisect/model";
 import { formatMetric } from "@cubisect/wording";
 import { useQuery } from "@tanstack/react-query";
 import stripAnsi from "strip-ansi";
@@ -34,7 +34,7 @@ export function TrialDetail({ jobId, trial }: { jobId: string; trial: Trial }) {
           Tree: reusedTree && "Reused from other commits, so this trial only steers the search",
           GPU: gpu && `${gpu.model}, driver ${gpu.driver}`,
           Command: environment?.command && <code>{environment.command.join(" ")}</code>,
-          Metrics: listed(trial.metrics, formatMetric),
+          Metrics: listed(trial.metrics, (value, name) => formatMetric(value, name, unitOf(name, [trial]))),
           Time: listed(seconds, duration),
           Notes: notes?.join(" "),
         }}

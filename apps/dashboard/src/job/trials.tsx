@@ -1,4 +1,4 @@
-import { Outcome, type Trial } from "@cubisect/model";
+import { Outcome, type Trial, unitOf } from "@cubisect/model";
 import { formatMetric, unappliedPatches } from "@cubisect/wording";
 import { sum } from "d3-array";
 import { ChevronDown, ChevronRight, X } from "lucide-react";
@@ -106,7 +106,9 @@ function TrialLine({ trial, metric }: { trial: Trial; metric?: string }) {
       </span>
       <Status look={OUTCOMES[outcome]} />
       <span className="clipped muted reason">
-        {value !== undefined && <strong>{formatMetric(value, metric)} </strong>}
+        {value !== undefined && (
+          <strong>{formatMetric(value, metric, metric && unitOf(metric, [trial]))} </strong>
+        )}
         {remarks.length > 0 && `(${remarks.join("; ")}) `}
         {reason}
         {observation.disturbed && ` (GPU ${observation.disturbed})`}

@@ -11,6 +11,7 @@ import { RequestForm } from "./request-form.tsx";
 const KINDS: Record<JobKind, string> = {
   bisect: "Finds where the behaviour changes, along one range.",
   sweep: "Tests or times every candidate. Several ranges make a matrix.",
+  compare: "Times two candidates in turns, on every benchmark that the program reports.",
   run: "Tests one environment, and diagnoses a fault.",
 };
 
@@ -51,6 +52,7 @@ function Kind({ draft: { kind = "bisect" }, edit }: Editing) {
         options={[
           ["bisect", "Bisect"],
           ["sweep", "Sweep"],
+          ["compare", "Compare"],
           ["run", "Run once"],
         ]}
         value={kind}

@@ -3,12 +3,12 @@ import { formatMetric } from "@cubisect/wording";
 import { OUTCOMES, STATES, Status } from "../ui/status.tsx";
 
 export function PointResult({
-  point: { value, outcome },
+  point: { value, unit, outcome },
   metric,
 }: {
   point: WatchPoint;
   metric: string | null;
 }) {
-  if (value !== null) return <strong>{formatMetric(value, metric ?? undefined)}</strong>;
+  if (value !== null) return <strong>{formatMetric(value, metric ?? undefined, unit)}</strong>;
   return <Status look={outcome ? OUTCOMES[outcome] : STATES.running} />;
 }

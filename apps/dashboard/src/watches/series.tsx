@@ -37,6 +37,7 @@ export function Series(props: {
   if (!point) return null;
 
   const [start = 0, end = 0] = [points[0]?.time, points[last]?.time];
+  const unit = points.findLast((one) => one.unit)?.unit;
   const margin = (end - start) * 0.02 || 60_000;
   const clock = scaleTime([start - margin, end + margin], [0, 1]);
   const marked = alerts.flatMap((alert) => {
@@ -54,7 +55,7 @@ export function Series(props: {
           clock.ticks(Math.ceil(room / 2)).map((at) => ({ at: Number(at), label: clock.tickFormat()(at) }))
         }
         values={values}
-        format={(value) => formatMetric(value, metric ?? undefined)}
+        format={(value) => formatMetric(value, metric ?? undefined, unit)}
         onPoint={(time) => pick(byTime.center(points, time))}
         over={({ x, top }) =>
           marked.map(({ alert, time }) => (

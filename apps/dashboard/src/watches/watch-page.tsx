@@ -1,4 +1,4 @@
-import type { Alert, Watch, WatchPoint } from "@cubisect/model";
+import { type Alert, measuresSuite, type Watch, type WatchPoint } from "@cubisect/model";
 import { useQuery } from "@tanstack/react-query";
 import { group } from "d3-array";
 import { Pause, Play, RotateCw } from "lucide-react";
@@ -16,6 +16,7 @@ import { PointResult } from "./point-result.tsx";
 import { usePoints } from "./points.ts";
 import { Series } from "./series.tsx";
 import { Standing, scheduleOf } from "./standing.tsx";
+import { Suite } from "./suite.tsx";
 
 export default function WatchPage({ name }: { name: string }) {
   const id = encodeURIComponent(name);
@@ -45,6 +46,7 @@ export default function WatchPage({ name }: { name: string }) {
           <div className="with-aside">
             <div className="stack">
               <Alerts alerts={alerts} title="Alerts" />
+              {measuresSuite(watch.request) && <Suite name={id} />}
               <Loaded query={points}>
                 {(all) => <History watch={watch} points={all} alerts={alerts} />}
               </Loaded>
@@ -59,15 +61,8 @@ export default function WatchPage({ name }: { name: string }) {
   );
 }
 
-function History({
-  watch: { metric },
-  points,
-  alerts,
-}: {
-  watch: Watch;
-  points: WatchPoint[];
-  alerts: Alert[];
-}) {
+function History({ watch, points, alerts }: { watch: Watch; points: WatchPoint[]; alerts: Alert[] }) {
+  const metric = measuresSuite(watch.request) ? null : watch.metric;
   const series = useMemo(() => {
     // A point that measured nothing names no hardware, and goes with the one before it.
     let current = points.find((point) => point.series)?.series;

@@ -1,3 +1,4 @@
+import type { Benchmark } from "@cubisect/model";
 import { changePoint } from "@cubisect/search";
 import type { PointRow } from "@cubisect/store";
 
@@ -21,7 +22,12 @@ export function newFailure(earlier: Seen[], latest: Seen): string | undefined {
 }
 
 /** If the metric may have shifted, returns the earlier candidate to rerun beside the latest one. */
-export function suspectedShift(earlier: Seen[], latest: Seen, minChange: number): string | undefined {
+export function suspectedShift(
+  earlier: Seen[],
+  latest: Seen,
+  minChange: number,
+  suiteSize = 1,
+): string | undefined {
   if (latest.value === null) return undefined;
   const valued = [...earlier, latest].filter(({ value }) => value !== null);
   const baseline = valued.findLastIndex((point) => point.baseline);
@@ -36,6 +42,27 @@ export function suspectedShift(earlier: Seen[], latest: Seen, minChange: number)
 
   const start = series.length - recent.length;
   const values = series.flatMap(({ value }) => value ?? []);
-  const lastOld = changePoint(values, start, minChange);
+  const lastOld = changePoint(values, start, minChange, suiteSize);
   return lastOld === undefined ? undefined : otherIn(series.slice(start, lastOld + 1));
+}
+
+/** The oldest candidate that any benchmark of a suite asks to rerun. `suites` has each point's benchmarks by its id. */
+export function suspectedSuiteShift(
+  earlier: (Seen & { id: number })[],
+  latest: Seen & { id: number },
+  suites: Map<number, Map<string, Benchmark>>,
+  minChange: number,
+): string | undefined {
+  const measured = earlier.filter(({ id }) => suites.has(id));
+  const names = [...(suites.get(latest.id)?.keys() ?? [])];
+  const asked = names.map((name) => {
+    const valued = (point: typeof latest) => ({
+      ...point,
+      value: suites.get(point.id)?.get(name)?.value ?? null,
+    });
+    return suspectedShift(measured.map(valued), valued(latest), minChange, names.length);
+  });
+  return (
+    measured.find(({ candidate }) => candidate !== null && asked.includes(candidate))?.candidate ?? undefined
+  );
 }

@@ -1,10 +1,11 @@
-import { branchOf, type ServiceJob } from "@cubisect/model";
+import { branchOf, measuresSuite, type ServiceJob, suiteReader } from "@cubisect/model";
 import {
   askVersions,
   type Hardware,
   type PointRow,
   requestOfRow,
   type Store,
+  saveSuite,
   storable,
 } from "@cubisect/store";
 import { type OpenPoint, submitFor } from "./jobs.ts";
@@ -52,21 +53,26 @@ export async function recordPoint(store: Store, point: OpenPoint, job: ServiceJo
   });
   const { bound }: Hardware = JSON.parse(hardware);
   const verdict = job.state === "done" ? job.verdict : null;
-  const { value, interval } = verdict?.matrix?.cells[0] ?? {};
+  const { value, unit, interval } = verdict?.matrix?.cells[0] ?? {};
   const failure = verdict?.kind === "always-fails" ? verdict.failure : undefined;
   const outcome = verdict?.kind === "never-fails" ? "pass" : failure ? "fail" : "untestable";
   const reason = failure?.message ?? verdict?.summary ?? job.error ?? "Its job was cancelled.";
+  const [trial] = job.trials;
+  const suite =
+    outcome === "pass" && measuresSuite(job.request) && trial && suiteReader(job.request)(trial.observation);
+  if (suite) await saveSuite(store, point.id, suite);
   const recorded = await store.db.point.update({
     where: { id: point.id },
     data: {
-      candidate: point.candidate ?? job.trials[0]?.order.selection.commit,
+      candidate: point.candidate ?? trial?.order.selection.commit,
       outcome,
       reason: outcome === "pass" ? null : storable(reason),
       failure: failure && storable(`${failure.stage} ${failure.kind}`),
       value,
+      unit,
       low: interval?.[0],
       high: interval?.[1],
-      series: value === undefined ? null : bound?.[0]?.name,
+      series: value === undefined && !suite ? null : bound?.[0]?.name,
     },
   });
   return { ...recorded, watch: point.watch };

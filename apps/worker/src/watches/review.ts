@@ -1,7 +1,15 @@
-import { type Alert, required, runsProgram, type ServiceJob, shortName } from "@cubisect/model";
-import { requestOfRow, type Store, storable } from "@cubisect/store";
-import { newFailure, suspectedShift } from "./detect.ts";
+import {
+  type Alert,
+  measuresSuite,
+  required,
+  runsProgram,
+  type ServiceJob,
+  shortName,
+} from "@cubisect/model";
+import { readSuites, requestOfRow, type Store, storable } from "@cubisect/store";
+import { newFailure, suspectedShift, suspectedSuiteShift } from "./detect.ts";
 import { type OpenPoint, submitFor } from "./jobs.ts";
+import { shiftIn } from "./shift.ts";
 
 /** How many earlier points a new one is compared with. */
 const REMEMBERED = 1000;
@@ -19,9 +27,15 @@ export async function reviewPoint(store: Store, point: OpenPoint): Promise<void>
   });
   earlier.reverse();
 
-  const before = suspectedShift(earlier, point, request.minChange);
+  const isSuite = measuresSuite(request);
+  const before = isSuite
+    ? suspectedSuiteShift(earlier, point, await readSuites(store, watch.id), request.minChange)
+    : suspectedShift(earlier, point, request.minChange);
   if (before) {
-    const rerunJobId = await submitFor(store, point, `${before},${to}`, { kind: "sweep", drill: false });
+    const rerunJobId = await submitFor(store, point, `${before},${to}`, {
+      kind: isSuite ? "compare" : "sweep",
+      drill: false,
+    });
     await store.db.point.updateMany({ where: { id }, data: { rerunJobId } });
     return;
   }
@@ -40,22 +54,15 @@ export async function reviewPoint(store: Store, point: OpenPoint): Promise<void>
 }
 
 /** Acts on the rerun of a suspected shift. */
-export async function reviewRerun(
-  store: Store,
-  point: OpenPoint,
-  { state, verdict }: ServiceJob,
-): Promise<void> {
-  const [change] = state === "done" && verdict ? verdict.changes : [];
-  if (change) {
-    const { kind, from, to, ratio = null } = change;
-    const jobId = await submitFor(store, point, `${from}..${to}`, { kind: "bisect" });
-    const size = ratio === null ? "" : ` by ${Number(Math.abs(100 * (ratio - 1)).toPrecision(3))}%`;
-    const way = kind === "regression" ? "worse" : "better";
-    const summary = `${point.watch.metric} got ${way}${size} between ${shortName(from)} and ${shortName(to)}.`;
-    await raise(store, point, jobId, { kind, from, to, summary, ratio });
+export async function reviewRerun(store: Store, point: OpenPoint, job: ServiceJob): Promise<void> {
+  const shift = shiftIn(job, required(point.candidate, "The point's candidate"));
+  if (shift) {
+    const { from, to } = shift.alert;
+    const jobId = await submitFor(store, point, `${from}..${to}`, { kind: "bisect", ...shift.options });
+    await raise(store, point, jobId, shift.alert);
   }
   // A shift that the rerun saw, and could not settle, is tried again with the next point.
-  await closePoint(store, point, { baseline: !verdict?.narrowed });
+  await closePoint(store, point, { baseline: !job.verdict?.narrowed });
 }
 
 export async function closePoint(store: Store, { id }: OpenPoint, data = {}): Promise<void> {

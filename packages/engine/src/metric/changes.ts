@@ -1,8 +1,9 @@
-import type { ChangeFinding, DetectedChange } from "@cubisect/model";
+import { type ChangeFinding, type DetectedChange, unitOf } from "@cubisect/model";
 import { candidatesBetween, isMergeInto } from "@cubisect/search";
 import type { SearchRange } from "../driver/range.ts";
 import { movedKernels } from "./kernels.ts";
 import { type RangeStep, riseOf } from "./question.ts";
+import { metricOf } from "./reading.ts";
 import type { Sampler } from "./sampler.ts";
 
 export function changeOf(range: SearchRange, sampler: Sampler, step: RangeStep): DetectedChange {
@@ -23,7 +24,8 @@ export function changeOf(range: SearchRange, sampler: Sampler, step: RangeStep):
   } else if (givenUp) reason = `Some of them give no value: ${givenUp.reason}`;
 
   const kernels = movedKernels(request, sampler.trialsOf(step.from), sampler.trialsOf(step.to));
-  const findings: ChangeFinding[] = [sizeOf(step), { kind: "kernels", kernels }];
+  const unit = unitOf(metricOf(request).name, sampler.trialsOf(step.to));
+  const findings: ChangeFinding[] = [sizeOf(step, unit), { kind: "kernels", kernels }];
   if (suspects.length > 1) findings.push({ kind: "several-suspects", reason });
   if (step.drift) findings.push({ kind: "drift" });
   return {
@@ -40,12 +42,18 @@ export function groupsOf({ groups }: SearchRange, step: RangeStep) {
   return { from, to, suspects: candidatesBetween(groups.history, from, to) };
 }
 
-function sizeOf({ levels, interval }: RangeStep): ChangeFinding {
+function sizeOf({ levels, interval }: RangeStep, unit: string | undefined): ChangeFinding {
   if (!Number.isFinite(levels.from) || !Number.isFinite(levels.to)) return { kind: "time-limit" };
   const [from, to] = [rounded(levels.from), rounded(levels.to)];
-  if (from === 0) return { kind: "step", levels: { from, to }, ratio: null };
+  if (from === 0) return { kind: "step", levels: { from, to }, unit, ratio: null };
   const [a, b] = [rounded(interval[0] / from), rounded(interval[1] / from)];
-  return { kind: "step", levels: { from, to }, ratio: to / from, interval: [Math.min(a, b), Math.max(a, b)] };
+  return {
+    kind: "step",
+    levels: { from, to },
+    unit,
+    ratio: to / from,
+    interval: [Math.min(a, b), Math.max(a, b)],
+  };
 }
 
 /** Drops the last digits, which the logarithmic scale disturbs, so that 88 bytes stay 88. */

@@ -1,9 +1,9 @@
-import { required } from "@cubisect/model";
+import { required, unitOf } from "@cubisect/model";
 import { interleave, type Measurement, measure } from "@cubisect/search";
 import { group } from "d3-array";
 import type { CellResult } from "../sweep/cells.ts";
 import { rounded } from "./changes.ts";
-import { precisionOf } from "./reading.ts";
+import { metricOf, precisionOf } from "./reading.ts";
 import type { Sampler } from "./sampler.ts";
 
 /** How many samples a noisy metric gets. Three are enough to outvote a spike. */
@@ -43,9 +43,10 @@ export function resultsOf(sampler: Sampler, subjects: number[]): (CellResult | u
     const { value, interval } = measurements.get(at) ?? {};
     if (value === undefined) return { outcome: "untestable", reason: "its samples disagree", samples };
     if (!Number.isFinite(value)) return { outcome: "fail", reason: "it went over the time limit", samples };
+    const unit = unitOf(metricOf(sampler.investigation.request).name, trials);
     const bounds = interval &&
       !exact && { interval: [rounded(interval[0]), rounded(interval[1])] as [number, number] };
-    return { outcome: "pass", value: rounded(value), ...bounds, samples };
+    return { outcome: "pass", value: rounded(value), ...(unit && { unit }), ...bounds, samples };
   });
 }
 

@@ -1,10 +1,14 @@
 import {
+  type Benchmark,
   type JobRequest,
   type Metric,
+  measuresSuite,
   metricNamed,
   type Observation,
   required,
   runsProgram,
+  suiteReader,
+  WHOLE_SUITE,
 } from "@cubisect/model";
 import type { Precision } from "@cubisect/search";
 import { listed } from "@cubisect/wording";
@@ -38,6 +42,7 @@ export function readingOf(request: JobRequest, observation: Observation): Readin
 
   const timed = !exact && stage === (runsProgram(request) ? "run" : "build");
   const [symptom] = symptomsOf(observation);
+  if (measuresSuite(request)) return suiteReading(request, observation, timed);
   const timedOut = timed && ending.kind === "over-limit" && symptom?.kind === "time-limit";
   const withoutValue = stage === "run" ? "missed" : "none";
   if (symptom && !timedOut) return { kind: withoutValue, outcome: "other-failure", reason: symptom.message };
@@ -51,6 +56,34 @@ export function readingOf(request: JobRequest, observation: Observation): Readin
   const value = new Map(Object.entries(observation.metrics)).get(name);
   if (value !== undefined) return { kind: "value", value, outcome: "pass" };
   return { kind: withoutValue, outcome: "untestable", reason: whyMissing(request, observation) };
+}
+
+/** A suite's value is the number of its benchmarks. A run that fails is a sample too, of those that it gave first. */
+function suiteReading(request: JobRequest, observation: Observation, isTimed: boolean): Reading {
+  const { stage, disturbed } = observation;
+  const [symptom] = symptomsOf(observation);
+  const { size: value } = suiteIn(request, observation);
+  if (symptom)
+    return { kind: stage === "run" ? "value" : "none", value, outcome: "fail", reason: symptom.message };
+  if (isTimed && disturbed)
+    return { kind: "disturbed", outcome: "untestable", reason: `the GPU was ${disturbed}` };
+  if (value > 0) return { kind: "value", value, outcome: "pass" };
+  const reason =
+    request.metric === WHOLE_SUITE
+      ? "it reports no benchmark, and no kernel was timed. To time the whole program, give --metric wall-time"
+      : whyMissing(request, observation);
+  return { kind: stage === "run" ? "missed" : "none", outcome: "untestable", reason };
+}
+
+/** The benchmarks that a trial measured. The times of a run that failed are not its true ones, unless it printed them. */
+export function suiteIn(request: JobRequest, observation: Observation): Map<string, Benchmark> {
+  if (observation.cudaError) return new Map();
+  const read = suiteReader(request);
+  if (symptomsOf(observation).length === 0) return read(observation);
+  const printed = Object.entries(observation.metrics).filter(
+    ([name]) => metricNamed(name).from.kind === "output",
+  );
+  return read({ ...observation, metrics: Object.fromEntries(printed), kernels: [], transfers: [] });
 }
 
 /** A trial that gives a value passes, and one that is too slow to give any fails. */

@@ -118,6 +118,19 @@ export class Sampler implements Schedule<NextTrials> {
     return this.#states.get(at)?.trials ?? [];
   }
 
+  /** The trials of two subjects that gave samples in the same round. */
+  inTurns(one: number, other: number): [Trial, Trial][] {
+    const byRound = (at: number) => {
+      const { samples, trials } = this.#of(at);
+      return new Map(trials.map((trial, index) => [samples[index]?.round, trial]));
+    };
+    const others = byRound(other);
+    return [...byRound(one)].flatMap(([round, trial]): [Trial, Trial][] => {
+      const beside = others.get(round);
+      return beside ? [[trial, beside]] : [];
+    });
+  }
+
   /** The trial that shows why a subject gives no value. */
   givenUp(at: number): Trial | undefined {
     return this.#states.get(at)?.givenUp;

@@ -124,17 +124,17 @@ function withFailures(
 }
 
 function extremes(metric: string, { cells }: Matrix, total: number): Conclusion {
-  const valued = cells.flatMap(({ at, value }) => (value === undefined ? [] : [{ at, value }]));
+  const valued = cells.flatMap(({ at, value, unit }) => (value === undefined ? [] : [{ at, value, unit }]));
   const [lowest, highest] = [least(valued, ({ value }) => value), greatest(valued, ({ value }) => value)];
   if (!lowest || !highest) {
     return inconclusive(`${metric} could not be measured: ${cells.at(-1)?.reason ?? "no trial ended"}`);
   }
   const [low, high] = [lowest, highest].map(
-    ({ at, value }) => `${formatAmount(value, metric)} (${nameOf(at)})`,
+    ({ at, value, unit }) => `${formatAmount(value, metric, unit)} (${nameOf(at)})`,
   );
   const span =
     lowest.value === highest.value
-      ? `is ${formatAmount(lowest.value, metric)}`
+      ? `is ${formatAmount(lowest.value, metric, lowest.unit)}`
       : `runs from ${low} to ${high}`;
   const summary = sentence(`${metric} ${span}, in ${valued.length} of ${total} environments`);
   const kind = valued.length === 1 && total > 1 ? "inconclusive" : "never-fails";

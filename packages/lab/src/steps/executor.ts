@@ -23,6 +23,7 @@ import {
   stageOf,
 } from "./step.ts";
 import { refuseFullDisk, troubleOf } from "./trouble.ts";
+import { watchFiles } from "./written-files.ts";
 
 /** What all jobs of one process share. */
 export interface Machine {
@@ -99,11 +100,24 @@ export class TrialExecutor implements Executor {
   }
 
   /** Runs the reproducer. Its inputs are made ready first, so that no GPU waits for them. */
-  async run(step: Step, onGpu: GpuTurn): Promise<GpuRun & { folder: string }> {
+  async run(step: Step, onGpu: GpuTurn): Promise<GpuRun & { folder: string; written: string[] }> {
     const folder = this.machine.cache.scratch(this.scope);
     const probe = !step.withoutProbe;
-    const start = (mounted: Mounted) =>
-      onGpu((gpu, gpuTurn) => this.#start(step, mounted, { cuda: { gpu, probe }, gpuTurn }));
+    const start = async (mounted: Mounted) => {
+      const own = mounted.mounts.filter(
+        ({ to, writable }) => writable && [step.cwd, step.output].includes(to),
+      );
+      const collect = step.collects
+        ? await watchFiles(
+            own.map(({ from }) => from),
+            step.collects,
+          )
+        : undefined;
+      const ran = await onGpu((gpu, gpuTurn) =>
+        this.#start(step, mounted, { cuda: { gpu, probe }, gpuTurn }),
+      );
+      return { ...ran, written: (await collect?.()) ?? [] };
+    };
     const run = await this.#attempt(step, folder, start);
     if (!run.repeatNote) return { ...run, folder };
     const again = await this.run(step, onGpu);

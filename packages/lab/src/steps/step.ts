@@ -26,6 +26,8 @@ export interface Step {
   isSetup?: boolean;
   /** A timed step takes every core, so that other steps cannot skew it, and is never cached. */
   timed?: boolean;
+  /** The files that a run writes, in its folder or where it starts, are read if they match this glob. */
+  collects?: string;
   /** How many cores it keeps busy. Default: one. */
   cores?: number;
   /** A fresh step is carried out even if its like is cached, and is not kept. */

@@ -8,7 +8,7 @@ import type { Installer } from "./installer.ts";
 import { type JitUse, withJitCaches } from "./jit-caches.ts";
 import { underSanitizer } from "./sanitizer.ts";
 
-export type FinishedRun = GpuRun & Pick<Observation, "dump"> & { folder: string };
+export type FinishedRun = GpuRun & Pick<Observation, "dump"> & { folder: string; written: string[] };
 
 /** Makes a run as its order asks: plainly, under the sanitizer, or for a core dump. */
 export async function runAsOrdered(

@@ -11,11 +11,11 @@ import {
 import { digestOfBytes } from "../digest.ts";
 import type { Build, Language } from "../languages/language.ts";
 import { userPath } from "../layer.ts";
+import { readMetrics } from "../readers/benchmarks/metrics.ts";
 import { comparableOutput } from "../readers/comparable-output.ts";
 import { readAssertion } from "../readers/core-dump.ts";
 import { cpuFallback } from "../readers/cpu-fallback.ts";
 import { runObstacle } from "../readers/obstacles.ts";
-import { readPrintedMetrics } from "../readers/printed-metrics.ts";
 import { readSanitizer } from "../readers/sanitizer.ts";
 import { readScriptLine } from "../readers/script-line.ts";
 import { secondGpuObstacle } from "../readers/second-gpu.ts";
@@ -33,8 +33,8 @@ interface Printed {
 }
 
 export interface Run extends GpuRun, Pick<Observation, "dump"> {
-  /** From the benchmark results that it wrote into its working folder. */
-  fileMetrics: Record<string, number>;
+  /** The JSON files that it wrote. */
+  written: string[];
   isSanitized: boolean;
 }
 
@@ -70,6 +70,7 @@ export class Observer {
       : this.language.obstacle?.(ending, `${stderr}\n${stdout}`);
     const tests = readTests(`${stdout}\n${stderr}`);
     const printed = () => shorten(`${stderr}\n${stdout}`, 32 * KEPT_CHARACTERS);
+    const reported = readMetrics({ stdout, stderr }, run.written);
     const secondGpu = gpu && secondGpuObstacle(run, Boolean(tests?.length));
     return {
       ...this.#read("run", isSanitized ? { ending, stdout, stderr } : run, built?.stderr),
@@ -86,16 +87,13 @@ export class Observer {
       dump,
       kernels,
       transfers: gpuUse?.transfers,
-      metrics: {
-        ...run.fileMetrics,
-        ...readPrintedMetrics(stdout, stderr),
-        ...this.#measure("run", run.seconds, kernels, gpuUse),
-      },
+      metrics: { ...reported.metrics, ...this.#measure("run", run.seconds, kernels, gpuUse) },
+      units: reported.units,
       disturbed,
       overlap,
       gpu,
       gpuLost,
-      notes,
+      notes: [...notes, ...reported.notes],
     };
   }
 

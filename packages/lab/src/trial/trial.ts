@@ -12,7 +12,6 @@ import { digestOf } from "../digest.ts";
 import type { Build, Language } from "../languages/language.ts";
 import { INSIDE, type Layer, stack } from "../layer.ts";
 import type { ProjectTrial } from "../project/trial.ts";
-import { readMetricFiles } from "../readers/printed-metrics.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { TrialExecutor } from "../steps/executor.ts";
 import { NotHeld, StepFailed } from "../steps/failure.ts";
@@ -72,7 +71,11 @@ export async function runTrial(
 
     const program = output && { inputs: { [INSIDE.build]: output.input } };
     const runIn = async (layer: Layer) => {
-      const plain = { ...withInput(language.run(spec, layer)), timed: spec.timed === "run" };
+      const plain = {
+        ...withInput(language.run(spec, layer)),
+        timed: spec.timed === "run",
+        collects: options.metric && "**/*.json",
+      };
       return runAsOrdered(plain, { spec, options, gpu }, installer, executor, onGpu);
     };
     const run = await runIn(stack(installed, program)).catch((error) => {
@@ -80,8 +83,7 @@ export async function runTrial(
       if (error instanceof NotHeld && built?.standalone) return runIn(stack(program));
       throw error;
     });
-    const fileMetrics = options.metric ? await readMetricFiles(run.folder, spec.files) : {};
-    return resultOf(observer.run({ ...run, fileMetrics, isSanitized: spec.sanitize !== undefined }, built));
+    return resultOf(observer.run({ ...run, isSanitized: spec.sanitize !== undefined }, built));
   } catch (error) {
     if (error instanceof StepFailed) return { observation: observer.failure(error) };
     throw error;

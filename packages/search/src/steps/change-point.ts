@@ -7,11 +7,19 @@ const SUSPICIOUS = 3.5;
 /** The noise is not judged from fewer points than this. Until then any shift of --min-change is rerun. */
 const FEWEST_FOR_NOISE = 6;
 
+/** In a larger suite, some noisy benchmark spikes at almost every point. There a shift must show at two points. */
+const SMALL_SUITE = 10;
+
 /**
  * Looks for a lasting shift in a watch's values, oldest first, from `start` on; those before it only show the
- * noise. Returns the last point that is still clearly at the old level.
+ * noise. Returns the last point that is still clearly at the old level. The values may be one of `suiteSize` benchmarks.
  */
-export function changePoint(values: readonly number[], start: number, minChange: number): number | undefined {
+export function changePoint(
+  values: readonly number[],
+  start: number,
+  minChange: number,
+  suiteSize = 1,
+): number | undefined {
   const scale = scaleFor(values.map((value) => ({ position: 0, value, round: 0 })));
   const all = values.map(scale.to);
   const deviation = all.length < FEWEST_FOR_NOISE ? 0 : deviationFrom(pairs(all, (a, b) => b - a));
@@ -27,8 +35,12 @@ export function changePoint(values: readonly number[], start: number, minChange:
   const best = greatest(splits, ({ strength }) => strength);
   const least = 0.95 * Math.log1p(minChange);
   const latest = levels.at(-1);
-  if (!best || latest === undefined || Math.abs(best.shift) < least || best.strength < SUSPICIOUS * deviation)
+  // The more benchmarks there are, the further the noise of one of them strays.
+  const suspicious = Math.sqrt(SUSPICIOUS ** 2 + 2 * Math.log(suiteSize));
+  if (!best || latest === undefined || Math.abs(best.shift) < least || best.strength < suspicious * deviation)
     return undefined;
+  const mayBeSpike = best.split === count - 1 && suiteSize > SMALL_SUITE && deviation > least / 4;
+  if (mayBeSpike) return undefined;
 
   const stillThere = Math.sign(best.shift) * (best.after - latest) < Math.abs(best.shift) / 2;
   if (!stillThere) return undefined;

@@ -6,7 +6,7 @@ import { readPage } from "./page.ts";
 type Row = Omit<Point, "createdAt"> & { createdAt: Date | string; alert: { id: number } | null };
 
 export function pointOf(row: Row): WatchPoint {
-  const { id, jobId, candidate, reason, value, low, high, series, rerunJobId } = row;
+  const { id, jobId, candidate, reason, value, unit, low, high, series, rerunJobId } = row;
   return {
     id,
     createdAt: new Date(row.createdAt).toISOString(),
@@ -15,6 +15,7 @@ export function pointOf(row: Row): WatchPoint {
     outcome: Outcome.nullable().parse(row.outcome),
     reason,
     value,
+    ...(unit && { unit }),
     interval: low === null || high === null ? null : [low, high],
     series,
     rerunJobId,
