@@ -29,7 +29,7 @@ export function installFailure(title = UNTITLED, executed: Executed): StepFailed
   const heading = lines.findIndex((line) => /No solution found when|Could not solve for/.test(line));
   const reason =
     heading < 0
-      ? complaint
+      ? withBuildError(complaint, lines)
       : lines
           .slice(heading + 1)
           .filter((line) => !line.startsWith("critical "))
@@ -38,6 +38,17 @@ export function installFailure(title = UNTITLED, executed: Executed): StepFailed
           .replace(/^ cause:/, "");
   const why = ending.kind === "over-limit" ? `it went over the limit on ${ending.limit}` : reason.trim();
   return new StepFailed("install", `${title} could not be installed: ${why.slice(0, 300)}`, executed);
+}
+
+/** uv's first error names only the package that it could not build. A compiler or the build backend says why below it. */
+function withBuildError(complaint: string, lines: string[]): string {
+  const failed = /Failed to build `[^\s`]+/.exec(complaint)?.[0];
+  if (!failed) return complaint;
+  const below = lines.slice(lines.indexOf(complaint) + 1).map((line) => line.trim());
+  const error =
+    below.find((line) => /[\d)]: (fatal )?error\b/.test(line)) ??
+    below.findLast((line) => /^(error|[\w.]*(Error|Exception)): /.test(line));
+  return error ? `${failed}\`: ${error}` : complaint;
 }
 
 export function setupFailure(executed: Executed): StepFailed {
