@@ -1,6 +1,7 @@
 import { split } from "shlex";
 import { InputError } from "./errors.ts";
 import { flagOf, type JobOptions, runsProgram } from "./options.ts";
+import { testKindOf } from "./project.ts";
 
 const PROGRAM_OPTIONS = ["env", "args", "stdin", "data"] as const;
 
@@ -37,8 +38,17 @@ export function checkProgramOptions(options: JobOptions): void {
   }
 }
 
+/** A note for each option that does not reach the program. */
 export function unusedProgramOptions(options: JobOptions): string[] {
-  return PROGRAM_OPTIONS.filter((option) => options[option]?.length && !runsProgram(options)).map(
-    (option) => `${flagOf(option)} was not used: it is for the program alone, and this job only builds it.`,
-  );
+  if (!runsProgram(options)) {
+    return PROGRAM_OPTIONS.filter((option) => options[option]?.length).map(
+      (option) => `${flagOf(option)} was not used: it is for the program alone, and this job only builds it.`,
+    );
+  }
+  const { args, test } = options;
+  return args && test !== undefined && testKindOf(test) === "ctest"
+    ? [
+        "--args went to ctest, which passes nothing on to the test. To give the test's program arguments, use --build and --run.",
+      ]
+    : [];
 }
