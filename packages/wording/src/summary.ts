@@ -5,6 +5,7 @@ import {
   type DetectedChange,
   type Failure,
   findingOf,
+  type Hunk,
   shortName,
   spansLeftOut,
 } from "@cubisect/model";
@@ -106,7 +107,9 @@ function causeOf(change: DetectedChange): string {
   const lines = findingOf(change, "hunks");
   const places =
     lines?.minimal && lines.hunks.length <= MAX_PLACES
-      ? lines.hunks.map(({ file, startLine }) => `${file}:${startLine}`)
+      ? lines.hunks.map((hunk) =>
+          movesSubmodule(hunk) ? `the submodule ${hunk.file}` : `${hunk.file}:${hunk.startLine}`,
+        )
       : [];
   const parts = [
     moves.length > 0 && change.sides.to.locked && !commit && "both that and",
@@ -115,6 +118,11 @@ function causeOf(change: DetectedChange): string {
     places.length > 0 && `at ${listed(places)}`,
   ];
   return parts.filter(Boolean).join(" ");
+}
+
+/** Git shows the commit of a submodule as the only line of a file. */
+function movesSubmodule({ diff }: Hunk): boolean {
+  return /^[-+]Subproject commit [0-9a-f]{40}/m.test(diff);
 }
 
 /** The other packages whose new versions the change needs: "numpy 2.0.2". */
