@@ -29,10 +29,12 @@ export function suiteReader({ metric = WHOLE_SUITE, kernel }: Pick<JobOptions, "
     metric === WHOLE_SUITE ? undefined : `^${metric.split("*").map(literally).join(".*")}$`,
   );
   const isPicked = matching(kernel);
+  // Two colons are a C++ scope, as in `cub::sort*`.
+  const withCounters = metric.replaceAll("::", "").includes(":");
 
   return (observation: Observation): Map<string, Benchmark> => {
     const groups = [
-      reportedIn(observation, metric.includes(":")),
+      reportedIn(observation, withCounters),
       metric === WHOLE_SUITE ? [] : builtInOf(observation),
       kernelsOf(observation).filter(isPicked),
     ];

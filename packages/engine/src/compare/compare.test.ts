@@ -66,6 +66,13 @@ it("takes a fall in a rate for a regression, and leaves counters out unless they
   });
 });
 
+it("does not take the scope of a C++ name for the colon of a counter", async () => {
+  const results = () => ({ metrics: { "cub::sort": 1, "cub::sort:cpu_time": 1 } });
+  expect(kinds((await compareJob(results, { metric: "cub::*" })).verdict)).toEqual({
+    "cub::sort": "no-change",
+  });
+});
+
 it("compares the kernels of a program that reports nothing", async () => {
   const results = (side) => ({
     metrics: { "gpu-time": 3 + side },
