@@ -145,7 +145,7 @@ export type Matrix = z.infer<typeof Matrix>;
 export const Comparison = z.object({
   metric: z.string(),
   kind: z.enum(["regression", "fix", "no-change", "inconclusive"]),
-  /** New / old, and its 95% interval. They are null where a side lacks the benchmark, or the old value is 0. */
+  /** New / old, and its 95% interval. They are null where a side lacks the benchmark, or the old value is 0 or less. */
   ratio: z.number().nullable(),
   interval: z.tuple([z.number(), z.number()]).nullable(),
   levels: BeforeAndAfter.optional(),

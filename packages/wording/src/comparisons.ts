@@ -11,11 +11,16 @@ const RESULTS: Record<Comparison["kind"], string> = {
 
 export const COMPARISON_COLUMNS = ["Benchmark", "Old", "New", "Change", "95% interval", "Result"];
 
+/** Ranks changes, so that a doubling equals a halving. A change from, to or below zero has no such size, and ranks highest. */
+export function sizeOfChange({ ratio }: Pick<Comparison, "ratio">): number {
+  return ratio !== null && ratio > 0 ? Math.abs(Math.log(ratio)) : Number.MAX_VALUE;
+}
+
 /** What changed comes first, the largest change on top. The rest keep the suite's own order. */
 export function comparisonRows(comparisons: Comparison[]): ComparisonRow[] {
   const rankOf = ({ kind }: Comparison) => Object.keys(RESULTS).indexOf(kind);
-  const sizeOf = ({ kind, ratio }: Comparison) =>
-    (kind === "regression" || kind === "fix") && ratio ? Math.abs(Math.log(Math.abs(ratio))) : 0;
+  const sizeOf = (one: Comparison) =>
+    one.kind === "regression" || one.kind === "fix" ? sizeOfChange(one) : 0;
   return comparisons
     .toSorted((a, b) => rankOf(a) - rankOf(b) || sizeOf(b) - sizeOf(a))
     .map(({ metric, kind, levels, unit, ratio, interval, reason }) => ({

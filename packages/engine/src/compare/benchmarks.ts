@@ -61,7 +61,8 @@ function kindOf({ kind }: Difference, higherIsBetter: boolean): Comparison["kind
 
 function sizeOf({ levels, interval }: Difference): Pick<Comparison, "levels" | "ratio" | "interval"> {
   const [from, to] = [rounded(levels.from), rounded(levels.to)];
-  if (from === 0) return { levels: { from, to }, ratio: to === 0 ? 1 : null, interval: null };
+  // A rise from -10 to -5 would read as a fall of 50%.
+  if (from <= 0) return { levels: { from, to }, ratio: to === from ? 1 : null, interval: null };
   const [a, b] = [rounded(interval[0] / from), rounded(interval[1] / from)];
   return {
     levels: { from, to },

@@ -23,6 +23,18 @@ it("finds the 5% changes among 200 noisy benchmarks, and no others", async () =>
   );
 });
 
+it("gives no percentage for a change from below zero, and ranks a fall to zero or below highest", async () => {
+  const { verdict } = await compareJob((side) => ({
+    metrics: { loss: side ? -5 : -10, sort: side ? 1 : 2, drift: side ? -1 : 1 },
+  }));
+  expect(verdict.comparisons[0]).toMatchObject({
+    kind: "regression",
+    ratio: null,
+    levels: { from: -10, to: -5 },
+  });
+  expect(verdict.summary).toContain("1 got worse (loss) and 2 got better (most of all drift, −200.0%)");
+});
+
 it("stops after five rounds where nothing is unsure, and takes turns", async () => {
   const { verdict, trials } = await compareJob(() => ({ metrics: { sort: 2, idle: 0, "wall-time": 9 } }));
   expect(verdict).toMatchObject({ kind: "no-change", ruledOut: 0.01 });

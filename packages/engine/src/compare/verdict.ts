@@ -1,5 +1,5 @@
 import type { Comparison, Conclusion, JobRequest } from "@cubisect/model";
-import { formatPercent, formatRatio, listed, plural, sentence } from "@cubisect/wording";
+import { formatPercent, formatRatio, listed, plural, sentence, sizeOfChange } from "@cubisect/wording";
 import { greatest, max } from "d3-array";
 import { inconclusive } from "../wording.ts";
 import type { Judged } from "./benchmarks.ts";
@@ -69,12 +69,10 @@ export function verdictOf(
 
 /** "most of all sort, +7.1%". */
 function mostMoved(benchmarks: Judged[]): string {
-  const sizeOf = ({ ratio }: Comparison) => Math.abs(Math.log(ratio ?? 0));
-  const most =
-    greatest(
-      benchmarks.map(({ comparison }) => comparison),
-      sizeOf,
-    ) ?? benchmarks[0]?.comparison;
+  const most = greatest(
+    benchmarks.map(({ comparison }) => comparison),
+    sizeOfChange,
+  );
   const size = most?.ratio ? `, ${formatRatio(most.ratio)}` : "";
   return `${benchmarks.length > 1 ? "most of all " : ""}${most?.metric}${size}`;
 }
