@@ -55,7 +55,8 @@ export function stripOf(
 
 function pointsOf({ level, points }: SearchView, trials: Trial[], metric: string | undefined): Point[] {
   const byCandidate = new Map<string, Trial[]>(points.map(({ candidate }) => [candidate, []]));
-  for (const trial of trials) if (trial.level === level) byCandidate.get(trial.candidate)?.push(trial);
+  for (const trial of withoutStale(trials.filter((one) => one.level === level)))
+    byCandidate.get(trial.candidate)?.push(trial);
   return points.map(({ candidate, position }) => {
     const own = byCandidate.get(candidate) ?? [];
     const values = own
@@ -64,4 +65,14 @@ function pointsOf({ level, points }: SearchView, trials: Trial[], metric: string
     const outcome = PRECEDENCE.find((outcome) => own.some((trial) => trial.outcome === outcome));
     return { position, outcome, value: values[values.length >> 1] };
   });
+}
+
+/** Once a clean tree has disagreed with a reused one, any reused tree may have been stale. */
+function withoutStale(trials: Trial[]): Trial[] {
+  const clean = trials.filter(({ observation }) => !observation.reusedTree);
+  const isContradicted = ({ observation, candidate, outcome }: Trial) => {
+    const own = observation.reusedTree ? clean.filter((trial) => trial.candidate === candidate) : [];
+    return own.length > 0 && own.every((trial) => trial.outcome !== outcome);
+  };
+  return trials.some(isContradicted) ? clean : trials;
 }
