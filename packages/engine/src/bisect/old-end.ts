@@ -4,7 +4,6 @@ import type { Evidence } from "@cubisect/search";
 import type { SearchRange } from "../driver/range.ts";
 import { type Entry, isFailing } from "../failure/entry.ts";
 import { couldNotStart } from "../project-checks.ts";
-import { showsFlakiness } from "./tallies.ts";
 
 /** A build that is quicker than this is not worth saving. */
 const LEAST_SECONDS = 2;
@@ -30,7 +29,7 @@ export function presumingOldEnd(range: SearchRange, counted: Entry[], evidence: 
   const passes = counted.filter(
     ({ trial }) => trial.outcome === "pass" && succeeded(trial.observation.ending),
   );
-  const isPlain = failures.length + passes.length === counted.length && !showsFlakiness(counted);
+  const isPlain = failures.length + passes.length === counted.length;
   if (!isPlain || (passes.length === 0 && failures.length > MOST_FAILURES)) return evidence;
   // A shared tally counts once, so the pass that is presumed adds nothing to the verdict's confidence.
   const shared = passes[0] && tallies.get(range.groups.of(passes[0].position));

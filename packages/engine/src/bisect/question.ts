@@ -61,6 +61,8 @@ export function failureState(
     range.misledAt = misleading.trial.candidate;
     return withCleanTrees();
   }
+  // Chance and a stale tree look alike, so a failure's rate is measured in clean trees only.
+  if (range.isReusing && showsFlakiness(trusted)) return withCleanTrees();
 
   const lastStep = lastBuildStep(range, target);
   const counted = trustedEntries(trusted).filter(

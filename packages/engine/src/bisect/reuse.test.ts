@@ -42,6 +42,19 @@ it.each([1, 2])("finds a flaky failure that reused trees hide (seed %i)", async 
   expect(verdict.changes).toMatchObject([{ suspects: ["20"] }]);
 });
 
+it("does not take trees that are stale now and then for a flaky test", async () => {
+  let moves = 0;
+  class Project extends ScriptedLab {
+    observe(order) {
+      if (!order.reuse) return super.observe(order);
+      return { ...(++moves % 3 === 0 ? LETTERS.F : super.observe(order)), reusedTree: true };
+    }
+  }
+  const options = { toolkit: undefined, repo: "repo", commits: "old..new", build: "make", drill: false };
+  const { verdict } = await investigate(requestFor(options), new Project({ history, parents: {} }));
+  expect(verdict.summary).toMatch(/^It works with commit 19, and fails from commit 20/);
+});
+
 it("does not build all of a stretch of broken commits in clean trees", async () => {
   const broken = `${".".repeat(10)}${"o".repeat(150)}${".".repeat(20)}${"F".repeat(20)}`;
   const { verdict, trials } = await bisect(broken);

@@ -1,4 +1,4 @@
-import { type Conclusion, type Failure, shortName, suspectsAt } from "@cubisect/model";
+import { type Conclusion, type Failure, needsNoReproducer, shortName, suspectsAt } from "@cubisect/model";
 import { hasEvidence, mainPath } from "@cubisect/search";
 import {
   beyond,
@@ -112,7 +112,10 @@ function alwaysFails(state: FailureState, decisive: Decisive, failure?: Failure)
     return { ...inconclusive(summary), narrowed: { from, to, candidates } };
   }
   if (doubt) return inconclusive(`${finding}, but ${doubt}: ${failure?.message}`);
-  const summary = `${finding}, so the program itself is the likely cause: ${failure?.message}`;
+  const cause = needsNoReproducer(state.range.investigation.request)
+    ? "the cause is older than this range, or is in the test or its set-up"
+    : "the program itself is the likely cause";
+  const summary = `${finding}, so ${cause}: ${failure?.message}`;
   return { kind: "always-fails", summary: sentence(summary), changes: [], rate, notes: [] };
 }
 
