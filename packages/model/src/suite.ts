@@ -57,6 +57,11 @@ export function optionsMeasuring(
     : { metric: "gpu-time", kernel: `^${literally(name)}$` };
 }
 
+/** Ranks changes, so that a doubling equals a halving. A change from, to or below zero has no such size, and ranks highest. */
+export function sizeOfChange({ ratio }: { ratio: number | null }): number {
+  return ratio !== null && ratio > 0 ? Math.abs(Math.log(ratio)) : Number.MAX_VALUE;
+}
+
 function literally(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }

@@ -1,4 +1,4 @@
-import type { Comparison } from "@cubisect/model";
+import { type Comparison, sizeOfChange } from "@cubisect/model";
 import type { ComparisonRow } from "./document.ts";
 import { formatMetric, formatRatio } from "./figures.ts";
 
@@ -10,11 +10,6 @@ const RESULTS: Record<Comparison["kind"], string> = {
 };
 
 export const COMPARISON_COLUMNS = ["Benchmark", "Old", "New", "Change", "95% interval", "Result"];
-
-/** Ranks changes, so that a doubling equals a halving. A change from, to or below zero has no such size, and ranks highest. */
-export function sizeOfChange({ ratio }: Pick<Comparison, "ratio">): number {
-  return ratio !== null && ratio > 0 ? Math.abs(Math.log(ratio)) : Number.MAX_VALUE;
-}
 
 /** What changed comes first, the largest change on top. The rest keep the suite's own order. */
 export function comparisonRows(comparisons: Comparison[]): ComparisonRow[] {

@@ -1,4 +1,4 @@
-export { COMPARISON_COLUMNS, sizeOfChange } from "./comparisons.ts";
+export { COMPARISON_COLUMNS } from "./comparisons.ts";
 export * from "./diagnosis.ts";
 export * from "./document.ts";
 export * from "./figures.ts";

@@ -6,6 +6,7 @@ import {
   optionsMeasuring,
   required,
   shortName,
+  sizeOfChange,
 } from "@cubisect/model";
 import { greatest } from "d3-array";
 
@@ -30,9 +31,7 @@ export function shiftIn({ state, verdict, request, trials }: Job, to: string): S
   const moved = all.filter(({ kind }) => kind === "regression" || kind === "fix");
   const kind = moved.some((one) => one.kind === "regression") ? "regression" : "fix";
   const alike = moved.filter((one) => one.kind === kind);
-  const most = greatest(alike, ({ ratio }) =>
-    ratio ? Math.abs(Math.log(Math.abs(ratio))) : Number.POSITIVE_INFINITY,
-  );
+  const most = greatest(alike, sizeOfChange);
   if (!most) return undefined;
 
   const { ratio } = most;

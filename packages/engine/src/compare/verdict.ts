@@ -1,5 +1,5 @@
-import type { Comparison, Conclusion, JobRequest } from "@cubisect/model";
-import { formatPercent, formatRatio, listed, plural, sentence, sizeOfChange } from "@cubisect/wording";
+import { type Comparison, type Conclusion, type JobRequest, sizeOfChange } from "@cubisect/model";
+import { formatPercent, formatRatio, listed, plural, sentence } from "@cubisect/wording";
 import { greatest, max } from "d3-array";
 import { inconclusive } from "../wording.ts";
 import type { Judged } from "./benchmarks.ts";

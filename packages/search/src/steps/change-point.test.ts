@@ -17,3 +17,14 @@ it.each([
 ])("%s", (_, values, start, expected) => {
   expect(changePoint(values, start, 0.01)).toBe(expected);
 });
+
+const noisy = [100, 101, 99, 100.5, 99.5, 101, 100, 99];
+
+it.each([
+  ["a quiet benchmark's shift at once", [...steady, 110], 5],
+  ["no shift in a noisy one's last point", [...noisy, 120], undefined],
+  ["no shift in two spikes", [...noisy, 150, 120], undefined],
+  ["a shift that two points show", [...noisy, 120, 121], 7],
+])("in a large suite, finds %s", (_, values, expected) => {
+  expect(changePoint(values, 0, 0.01, 200)).toBe(expected);
+});

@@ -7,7 +7,7 @@ const SUSPICIOUS = 3.5;
 /** The noise is not judged from fewer points than this. Until then any shift of --min-change is rerun. */
 const FEWEST_FOR_NOISE = 6;
 
-/** In a larger suite, some noisy benchmark spikes at almost every point. There a shift must show at two points. */
+/** In a larger suite, some noisy benchmark spikes at almost every point. There a level must show at two points. */
 const SMALL_SUITE = 10;
 
 /**
@@ -23,7 +23,11 @@ export function changePoint(
   const scale = scaleFor(values.map((value) => ({ position: 0, value, round: 0 })));
   const all = values.map(scale.to);
   const deviation = all.length < FEWEST_FOR_NOISE ? 0 : deviationFrom(pairs(all, (a, b) => b - a));
-  const levels = withoutSpikes(all.slice(start), deviation);
+  const least = 0.95 * Math.log1p(minChange);
+  const isSpiky = suiteSize > SMALL_SUITE && deviation > least / 4;
+  const levels = isSpiky
+    ? withoutSpikes(all, deviation).slice(start)
+    : withoutSpikes(all.slice(start), deviation);
   const count = levels.length;
   const total = sum(levels);
   const splits = range(1, count).map((split) => {
@@ -33,14 +37,13 @@ export function changePoint(
     return { split, after, shift, strength: Math.abs(shift) * Math.sqrt((split * (count - split)) / count) };
   });
   const best = greatest(splits, ({ strength }) => strength);
-  const least = 0.95 * Math.log1p(minChange);
   const latest = levels.at(-1);
   // The more benchmarks there are, the further the noise of one of them strays.
   const suspicious = Math.sqrt(SUSPICIOUS ** 2 + 2 * Math.log(suiteSize));
   if (!best || latest === undefined || Math.abs(best.shift) < least || best.strength < suspicious * deviation)
     return undefined;
-  const mayBeSpike = best.split === count - 1 && suiteSize > SMALL_SUITE && deviation > least / 4;
-  if (mayBeSpike) return undefined;
+  const hasLasted = best.split < count - 1 && Math.abs(latest - (all.at(-2) ?? latest)) < 3 * deviation;
+  if (isSpiky && !hasLasted) return undefined;
 
   const stillThere = Math.sign(best.shift) * (best.after - latest) < Math.abs(best.shift) / 2;
   if (!stillThere) return undefined;
