@@ -1,5 +1,5 @@
 // cubisect against checking both ends and `git bisect run`, on a CMake library that both build incrementally on every core.
-// Usage: npx tsx bench/project.ts [BUNDLE.js] [SEED]...
+// Usage: npx tsx bench/project.ts [BUNDLE.js] [SEED]... [light]
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
@@ -12,7 +12,14 @@ import { bundles, otherArguments } from "./bundles.ts";
 const COMMITS = 200;
 const SOURCES = 25;
 const TESTS = ["sort_by_key", "reduce", "scan", "merge"];
-const SEEDS = otherArguments.length > 0 ? otherArguments.map(Number) : [1, 2, 3];
+const numbers = otherArguments.map(Number).filter(Number.isInteger);
+const SEEDS = numbers.length > 0 ? numbers : [1, 2, 3];
+/** What each source includes. Light ones compile so fast that the fixed costs of a trial show. */
+const INCLUDES = [
+  "algorithm",
+  "vector",
+  ...(otherArguments.includes("light") ? [] : ["iostream", "map", "memory", "string"]),
+];
 /** What a commit changes. The rest change one source. */
 const SHARES = { header: 0.03, test: 0.12, manual: 0.1 };
 
@@ -37,8 +44,11 @@ ${range(SOURCES)
   .join("\n")}
 `;
 
-const source = (at: number, revision: number, isBroken: boolean) => `#include <algorithm>
-#include <vector>
+const source = (
+  at: number,
+  revision: number,
+  isBroken: boolean,
+) => `${INCLUDES.map((name) => `#include <${name}>`).join("\n")}
 #include "parts.hpp"
 int part${at}(int count) {
   std::vector<int> values(count, ${revision} + revision);

@@ -1,9 +1,10 @@
 import type { Trial } from "@cubisect/model";
 import type { Evidence, Runs, Tally } from "@cubisect/search";
-import { groups, mean } from "d3-array";
+import { groups, max, mean } from "d3-array";
 import { isFailing } from "../failure/entry.ts";
 import { isEvidence, isFailure } from "../failure/outcome.ts";
 import type { Entry } from "../failure/target.ts";
+import { isReused } from "./reuse.ts";
 
 /** No trial is quicker than starting its sandbox. */
 const LEAST_SECONDS = 0.05;
@@ -63,8 +64,13 @@ function tallyOf(entries: Entry[]): Tally {
   const isStuck =
     runs.length >= MOST_RUNS_WITHOUT_EVIDENCE &&
     !runs.slice(-MOST_RUNS_WITHOUT_EVIDENCE).some(({ trial }) => isEvidence(trial));
-  const repeatSeconds = runs.length === 0 || isStuck ? undefined : runSeconds(runs);
+  const repeatSeconds = runs.length === 0 || isStuck ? undefined : runSeconds(runs) + rebuildSeconds(runs);
   return { ...runsIn(entries), repeatSeconds };
+}
+
+/** A reused tree soon moves on, and to bring it back takes another build. */
+function rebuildSeconds(runs: Entry[]): number {
+  return runs.every(isReused) ? (max(runs, ({ trial }) => trial.observation.seconds.build) ?? 0) : 0;
 }
 
 /** The other outcomes, and how a note describes them. */
