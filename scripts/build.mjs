@@ -6,7 +6,11 @@ import { build as buildPages } from "vite";
 import { generateClient } from "./prisma.mjs";
 
 /** Source finds each of these at `../NAME` from its own `src/`, and so does the bundle from `dist/lib/`. */
-const ASSETS = { native: "packages/runner/native", migrations: "prisma/migrations" };
+const ASSETS = {
+  native: "packages/runner/native",
+  migrations: "prisma/migrations",
+  grammars: "packages/syntax/grammars",
+};
 
 const out = process.argv[2] ?? "dist";
 rmSync(out, { recursive: true, force: true });
@@ -27,7 +31,7 @@ await build({
   logLevel: "warning",
 });
 for (const [name, folder] of Object.entries(ASSETS)) {
-  if (existsSync(folder)) cpSync(folder, `${out}/${name}`, { recursive: true });
+  if (existsSync(folder)) cpSync(folder, `${out}/${name}`, { recursive: true, dereference: true });
 }
 // Under any other value, such as a test runner's, React's slow development build would be taken.
 process.env.NODE_ENV = "production";
