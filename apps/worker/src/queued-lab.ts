@@ -91,10 +91,11 @@ export function queuedLab(job: LedJob): Lab {
       return Math.max(1, Math.ceil(slots / Math.max(1, dispatcher.runningJobs)));
     },
     // The default toolkit depends on the driver, so the plan is made where the trials can run.
-    plan: () =>
+    plan: (reading) =>
       withRetries(async () => {
-        if (placement.route(dispatcher.fleet, job.gpu).workers.includes(job.workerId)) return local.plan();
-        const { reply } = await send({ method: "plan" }, job.signal);
+        if (placement.route(dispatcher.fleet, job.gpu).workers.includes(job.workerId))
+          return local.plan(reading);
+        const { reply } = await send({ method: "plan", reading }, job.signal);
         if (reply.kind !== "plan") throw errorOf(reply);
         return reply.plan;
       }),

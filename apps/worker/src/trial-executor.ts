@@ -109,7 +109,7 @@ export class TrialExecutor {
   }
 
   async #callLab(lab: Lab, call: LabCall, uuids: string[], signal: AbortSignal): Promise<TaskReply> {
-    if (call.method === "plan") return { kind: "plan", plan: await lab.plan() };
+    if (call.method === "plan") return { kind: "plan", plan: await lab.plan(call.reading) };
     const allowed = this.workshop.gpus().filter(({ uuid }) => uuids.includes(uuid));
     const gpu = allowed.map(({ uuid }) => uuid).join() || call.order.selection.gpu;
     const result = await lab.trial({ ...call.order, selection: { ...call.order.selection, gpu } }, signal);

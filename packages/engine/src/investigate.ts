@@ -11,6 +11,8 @@ import { runMetric } from "./metric/run.ts";
 import { sweepMetric } from "./metric/sweep.ts";
 import { withNotes } from "./notes.ts";
 import { answerBeyondPath } from "./path-shortcut.ts";
+import { chooseReading } from "./readings/choose.ts";
+import { withChoice } from "./readings/verdict.ts";
 import { runOnce } from "./run-once.ts";
 import { sweep } from "./sweep/sweep.ts";
 
@@ -23,17 +25,23 @@ export async function investigate(
   options.signal?.throwIfAborted();
   const investigation = new Investigation(request, lab, options);
   try {
-    const { plan, answer } = await answerBeyondPath(investigation, await lab.plan(), async (one) =>
+    const choice = request.readings && (await chooseReading(investigation, request.readings));
+    const planned = choice?.plan ?? (await lab.plan());
+    const { plan, answer } = await answerBeyondPath(investigation, planned, async (one) =>
       withTargetNotes(await answerRequest(investigation, one)),
     );
     let verdict = verdictJson(answer.verdict);
-    investigation.report({ type: "verdict", verdict });
+    const tell = () => investigation.report({ type: "verdict", verdict: withChoice(verdict, choice) });
+    tell();
     for await (const deeper of drill(investigation, plan, answer)) {
       verdict = verdictJson(deeper);
-      investigation.report({ type: "verdict", verdict });
+      tell();
     }
     options.signal?.throwIfAborted();
-    return { verdict: withNotes(verdict, plan, investigation), trials: investigation.trials };
+    return {
+      verdict: withChoice(withNotes(verdict, plan, investigation), choice),
+      trials: investigation.allTrials,
+    };
   } finally {
     await investigation.close();
   }

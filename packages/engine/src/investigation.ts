@@ -5,8 +5,10 @@ import {
   type JobRequest,
   type Lab,
   type Progress,
+  type Reading,
   type Trial,
   usesBuildTrees,
+  withReading,
 } from "@cubisect/model";
 import type { Criterion } from "./failure/criterion.ts";
 import { Forecast } from "./forecast.ts";
@@ -31,6 +33,8 @@ export interface Tested {
 export class Investigation {
   readonly report: (progress: Progress) => void;
   readonly forecast: Forecast;
+  /** The reading of a bug report that trials are made for, where the job has several. */
+  reading?: Reading;
   readonly #trials: Map<number, Trial>;
   readonly #running = new Set<Promise<unknown>>();
   readonly #cancelled?: AbortSignal;
@@ -41,24 +45,33 @@ export class Investigation {
   #load = 1;
 
   constructor(
-    readonly request: JobRequest,
+    private readonly asked: JobRequest,
     readonly lab: Lab,
     { earlier = [], signal, report = () => {} }: InvestigationOptions = {},
   ) {
     this.report = report;
-    this.forecast = new Forecast(request, report);
+    this.forecast = new Forecast(asked, report);
     this.#cancelled = signal;
     // Every running trial listens to both.
     setMaxListeners(0, this.#ended.signal, ...(signal ? [signal] : []));
     this.#toReplay = earlier.toSorted((a, b) => a.number - b.number);
     this.#trials = new Map(this.#toReplay.map((trial) => [trial.number, trial]));
     this.#lastNumber = this.#toReplay.at(-1)?.number ?? 0;
-    if (request.maxTime) this.#deadline = setTimeout(() => this.#ended.abort(), request.maxTime * 1000);
+    if (asked.maxTime) this.#deadline = setTimeout(() => this.#ended.abort(), asked.maxTime * 1000);
+  }
+
+  get request(): JobRequest {
+    return withReading(this.asked, this.reading);
   }
 
   /** Every finished trial, by number. */
-  get trials(): Trial[] {
+  get allTrials(): Trial[] {
     return [...this.#trials.values()].sort((a, b) => a.number - b.number);
+  }
+
+  /** Those that are evidence. The trials that chose a reading of a report may have asked something else. */
+  get trials(): Trial[] {
+    return this.allTrials.filter(({ level }) => level !== "reading");
   }
 
   /** How many trials to have under way. A project's build may use all of a machine's cores by itself. */
@@ -87,8 +100,9 @@ export class Investigation {
    * Replays an earlier trial of this experiment, or has the lab make a new one. Resolves to undefined once the
    * budget is spent or `drop` is aborted, and rejects when the job is cancelled.
    */
-  async test(experiment: Experiment, criterion: Criterion, drop?: AbortSignal): Promise<Tested | undefined> {
+  async test(wanted: Experiment, criterion: Criterion, drop?: AbortSignal): Promise<Tested | undefined> {
     this.throwIfCancelled();
+    const experiment = this.#asRead(wanted);
     const earlier = this.#earlierTrialOf(experiment);
     if (earlier) {
       this.skipReplay(earlier);
@@ -125,7 +139,7 @@ export class Investigation {
 
   /** Whether `test` would give a trial: either the budget allows a new one, or there is one to replay. */
   canTest(experiment: Experiment): boolean {
-    return !this.spent || this.#earlierTrialOf(experiment) !== undefined;
+    return !this.spent || this.#earlierTrialOf(this.#asRead(experiment)) !== undefined;
   }
 
   /** Marks an earlier trial as used, so that `test` does not replay it. */
@@ -147,6 +161,11 @@ export class Investigation {
     clearTimeout(this.#deadline);
     this.#ended.abort();
     await Promise.allSettled(this.#running);
+  }
+
+  #asRead(experiment: Experiment): Experiment {
+    const { reading } = this;
+    return reading ? { ...experiment, order: { ...experiment.order, reading } } : experiment;
   }
 
   #earlierTrialOf(experiment: Experiment): Trial | undefined {

@@ -1,4 +1,4 @@
-import { attachedFile, hasEnded, type ServiceJob } from "@cubisect/model";
+import { asAnswered, attachedFile, hasEnded, type ServiceJob } from "@cubisect/model";
 import { commandLine, type MarkdownLinks, markdown, markdownOf } from "@cubisect/report";
 import { optionList } from "./command.ts";
 import { CONFIG_PATH } from "./config.ts";
@@ -38,7 +38,7 @@ export function jobText(job: ServiceJob, notes: string[], links: MarkdownLinks):
   );
   const files = [...Object.entries(job.request.files), ...patches].slice(0, MAX_SHOWN_FILES);
   const what = [
-    fenced(commandLine(job.request), "sh", 800),
+    fenced(commandLine(asAnswered(job).request), "sh", 800),
     notes
       .slice(0, 5)
       .map((note) => `- ${plain(note, 200)}`)

@@ -3,6 +3,7 @@ import {
   type Axis,
   entryOf,
   type Gpu,
+  type JobRequest,
   type Lab,
   type Order,
   parsePackage,
@@ -11,6 +12,7 @@ import {
   type Selection,
   select,
   usesBuildTrees,
+  withReading,
 } from "@cubisect/model";
 import { Lookups } from "./cache/lookups.ts";
 import { digestOf } from "./digest.ts";
@@ -94,14 +96,25 @@ export function openLab(
     ? openProject({ request, owner }, machine, { host, repositories, lookups }, jobScope)
     : undefined;
 
-  const sharing = new GpuSharing(request);
+  // Runs that are measured share a GPU in another way than those that pass or fail.
+  const sharings = new Map<string | undefined, GpuSharing>();
+  const sharingFor = (options: JobRequest) => {
+    const sharing = sharings.get(options.metric) ?? new GpuSharing(options);
+    sharings.set(options.metric, sharing);
+    return sharing;
+  };
   const firstGpus = new Map<string | undefined, Gpu | undefined>();
   const gpuFor = (wanted: string | undefined) => {
     if (!firstGpus.has(wanted)) firstGpus.set(wanted, gpus.first(wanted));
     return firstGpus.get(wanted);
   };
   const specFor = (order: Order) =>
-    specOf({ request, owner }, entry, order, gpuFor(order.selection.gpu ?? request.gpu));
+    specOf(
+      { request: withReading(request, order.reading), owner },
+      entry,
+      order,
+      gpuFor(order.selection.gpu ?? request.gpu),
+    );
 
   const underWay = new Set<Promise<unknown>>();
   /** What the executor holds, such as cache entries and checkouts, is released when the work ends. */
@@ -128,8 +141,8 @@ export function openLab(
   const lab: JobLab = {
     parallel: builds + (runsProgram(request) ? gpus.list().length : 0),
 
-    async plan() {
-      const planned = await plan(request, {
+    async plan(reading) {
+      const planned = await plan(withReading(request, reading), {
         language,
         sources,
         lookups,
@@ -147,10 +160,17 @@ export function openLab(
       const signal = AbortSignal.any([cancelled, closing.signal]);
       const wanted = order.selection.gpu ?? request.gpu;
       const gpu = gpuFor(wanted);
-      const need = { wanted, like: gpu, isTimed: Boolean(request.metric), order, sharing };
+      const options = withReading(request, order.reading);
+      const need = {
+        wanted,
+        like: gpu,
+        isTimed: Boolean(options.metric),
+        order,
+        sharing: sharingFor(options),
+      };
       const withInput = await lookups.once("program input", async () => programInputOf(request, machine));
       const attempt = (one: Order) => {
-        const trial = { spec: specFor(one), language, options: request, withInput, gpu };
+        const trial = { spec: specFor(one), language, options, withInput, gpu };
         return withExecutor(signal, async (executor, scope) => {
           const own = project && new ProjectTrial(project, executor, scope);
           const result = await gpus.during(need, signal, (onGpu) =>

@@ -17,6 +17,7 @@ export * from "./pattern.ts";
 export * from "./program-input.ts";
 export * from "./project.ts";
 export * from "./range.ts";
+export * from "./reading.ts";
 export * from "./reproducer.ts";
 export * from "./request.ts";
 export * from "./service.ts";

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { withReading } from "./reading.ts";
 import { JobKind, JobRequest } from "./request.ts";
 import { Level, Trial } from "./trial.ts";
 import { Verdict } from "./verdict.ts";
@@ -64,3 +65,8 @@ export const Job = z.object({
   finishedAt: z.iso.datetime().nullable(),
 });
 export type Job = z.output<typeof Job>;
+
+/** The job with the request that its verdict answers, which may be another reading of a report than the first. */
+export function asAnswered<Shown extends Pick<Job, "request" | "verdict">>(job: Shown): Shown {
+  return { ...job, request: withReading(job.request, job.verdict?.reading) };
+}

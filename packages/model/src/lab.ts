@@ -1,5 +1,6 @@
 import type { Axis, Selection } from "./axis.ts";
 import type { Observation } from "./observation.ts";
+import type { Reading } from "./reading.ts";
 import type { Order } from "./trial.ts";
 import type { CommitInfo, Hunk } from "./verdict.ts";
 
@@ -35,7 +36,8 @@ export interface Lab {
   /** How many trials are worth having under way at once. */
   readonly parallel: number;
 
-  plan(): Promise<Plan>;
+  /** With a `reading`, its ranges and flags take the place of the request's. */
+  plan(reading?: Reading): Promise<Plan>;
 
   /** Installs, builds and runs. A build may come from a cache; a run never does. Rejects once aborted. */
   trial(order: Order, signal: AbortSignal): Promise<TrialResult>;

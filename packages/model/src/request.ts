@@ -8,7 +8,8 @@ import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
 import { checkProgramOptions } from "./program-input.ts";
 import { checkProjectOptions } from "./project.ts";
-import { parsePackage, parseRange, type Range, valuesOf } from "./range.ts";
+import { namesWorkTree, parsePackage, parseRange, type Range, valuesOf } from "./range.ts";
+import { MAX_READINGS, Reading, withReading } from "./reading.ts";
 import { BinaryFiles, faultOfFiles, isPtx, OptionalFiles } from "./reproducer.ts";
 import { WHOLE_SUITE } from "./suite.ts";
 
@@ -21,6 +22,11 @@ export const JobRequest = JobOptions.extend({
   binaryFiles: BinaryFiles.optional(),
   attachments: Attachments.optional(),
   reportedError: z.string().max(2000).optional().describe("The error that the bug report quotes"),
+  readings: z
+    .array(Reading)
+    .max(MAX_READINGS)
+    .optional()
+    .describe("Other ways to read the bug report. A bisection tries them if its own does not fit"),
 });
 export type JobRequest = z.output<typeof JobRequest>;
 
@@ -43,7 +49,26 @@ export function parseRequest(input: unknown): JobRequest {
   checkCriterion(request);
   checkProgramOptions(request);
   checkAttachments(request);
+  for (const reading of request.readings ?? []) checkReading(request, reading);
   return request;
+}
+
+/** A service checks only the request's own options against its policy, so a reading may name nothing of the machine. */
+function checkReading(request: JobRequest, reading: Reading): void {
+  if (request.kind !== "bisect")
+    throw new InputError("Only a bisection tries other readings. Leave them out.");
+  const { toolkit, commits } = reading;
+  const toolkits = toolkit && toolkit !== request.toolkit ? valuesOf(parseRange(toolkit)) : [];
+  if (
+    toolkits.some((value) => !/^\d[\d.]*$/.test(value)) ||
+    (commits !== request.commits && namesWorkTree(commits))
+  )
+    throw new InputError("A reading may name versions and commits, but no folder or work tree.");
+  const read = withReading(request, reading);
+  for (const flags of read.flags) splitFlags(flags);
+  if (read.match) compilePattern(read.match);
+  checkAxes(read);
+  checkCriterion(read);
 }
 
 export function splitFlags(flags: string): string[] {

@@ -2,12 +2,13 @@ import * as z from "zod";
 import { Selection } from "./axis.ts";
 import { Observation } from "./observation.ts";
 import { SanitizerTool } from "./options.ts";
+import { Reading } from "./reading.ts";
 
 export const Outcome = z.enum(["pass", "fail", "other-failure", "untestable"]);
 export type Outcome = z.infer<typeof Outcome>;
 
-/** Which question a trial helps to answer: the job's own axes, or a level of the drill-down. */
-export const Level = z.enum(["axis", "dependency", "commit", "hunks", "component", "diagnosis"]);
+/** Which question a trial helps to answer: the job's own axes, a level of the drill-down, or how to read a report. */
+export const Level = z.enum(["axis", "dependency", "commit", "hunks", "component", "diagnosis", "reading"]);
 export type Level = z.infer<typeof Level>;
 
 /** What the engine asks of a lab. */
@@ -34,6 +35,8 @@ export const Order = z.object({
   fresh: z.boolean().optional(),
   /** A project may be built in a tree that has been built at other commits. */
   reuse: z.boolean().optional(),
+  /** In place of the request's own reading of a bug report. */
+  reading: Reading.optional(),
 });
 export type Order = z.infer<typeof Order>;
 

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { Component, Selection } from "./axis.ts";
 import { OtherAccess, SourceLine, Stage } from "./observation.ts";
+import { Reading } from "./reading.ts";
 import { Outcome } from "./trial.ts";
 
 export const Hunk = z.object({
@@ -173,6 +174,8 @@ export const Verdict = z.object({
   rate: z.object({ failures: z.int(), runs: z.int() }).optional(),
   matrix: Matrix.optional(),
   comparisons: z.array(Comparison).optional(),
+  /** The reading of a bug report that was taken, where the request has several. */
+  reading: Reading.optional(),
   /** Sentences on what else the reader should know. */
   notes: z.array(z.string()),
 });

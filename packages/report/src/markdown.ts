@@ -1,4 +1,4 @@
-import { type Job, type Level, shortName } from "@cubisect/model";
+import { asAnswered, type Job, type Level, shortName } from "@cubisect/model";
 import {
   type ChangeSection,
   headlineOf,
@@ -25,7 +25,8 @@ const MAX_LATER_NAMED = 4;
 const MAX_LATER_SHOWN = 10;
 
 /** A job in GitHub's Markdown: the answer in under ten lines, then as much of the evidence as fits. */
-export function markdownOf(job: Job, { url, pullRequest }: MarkdownLinks = {}): string {
+export function markdownOf(given: Job, { url, pullRequest }: MarkdownLinks = {}): string {
+  const job = asAnswered(given);
   const { verdict, request, trials, searches } = job;
   const document = verdict && presentVerdict(verdict, request, pullRequest);
   const order = (level: Level) =>

@@ -1,4 +1,4 @@
-import { type Job, type Trial, unitOf } from "@cubisect/model";
+import { asAnswered, type Job, type Trial, unitOf } from "@cubisect/model";
 import {
   COMPARISON_COLUMNS,
   type ComparisonRow,
@@ -23,7 +23,8 @@ const OUTPUT_LINES = 20;
 const NAME_LENGTH = 70;
 
 /** A finished job for a terminal: the answer, then what supports it. */
-export function terminalText(job: Job, { colour, repro }: TerminalOptions): string {
+export function terminalText(given: Job, { colour, repro }: TerminalOptions): string {
+  const job = asAnswered(given);
   const { verdict, request } = job;
   if (!verdict) return printable(job.error ?? `The job is ${job.state}.`);
   const paint = paintFor(colour);

@@ -6,7 +6,9 @@ import type { Store } from "./store.ts";
 // Tasks queue in Postgres rather than BullMQ: which worker may take one, and whose turn it is, are
 // only known at the moment that a slot comes free.
 
-export type LabCall = ({ method: "plan" } | { method: "trial"; order: Order }) & { arch?: string };
+export type LabCall = ({ method: "plan"; reading?: Order["reading"] } | { method: "trial"; order: Order }) & {
+  arch?: string;
+};
 
 /** The worker and hardware that ran a trial. */
 export interface TrialLocation {

@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
 import { type Language, required } from "@cubisect/model";
 import { Language as Grammar, Parser } from "web-tree-sitter";
 import { copyTree, type SyntaxNode } from "./tree.ts";
@@ -29,6 +30,8 @@ export async function parserFor(language: Language): Promise<Parse | undefined> 
 }
 
 async function load(name: string): Promise<Parse> {
+  // V8 would spend seconds on optimising the Julia grammar, and a process waits for that before it exits.
+  setFlagsFromString("--liftoff-only");
   runtime ??= Parser.init({ locateFile: () => wasmFile("runtime") });
   await runtime;
   const parser = new Parser().setLanguage(await Grammar.load(wasmFile(name)));

@@ -4,4 +4,5 @@ export * from "./document.ts";
 export * from "./figures.ts";
 export * from "./phrases.ts";
 export * from "./present.ts";
+export * from "./reading.ts";
 export * from "./summary.ts";

@@ -1,4 +1,4 @@
-import { hasEnded, languageOfFile, required, titleOf } from "@cubisect/model";
+import { asAnswered, hasEnded, languageOfFile, required, titleOf } from "@cubisect/model";
 import { commandLine, markdownOf } from "@cubisect/report";
 import { presentVerdict } from "@cubisect/wording";
 import { Ban, Copy, RotateCw, SquareTerminal } from "lucide-react";
@@ -24,7 +24,7 @@ import { Trials } from "./trials.tsx";
 import "./job.css";
 
 export default function JobPage({ id }: { id: string }) {
-  return <Loaded {...useLiveJob(id)}>{(job) => <JobView job={job} />}</Loaded>;
+  return <Loaded {...useLiveJob(id)}>{(job) => <JobView job={asAnswered(job)} />}</Loaded>;
 }
 
 function JobView({ job }: { job: LiveJob }) {

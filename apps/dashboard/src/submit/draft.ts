@@ -22,7 +22,7 @@ export function draftFrom(inspection: Inspection | undefined, choice: number): D
 }
 
 /** An earlier job. `buildOnly` is left out where it was implied, so that a test which is added will be run. */
-export function draftOf(request: JobRequest): Draft {
+export function draftOf({ readings: _, ...request }: JobRequest): Draft {
   const { build, run, test, files } = request;
   const isImplied = build && !run && !test && Object.keys(files).length === 0;
   return isImplied ? { ...request, buildOnly: false } : request;

@@ -1,4 +1,5 @@
 import type { JobKind, ServiceJob } from "@cubisect/model";
+import { asAnswered } from "@cubisect/model";
 import { useLocation, useSearchParams } from "wouter";
 import { useJob } from "../job/live-job.ts";
 import { useWrite } from "../service/write.ts";
@@ -22,7 +23,7 @@ export default function SubmitPage() {
 }
 
 function Again({ id }: { id: string }) {
-  return <Loaded query={useJob(id)}>{({ request }) => <JobForm start={draftOf(request)} />}</Loaded>;
+  return <Loaded query={useJob(id)}>{(job) => <JobForm start={draftOf(asAnswered(job).request)} />}</Loaded>;
 }
 
 function JobForm({ start }: { start?: Draft }) {

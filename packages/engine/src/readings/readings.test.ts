@@ -1,0 +1,105 @@
+import { InputError, parseRange } from "@cubisect/model";
+import { expect, it } from "vitest";
+import { investigate } from "../investigate.ts";
+import { observed, printed, threw } from "../testing/observations.ts";
+import { requestFor, ScriptedLab } from "../testing/scripted-lab.ts";
+
+/** A lab with the toolkits 1 to 8, where `observe` is given the toolkit's number and the flags. */
+function labWith(observe) {
+  const lab = new ScriptedLab({
+    observe: ({ selection }) => observe(Number(selection.toolkit), selection.flags ?? "") || observed(),
+  });
+  lab.plan = async ({ toolkit, flags }) => {
+    const { old, new: newer } = parseRange(toolkit);
+    if (old > 8 || old === "0") throw new InputError(`No toolkit ${old} exists.`);
+    const candidates = [..."12345678"]
+      .filter((id) => id >= (old ?? "1") && id <= newer)
+      .map((id) => ({ id }));
+    const axis = { kind: "toolkit", name: "toolkit", candidates, oldEnd: old ? 0 : undefined };
+    return { axes: [axis], pins: { flags: flags.join(" ") }, notes: [] };
+  };
+  return lab;
+}
+
+const boom = threw("ValueError: boom");
+const slow = (seconds) => observed({ metrics: { "gpu-time": seconds } });
+const request = (first, others) =>
+  requestFor({
+    toolkit: "3..6",
+    drill: false,
+    ...first,
+    readings: others.map((one) => ({ toolkit: "3..6", ...one })),
+  });
+
+it.each([
+  ["the first, which fits", {}, [{ outputChanges: true }], (at) => at >= 5 && boom, 0, "5"],
+  ["a wrong result", {}, [{ outputChanges: true }], (at) => printed(at >= 5 ? "2" : "1"), 1, "5"],
+  [
+    "a crash, where a wrong result was expected",
+    { outputChanges: true },
+    [{}],
+    (at) => at >= 4 && boom,
+    1,
+    "4",
+  ],
+  ["a slowdown", {}, [{ metric: "gpu-time" }], (at) => slow(at >= 5 ? 2 : 1), 1, "5"],
+  ["the flag that it needs", {}, [{ flags: "-G" }], (at, flags) => at >= 5 && flags === "-G" && boom, 1, "5"],
+  ["a walk back, where both named versions fail", {}, [{ toolkit: "..6" }], (at) => at >= 2 && boom, 1, "2"],
+  ["the range that the sources have", { toolkit: "9..9" }, [{}], (at) => at >= 5 && boom, 1, "5"],
+  [
+    "the quoted error, and not another that also tells the versions apart",
+    { reportedError: "ValueError: boom" },
+    [{ flags: "-G" }],
+    (at, flags) => (flags ? at >= 4 && boom : at >= 6 && threw("KeyError: other")),
+    1,
+    "4",
+  ],
+])("takes %s", async (_, first, others, observe, taken, to) => {
+  const asked = request(first, others);
+  const { verdict } = await investigate(asked, labWith(observe));
+  expect(verdict).toMatchObject({ kind: "regression", changes: [{ to }] });
+  expect([asked, ...asked.readings][taken]).toMatchObject(verdict.reading);
+  expect(verdict.notes[0]).toMatch(
+    taken ? /^The report was read as: .* The first reading \(/ : /read as: toolkit 3..6, where/,
+  );
+});
+
+it("searches with the first reading where none shows a difference, and shares the trials of their ends", async () => {
+  const { verdict, trials } = await investigate(
+    request({}, [{ toolkit: "..6" }]),
+    labWith(() => {}),
+  );
+  expect(verdict).toMatchObject({ kind: "never-fails", reading: { toolkit: "3..6" } });
+  expect(verdict.notes[0]).toContain("None of the 2 readings");
+  expect(trials.filter(({ level }) => level === "reading")).toHaveLength(2);
+});
+
+it("does not take output that differs in every run for a wrong result", async () => {
+  let runs = 0;
+  const lab = labWith(() => printed(`at ${(++runs * 7919) % 1000}`));
+  const { verdict } = await investigate(request({}, [{ outputChanges: true }]), lab);
+  expect(verdict.reading.outputChanges).toBe(false);
+});
+
+it("does not blame the program where the version that worked could not be had", async () => {
+  const { verdict } = await investigate(
+    request({ toolkit: "0..6" }, [{ toolkit: "..6" }]),
+    labWith(() => boom),
+  );
+  expect(verdict).toMatchObject({ kind: "inconclusive", summary: expect.stringContaining("No toolkit 0") });
+});
+
+it("resumes without repeating a trial", async () => {
+  const [asked, observe] = [request({}, [{ flags: "-G" }]), (at, flags) => at >= 5 && flags && boom];
+  const { verdict, trials } = await investigate(asked, labWith(observe));
+  const lab = labWith(observe);
+  expect((await investigate(asked, lab, { earlier: trials })).verdict).toEqual(verdict);
+  expect(lab.orders).toEqual([]);
+});
+
+it.each([{ toolkit: "/opt/a,/opt/b" }, { commits: "a..WORKTREE" }])(
+  "refuses a reading with %o",
+  (reading) => {
+    expect(() => request({}, [reading])).toThrow("no folder or work tree");
+  },
+);

@@ -1,0 +1,24 @@
+import type { Reading } from "@cubisect/model";
+
+/** "toolkit 12.2..12.6, with -O3, where failing means that its output changes". */
+export function readingText(reading: Reading): string {
+  const { toolkit, commits, flags } = reading;
+  const parts = [
+    ...(commits ? [`commits ${commits}`] : []),
+    ...(toolkit ? [`toolkit ${toolkit}`] : []),
+    ...reading.package,
+  ];
+  const ranges = parts.filter((part) => part.includes(".."));
+  const shown = ranges.length > 0 ? ranges : parts.slice(0, 1);
+  return [...shown, ...(flags.length > 0 ? [`with ${flags.join(" ")}`] : []), criterionText(reading)].join(
+    ", ",
+  );
+}
+
+function criterionText({ metric, match, buildOnly, outputChanges, sanitize }: Reading): string {
+  if (metric) return `measuring ${metric}`;
+  if (match) return `where failing means that the output matches ${match}`;
+  if (buildOnly) return "where failing means that it does not build";
+  if (outputChanges) return "where failing means that its output changes";
+  return `where failing means ${sanitize ? "a finding of compute-sanitizer" : "an error or a crash"}`;
+}
