@@ -1,4 +1,4 @@
-// npx tsx bench/service.ts [latency|cancel|reads|scaling|memory]... [BUNDLE.js]...   by default all of them
+// npx tsx bench/service.ts [latency|cancel|reads|scaling|memory|stalled]... [BUNDLE.js]...   by default all of them
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -154,9 +154,8 @@ const memory: Benchmark = async (service, history) => {
     ["API", service.server],
     ["worker", worker],
   ];
-  for (const [name, { pid }] of processes) {
-    const megabytes =
-      (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
+  for (const [name, process] of processes) {
+    const megabytes = peakMegabytes(process);
     report(`Peak memory of the ${name} through 1,000 jobs`, `${Math.round(megabytes)} MB`, {
       text: "300 MB",
       met: megabytes < 300,
@@ -164,8 +163,35 @@ const memory: Benchmark = async (service, history) => {
   }
 };
 
+const peakMegabytes = ({ pid }: Process) =>
+  (Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024) / 1e6;
+
+/** The job is a real one, with copies of its trial that each printed 20 KB. */
+const stalled: Benchmark = async (service) => {
+  await service.addWorker();
+  const { id, trials } = await service.job(await service.submit(script("true")));
+  const { db } = await service.store();
+  await db.$executeRaw`
+    INSERT INTO "Trial" SELECT "jobId", n, jsonb_set(trial::jsonb, '{number}', to_jsonb(n))::text,
+      jsonb_build_object('stdout', repeat('x', 20000), 'stderr', '')::text
+    FROM "Trial", generate_series(${trials.length + 1}::int, 2000) n WHERE "jobId" = ${id} AND number = 1`;
+  const before = peakMegabytes(service.server);
+  const leave = new AbortController();
+  const follow = () => fetch(`${service.url}/api/v1/jobs/${id}/events`, { signal: leave.signal });
+  const followers = await Promise.all(Array.from({ length: 40 }, follow));
+  await sleep(10_000);
+  const { status } = await service.call("/healthz");
+  const ratio = peakMegabytes(service.server) / before;
+  leave.abort();
+  report(
+    `${followers.length} followers of a job of 40 MB that read nothing`,
+    `the API's peak memory is ${ratio.toFixed(2)} times its ${Math.round(before)} MB, and /healthz gives ${status}`,
+    { text: "twice", met: ratio <= 2 && status === 200 },
+  );
+};
+
 await forEachBundle(async () => {
-  for (const [name, benchmark] of Object.entries({ latency, cancel, reads, scaling, memory })) {
+  for (const [name, benchmark] of Object.entries({ latency, cancel, reads, scaling, memory, stalled })) {
     if (wanted.length > 0 && !wanted.includes(name)) continue;
     const service = await TestService.prepare();
     try {

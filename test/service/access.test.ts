@@ -1,5 +1,6 @@
-import { rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { createToken } from "@cubisect/store";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { makeHistory, TestService, until } from "./fixture/index.ts";
 
@@ -66,6 +67,34 @@ describe("tokens", () => {
     expect(listed).toContainEqual({ name: "viewer", role: "reader", createdAt: expect.any(String) });
     const rows = JSON.stringify(await (await service.store()).db.token.findMany());
     for (const secret of [admin, ...Object.values(tokens)]) expect(rows).not.toContain(secret);
+  });
+
+  it("take their open streams and their watches with them when they are revoked", async () => {
+    const secret = await createToken(await service.store(), "leaver", "submitter");
+    const watch = { name: "left", follow: "toolkit", schedule: "0 0 29 2 *", files: JOB.files };
+    expect(await statusOf("/api/v1/watches", { body: watch, token: secret })).toBe(201);
+    const stream = await fetch(`${service.url}/api/v1/events`, {
+      headers: { authorization: `Bearer ${secret}` },
+    });
+    expect((await token("revoke", "leaver")).stderr).toContain("Its watches are paused: left.");
+    await expect(stream.text()).rejects.toThrow("terminated");
+    expect((await service.call("/api/v1/watches/left", { token: null })).body.paused).toBe(true);
+    await service.call("/api/v1/watches/left", { method: "DELETE", token: admin });
+  });
+
+  it.each([["create", "ann"], ["list"]])("are not looked for in a mistyped home: %s", async (...args) => {
+    const typo = join(service.home, "typo");
+    const command = service.command(["token", ...args], { CUBISECT_HOME: typo });
+    expect([await command.status, existsSync(typo)]).toEqual([2, false]);
+    expect(command.stderr).toContain("Check CUBISECT_HOME");
+  });
+
+  it.each([
+    ["a client", () => ["watch", "list", "--server", service.url]],
+    ["serve", () => ["serve"]],
+  ])("with a sign that no header can carry are refused by %s", async (_, args) => {
+    const command = service.command(args(), { CUBISECT_TOKEN: "cbs_€" });
+    expect([await command.status, command.stderr]).toEqual([2, expect.stringMatching(/CUBISECT_TOKEN.*"€"/)]);
   });
 
   it("stop working when they are revoked", async () => {

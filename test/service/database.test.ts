@@ -43,6 +43,13 @@ it("a backup of a running service restores its jobs, ended or not, and its token
   expect(await second.command(["restore", `${file}.cut`]).status).toBe(2);
   expect(existsSync(join(second.home, "service/postgres"))).toBe(false);
 
+  // A pipe that nobody writes to keeps the restore under way.
+  await promisify(execFile)("mkfifo", [`${file}.pipe`]);
+  const stopped = second.command(["restore", `${file}.pipe`]);
+  await until(() => existsSync(join(second.home, "service/new/postgres/postmaster.pid")));
+  expect(await stopped.stop("SIGTERM")).toBe(1);
+  expect(readdirSync(join(second.home, "service"))).toEqual([]);
+
   expect(await second.command(["restore", file]).status).toBe(0);
   await second.serve();
   expect(await second.job(ended.id)).toEqual(ended);

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { rmSync, statfsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, type TestContext } from "vitest";
@@ -114,16 +115,28 @@ describe.concurrent("a job", () => {
     );
     await service.job(id, ({ trials }) => trials.length > 0 || release());
     const logged = service.log.length;
-    await until(() => {
+    const fill = () => {
       const { bavail, bsize } = statfsSync(seen);
       try {
         writeFileSync(`${seen}/ballast`, Buffer.alloc(bavail * bsize), { flag: "a" });
       } catch {
         // The service took some of the room.
       }
+    };
+    await until(() => {
+      fill();
       release();
       return /no space left|is full/i.test(service.log.slice(logged));
     });
+    const whileFull = (...call: Parameters<TestService["call"]>) =>
+      until(async () => {
+        fill();
+        const answer = await service.call(...call);
+        return answer.status >= 400 && answer;
+      });
+    const large = script(`true ${randomBytes(200_000).toString("hex")}`);
+    expect((await whileFull("/api/v1/jobs", { body: large })).status).toBe(503);
+    expect((await whileFull("/healthz")).body).toMatchObject({ status: "down", postgres: false });
     rmSync(`${seen}/ballast`);
     const job = await service.job(id, ({ finishedAt }) => finishedAt || release());
     expect(job.verdict?.changes).toMatchObject([{ suspects: [history.commits[5]] }]);

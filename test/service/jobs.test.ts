@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { JobPage, Problem, ServiceJob } from "@cubisect/model";
 import { createToken } from "@cubisect/store";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import {
   eventsAt,
   type History,
@@ -136,6 +136,24 @@ describe("a job", () => {
     await service.call(`/api/v1/jobs/${id}/cancel`, { method: "POST" });
     await until(() => pids().length === 0);
     expect(await service.job(id)).toMatchObject({ state: "cancelled", trials: [], verdict: null });
+  });
+
+  it("is whole for a reader of many pages, while others have stopped reading it", async () => {
+    const { id, trials } = await ran(script("true"));
+    const { db } = await service.store();
+    await db.$executeRaw`
+      INSERT INTO "Trial" SELECT "jobId", n, jsonb_set(trial::jsonb, '{number}', to_jsonb(n))::text,
+        jsonb_build_object('stdout', repeat('é', 10000), 'stderr', '')::text
+      FROM "Trial", generate_series(${trials.length + 1}::int, 600) n WHERE "jobId" = ${id} AND number = 1`;
+    const leave = new AbortController();
+    onTestFinished(() => leave.abort());
+    const path = `/api/v1/jobs/${id}`;
+    await Promise.all(
+      [path, `${path}/events`].map((one) => fetch(service.url + one, { signal: leave.signal })),
+    );
+    const { body } = await service.call(path);
+    expect(body.trials.map(({ number }) => number)).toEqual(Array.from({ length: 600 }, (_, at) => at + 1));
+    for await (const event of eventsAt(`${service.url}${path}/events`)) expect(event.data).toEqual(body);
   });
 
   it("stays as it is when it is cancelled too late", async () => {
@@ -277,6 +295,21 @@ describe("bad input", () => {
     ],
     ["a form with no file", { body: new FormData() }, 400, /no file/],
     ["a large reproducer", { body: script("#".repeat(9 * 2 ** 20)) }, 400, /8 MiB/],
+    [
+      "a file that is also a folder",
+      { body: { files: { "a.sh": "true", "a.sh/b": "" } } },
+      400,
+      /both a file/,
+    ],
+    [
+      "a binary file inside another file",
+      { body: script("true", { binaryFiles: { "check.sh/b": "AA==" } }) },
+      400,
+      /both a file/,
+    ],
+    ["a name of 402 bytes", { body: { files: { [`${"€".repeat(133)}.sh`]: "true" } } }, 400, /255 bytes/],
+    ["501 files", { body: { files: { ...Array(501).fill("true") } } }, 413, /500 files/],
+    ["a timeout of a year", { body: script("true", { timeout: 365 * 86_400 }) }, 403, /21600 seconds/],
     ["a huge body", { body: script("#".repeat(33 * 2 ** 20)) }, 413, /32 MiB/],
   ])("%s is refused with a problem document", async (_, call, status, detail) => {
     const answer = await service.call("/api/v1/jobs", call);

@@ -13,6 +13,8 @@ declare module "fastify" {
   }
   interface FastifyRequest {
     caller: Caller | null;
+    /** Set if the token is a stored one, which can be revoked. */
+    tokenDigest: string | null;
   }
 }
 
@@ -49,7 +51,7 @@ export async function guardAccess(app: FastifyInstance, { store, settings }: Ser
   const overTightLimit = limiter(Math.ceil(settings.rateLimit / 20));
   const adminDigest = settings.adminToken && digestOf(settings.adminToken);
 
-  app.decorateRequest("caller", null);
+  app.decorateRequest("caller", null).decorateRequest("tokenDigest", null);
   app.addHook("onRequest", async (request, reply) => {
     reply.header("x-content-type-options", "nosniff");
     const { url, config } = request.routeOptions;
@@ -61,6 +63,7 @@ export async function guardAccess(app: FastifyInstance, { store, settings }: Ser
       // Digests are compared, so that the comparison's timing reveals nothing about the secret.
       const isAdmin = digestOf(secret) === adminDigest;
       request.caller = isAdmin ? { name: "admin", role: "admin" } : await holderOf(store, secret);
+      if (!isAdmin) request.tokenDigest = digestOf(secret);
     }
     const over = (await overLimit(request)) ?? (config.costly ? await overTightLimit(request) : undefined);
     if (over) {

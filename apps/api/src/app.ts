@@ -1,6 +1,7 @@
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from "fastify";
 import { validatorCompiler } from "fastify-type-provider-zod";
 import { guardAccess } from "./access.ts";
+import { Followers } from "./followers.ts";
 import { describeApi } from "./openapi.ts";
 import type { Service } from "./plugin.ts";
 import { answerWithProblems, sendProblem } from "./problems.ts";
@@ -33,6 +34,7 @@ export async function buildApp(service: Service): Promise<FastifyInstance> {
   app.setSerializerCompiler(() => (reply) => JSON.stringify(reply));
   answerWithProblems(app);
   await guardAccess(app, service);
+  app.decorate("followers", new Followers(service.store)).addHook("onClose", () => app.followers.stop());
   await describeApi(app);
   serveMetrics(app, service);
   for (const routes of ROUTES) await app.register(routes, service);

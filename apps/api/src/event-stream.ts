@@ -1,59 +1,48 @@
-import { PassThrough } from "node:stream";
-import { HttpError } from "@cubisect/store";
 import type { FastifyReply } from "fastify";
-import { clientOf } from "./access.ts";
+import { Outlet } from "./outlet.ts";
 
-const MAX_STREAMS = 1000;
-const MAX_STREAMS_EACH = 100;
-const MAX_BACKLOG_BYTES = 32 * 2 ** 20;
+/** Proxies cut idle connections. */
+const HEARTBEAT_MS = 15_000;
 
-const followers = new Map<EventStream, string>();
-
-/** Server-sent events to one client. */
+/** Server-sent events to one client, in the order in which they were sent. */
 export class EventStream {
-  readonly #body = new PassThrough();
+  readonly #outlet: Outlet;
+  #sending = Promise.resolve();
   /** Resolves when the client or the server has closed the stream. */
   readonly closed: Promise<void>;
 
   constructor(reply: FastifyReply) {
-    const follower = clientOf(reply.request);
-    if ([...followers.values()].filter((other) => other === follower).length >= MAX_STREAMS_EACH) {
-      throw new HttpError(429, `You have ${MAX_STREAMS_EACH} event streams open, which is the limit.`);
-    }
-    if (followers.size >= MAX_STREAMS) {
-      throw new HttpError(503, `${MAX_STREAMS} event streams are open. Poll instead.`);
-    }
-    followers.set(this, follower);
-    // A heartbeat, because proxies cut idle connections.
-    const heartbeat = setInterval(() => this.#write(":\n\n"), 15_000);
-    this.closed = new Promise((resolve) => {
-      const close = () => {
-        followers.delete(this);
-        clearInterval(heartbeat);
-        this.#body.destroy();
-        resolve();
-      };
-      if (reply.raw.destroyed) close();
-      else reply.raw.once("close", close);
-    });
-    reply
-      .type("text/event-stream")
-      .headers({ "cache-control": "no-store", "x-accel-buffering": "no" })
-      .send(this.#body);
+    reply.type("text/event-stream").headers({ "cache-control": "no-store", "x-accel-buffering": "no" });
+    this.#outlet = new Outlet(reply);
+    const heartbeat = setInterval(() => this.#inTurn((outlet) => outlet.write(":\n\n")), HEARTBEAT_MS);
+    this.closed = this.#outlet.closed.then(() => clearInterval(heartbeat));
   }
 
-  send(event: string, data: unknown): void {
-    this.#write(`event: ${event}\ndata: ${JSON.stringify(data)}\n\n`);
+  /** Resolves once the client has taken the event, or is gone. */
+  send(event: string, data: unknown): Promise<void> {
+    return this.#inTurn((outlet) => outlet.write(`event: ${event}\ndata: ${JSON.stringify(data)}\n\n`));
+  }
+
+  /** For an event that is too large to hold. `writeData` writes JSON with no line break. */
+  sendInParts(event: string, writeData: (outlet: Outlet) => Promise<void>): Promise<void> {
+    return this.#inTurn(async (outlet) => {
+      await outlet.write(`event: ${event}\ndata: `);
+      await writeData(outlet);
+      await outlet.write("\n\n");
+    });
   }
 
   end(): void {
-    this.#body.end();
+    this.#outlet.end();
   }
 
-  #write(text: string): void {
-    if (!this.#body.writable) return;
-    // A client that does not keep up is dropped, and starts afresh when it reconnects.
-    if (this.#body.writableLength > MAX_BACKLOG_BYTES) this.#body.destroy();
-    else this.#body.write(text);
+  drop(): void {
+    this.#outlet.drop();
+  }
+
+  /** After half an event nothing else can be sent, so a failure drops the client, which then reconnects. */
+  #inTurn(write: (outlet: Outlet) => Promise<void>): Promise<void> {
+    this.#sending = this.#sending.then(() => write(this.#outlet)).catch(() => this.drop());
+    return this.#sending;
   }
 }

@@ -1,6 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { InputError, type Problem } from "@cubisect/model";
-import { isOutage, messageOf } from "@cubisect/store";
+import { isDiskFull, isOutage, messageOf } from "@cubisect/store";
 import type { FastifyError, FastifyInstance, FastifyReply } from "fastify";
 
 export function sendProblem(reply: FastifyReply, status: number, detail: string): FastifyReply {
@@ -29,6 +29,8 @@ export function answerWithProblems(app: FastifyInstance): void {
     if (error instanceof InputError || status < 500) return send(error.message);
     if (isOutage(error)) {
       request.log.warn({ url: request.url, reason: messageOf(error) }, "request failed");
+      if (isDiskFull(error))
+        return send("The service's disk is full. Its operator must free some space.", 503);
       return send("The service cannot use its database or queue just now. Try again shortly.", 503);
     }
     request.log.error({ url: request.url, err: error }, "request failed");

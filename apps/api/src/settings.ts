@@ -1,9 +1,14 @@
 import { botSettingsFrom } from "@cubisect/github";
+import { faultOfToken } from "@cubisect/model";
 import { readSettings } from "@cubisect/store";
 import * as z from "zod";
 
 const Environment = z.object({
-  CUBISECT_TOKEN: z.string().optional(),
+  CUBISECT_TOKEN: z
+    .string()
+    .trim()
+    .refine((secret) => !faultOfToken(secret), { error: ({ input }) => faultOfToken(String(input)) })
+    .optional(),
   CUBISECT_PRIVATE: z.stringbool().default(false),
   CUBISECT_RATE_LIMIT: z.coerce.number().int().positive().default(6000),
   CUBISECT_TRUSTED_PROXIES: z.string().optional(),

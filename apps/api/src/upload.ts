@@ -61,6 +61,9 @@ function readJson(request: FastifyRequest): Submission {
   const body = SentFiles.safeParse(request.body);
   if (!body.success) throw new InputError(NO_JSON_FILES);
   const { files, ...options } = body.data;
+  if (Object.keys({ ...files, ...Object(options.binaryFiles) }).length > MAX_FILES) {
+    throw new HttpError(413, TOO_LARGE);
+  }
   return {
     uploads: Object.entries(files).map(([name, text]) => ({ name, bytes: Buffer.from(text) })),
     options,
@@ -106,7 +109,7 @@ async function readForm(request: FastifyRequest): Promise<Submission> {
   return { uploads, options: { ...(together ? optionsFrom(together) : {}), ...Object.fromEntries(apart) } };
 }
 
-const TOO_LARGE = `A form may hold ${MAX_FILES} files, of ${MAX_UPLOAD_BYTES / 2 ** 20} MiB together.`;
+const TOO_LARGE = `A request may hold ${MAX_FILES} files, of ${MAX_UPLOAD_BYTES / 2 ** 20} MiB together.`;
 
 /** A form's fields are all text. One is read as a number or a switch only if its option takes no text. */
 function typed(name: string, value: unknown): unknown {

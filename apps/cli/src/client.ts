@@ -1,4 +1,4 @@
-import { InputError, Problem } from "@cubisect/model";
+import { faultOfToken, InputError, Problem } from "@cubisect/model";
 
 /** The service did not answer, or answered with an error that a retry may cure. */
 export class Unreachable extends InputError {}
@@ -26,6 +26,8 @@ export class Client {
 
   async send(path: string, init: RequestInit): Promise<Response> {
     const token = process.env.CUBISECT_TOKEN?.trim();
+    const fault = token && faultOfToken(token);
+    if (fault) throw new InputError(`CUBISECT_TOKEN ${fault}.`);
     const headers = { ...(token && { authorization: `Bearer ${token}` }), ...init.headers };
     const response = await fetch(this.address(path), { ...init, headers }).catch((error: Error) => {
       const why = error.cause instanceof Error ? error.cause.message : error.message;

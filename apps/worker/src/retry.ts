@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "@cubisect/model";
-import { type Log, messageOf } from "@cubisect/store";
-import { isDiskFull } from "./task-errors.ts";
+import { isDiskFull, type Log, messageOf } from "@cubisect/store";
 
 const MAX_TRIES = 8;
 

@@ -1,7 +1,8 @@
 import { writeFile } from "node:fs/promises";
 import { DiskFullError, InputError } from "@cubisect/model";
+import { isDiskFull } from "@cubisect/store";
 import { expect, it } from "vitest";
-import { errorOf, failureReply, isDiskFull } from "./task-errors.ts";
+import { errorOf, failureReply } from "./task-errors.ts";
 
 const withCode = (code) => Object.assign(new Error("The write failed."), { code });
 

@@ -1,18 +1,5 @@
-import { DiskFullError, FULL_DISK_TEXT, InputError, InternalError, MachineError } from "@cubisect/model";
-import { messageOf, type TaskReply } from "@cubisect/store";
-
-export function isDiskFull(error: unknown): boolean {
-  if (error instanceof DiskFullError) return true;
-  const code = error instanceof Error && "code" in error && error.code;
-  const message = messageOf(error);
-  // Workers of an earlier release send only the message.
-  return (
-    code === "ENOSPC" ||
-    code === "EDQUOT" ||
-    FULL_DISK_TEXT.test(message) ||
-    /^The disk .* is full/.test(message)
-  );
-}
+import { DiskFullError, InputError, InternalError, MachineError } from "@cubisect/model";
+import { isDiskFull, messageOf, type TaskReply } from "@cubisect/store";
 
 /** Turns a task's error into a reply, from which `errorOf` restores its type on the job's leader. */
 export function failureReply(error: unknown, host: string): TaskReply {

@@ -11,7 +11,7 @@ const place = text.refine((value) => !value.startsWith("-"), "must not start wit
 const seconds = z
   .number()
   .positive()
-  .max(7 * 24 * 3600);
+  .max(7 * 24 * 3600, "may be at most 604800 seconds, which is a week");
 
 /** An option that may be given several times. Given once, it needs no array. */
 function repeatable(item: z.ZodString) {

@@ -16,13 +16,12 @@ export const LANGUAGE_TITLES: Record<Language, string> = {
 
 export const MAX_FILES = 500;
 export const MAX_REPRODUCER_BYTES = 8 * 2 ** 20;
+/** File systems count a name in bytes. */
+const MAX_NAME = 255;
 
 /** A relative path that stays in its folder, and that no program could take for an option. */
 function isPlainPath(name: string): boolean {
-  const parts = name.split("/");
-  return (
-    name.length <= 255 && !/[\p{Cc}\\]/u.test(name) && parts.every((part) => !/^(\.{0,2}$|[-@])/.test(part))
-  );
+  return !/[\p{Cc}\\]/u.test(name) && name.split("/").every((part) => !/^(\.{0,2}$|[-@])/.test(part));
 }
 
 /** What is wrong with a reproducer's files, if anything. `binaryFiles` are in Base64. */
@@ -41,6 +40,9 @@ export function faultOfFiles(files: Files, binaryFiles: Files = {}): string | un
     return `A reproducer may hold at most ${MAX_REPRODUCER_BYTES / 2 ** 20} MiB.`;
   }
   for (const [index, name] of names.entries()) {
+    if (name.length > MAX_NAME || name.split("/").some((part) => encoder.encode(part).length > MAX_NAME)) {
+      return `The name ${JSON.stringify(`${name.slice(0, 40)}…`)} is too long. Keep it within ${MAX_NAME} bytes.`;
+    }
     if (!isPlainPath(name)) return `${JSON.stringify(name)} cannot name a file. Use a plain relative path.`;
     if (names.indexOf(name) < index) return `${name} is given twice. Keep one.`;
     if (names.some((other) => other.startsWith(`${name}/`))) return `${name} is both a file and a folder.`;

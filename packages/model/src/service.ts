@@ -7,6 +7,15 @@ import { Verdict } from "./verdict.ts";
 export const Role = z.enum(["reader", "submitter", "admin"]);
 export type Role = z.infer<typeof Role>;
 
+/** Says why a secret could not be sent as a token, if so. An HTTP header holds only printable ASCII as it is. */
+export function faultOfToken(secret: string): string | undefined {
+  const [stray] = /[^ -~]/u.exec(secret) ?? [];
+  return (
+    stray &&
+    `holds ${JSON.stringify(stray)}, and a token has only ASCII letters, digits and signs. Copy it again`
+  );
+}
+
 /** The holder of a token. */
 export const Caller = z.object({ name: z.string(), role: Role });
 export type Caller = z.infer<typeof Caller>;

@@ -9,10 +9,17 @@ export async function readJob(
   id: string,
   { output = true } = {},
 ): Promise<ServiceJob | undefined> {
+  const job = await readJobWithoutTrials(store, id);
+  // Trials are read after the job, so that a job that has ended comes with all of them.
+  return job && { ...job, trials: await readTrials(store, id, { output }) };
+}
+
+export async function readJobWithoutTrials(
+  store: Store,
+  id: string,
+): Promise<Omit<ServiceJob, "trials"> | undefined> {
   const row = await store.db.job.findUnique({ where: { id }, omit: { keywords: true } });
   if (!row) return undefined;
-  // Trials are read after the job, so that a job that has ended comes with all of them.
-  const trials = await readTrials(store, id, { output });
   const status = await readStatuses(store, [row]);
   return {
     id,
@@ -22,7 +29,6 @@ export async function readJob(
     verdict: row.verdict && JSON.parse(row.verdict),
     error: row.error,
     searches: JSON.parse(row.searches),
-    trials,
     ...status(row),
     ...expectedEndOf(row),
   };
@@ -44,15 +50,35 @@ export async function readOwner(store: Store, id: string): Promise<string> {
   return JSON.stringify([submitter, kind === "github" ? label : null]);
 }
 
-/** A job's trials in order, or the one of that `number`. */
+interface TrialChoice {
+  output?: boolean;
+  number?: number;
+  /** The trials that follow the number `after`, until they hold about so many bytes. */
+  page?: { after: number; bytes: number };
+}
+
+const MAX_INT = 2 ** 31 - 1;
+/** Sizes are summed over at most this many rows for one page. */
+const MAX_PAGE_TRIALS = 500;
+
+/** A job's trials in order: all, the one of that `number`, or a page. */
 export async function readTrials(
   store: Store,
   jobId: string,
-  { output = true, number }: { output?: boolean; number?: number } = {},
+  { output = true, number, page }: TrialChoice = {},
 ): Promise<Trial[]> {
   const rows = await store.db.$queryRaw<{ trial: string; output: string | null; expired: boolean }[]>`
-    SELECT trial, CASE WHEN ${output} THEN output END AS output, output IS NULL AS expired FROM "Trial"
-    WHERE "jobId" = ${jobId} AND number BETWEEN ${number ?? 0} AND ${number ?? 2 ** 31 - 1} ORDER BY number`;
+    WITH chosen AS (
+      SELECT number, trial, CASE WHEN ${output} THEN output END AS output, output IS NULL AS expired FROM "Trial"
+      WHERE "jobId" = ${jobId} AND number BETWEEN ${number ?? (page?.after ?? 0) + 1} AND ${number ?? MAX_INT}
+      ORDER BY number LIMIT ${page ? MAX_PAGE_TRIALS : MAX_INT}
+    ), sized AS (
+      SELECT *, sum(octet_length(trial) + coalesce(octet_length(output), 0))
+        OVER (ORDER BY number ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
+      FROM chosen
+    )
+    SELECT trial, output, expired FROM sized
+    WHERE before IS NULL OR before < ${page?.bytes ?? Number.MAX_SAFE_INTEGER}::bigint ORDER BY number`;
   return rows.map((row) => {
     const trial: Trial = JSON.parse(row.trial);
     const { observation } = trial;

@@ -1,3 +1,4 @@
+import { DiskFullError, FULL_DISK_TEXT } from "@cubisect/model";
 import { type Logger, pino } from "pino";
 import * as z from "zod";
 import { readSettings } from "./settings.ts";
@@ -31,7 +32,17 @@ export function messageOf(error: unknown): string {
 
 /** Whether an error is temporary, because Postgres or Redis is down or out of disk. */
 export function isOutage(error: unknown): boolean {
-  return /reach database|connection|ECONNRE|EPIPE|ENOENT|closed|isn't writeable|timed out|timeout|database system is|no space left/i.test(
-    messageOf(error),
-  );
+  const isDown =
+    /reach database|connection|ECONNRE|EPIPE|ENOENT|closed|isn't writeable|timed out|timeout|database system is|MISCONF|OOM command/i;
+  return isDown.test(messageOf(error)) || isDiskFull(error);
+}
+
+export function isDiskFull(error: unknown): boolean {
+  if (error instanceof DiskFullError) return true;
+  if (!(error instanceof Error)) return false;
+  const code = "code" in error && error.code;
+  // Postgres's own code for it is 53100, and it may follow the reason with a line of advice.
+  const isSaid =
+    FULL_DISK_TEXT.test(error.message) || /^The disk .* is full|`53100`|free disk space/.test(error.message);
+  return code === "ENOSPC" || code === "EDQUOT" || isSaid;
 }

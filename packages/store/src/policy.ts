@@ -29,10 +29,18 @@ export function enforcePolicy(request: JobRequest, policy: Policy): void {
   if (setup && !policy.allowSetup) {
     refuse("does not run --setup, which has a network. Its operator can set CUBISECT_ALLOW_SETUP=1.");
   }
-  if (request.maxTrials > policy.maxTrials) {
+  enforceLimits(request, policy);
+}
+
+/** The options need not have been checked yet, so that the service's limit is told before the higher one of the schema. */
+export function enforceLimits(
+  { maxTrials, timeout, buildTimeout }: Record<string, unknown>,
+  policy: Policy,
+): void {
+  if (Number(maxTrials) > policy.maxTrials) {
     refuse(`allows a job ${policy.maxTrials} trials. Lower --max-trials.`);
   }
-  if (Math.max(request.timeout, request.buildTimeout) > policy.maxTimeout) {
+  if ([timeout, buildTimeout].some((seconds) => Number(seconds) > policy.maxTimeout)) {
     refuse(`allows a run or build ${policy.maxTimeout} seconds. Lower --timeout or --build-timeout.`);
   }
 }

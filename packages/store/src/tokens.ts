@@ -27,10 +27,27 @@ export function listTokens({ db }: Tokens) {
   return db.token.findMany({ omit: { digest: true }, orderBy: { createdAt: "asc" } });
 }
 
-export async function revokeToken({ db }: Tokens, name: string): Promise<void> {
-  const { count } = await db.token.deleteMany({ where: { name } });
-  if (count === 0)
-    throw new InputError(`No token is named ${name}. \`cubisect token list\` shows their names.`);
+/** Deletes a token, and pauses its watches, which would go on starting jobs in its name. Returns their names. */
+export function revokeToken({ db }: Tokens, name: string): Promise<string[]> {
+  return db.$transaction(async ({ token, watch }) => {
+    const { count } = await token.deleteMany({ where: { name } });
+    if (count === 0)
+      throw new InputError(`No token is named ${name}. \`cubisect token list\` shows their names.`);
+    const paused = await watch.updateManyAndReturn({
+      where: { owner: name, paused: false },
+      data: { paused: true },
+      select: { name: true },
+    });
+    return paused.map((one) => one.name);
+  });
+}
+
+/** Those of these digests that are no token's any longer. */
+export async function revokedAmong({ db }: Tokens, digests: string[]): Promise<Set<string>> {
+  const revoked = new Set(digests);
+  const known = await db.token.findMany({ where: { digest: { in: digests } }, select: { digest: true } });
+  for (const { digest } of known) revoked.delete(digest);
+  return revoked;
 }
 
 export function holderOf({ db }: Tokens, secret: string): Promise<Caller | null> {

@@ -1,9 +1,13 @@
-import { hasEnded, type Progress, type ServiceJob } from "@cubisect/model";
+import { hasEnded, type Progress } from "@cubisect/model";
 import { BackgroundLoop, readSummaries, type Store, withoutOutput } from "@cubisect/store";
 import * as z from "zod";
-import { EventStream } from "../event-stream.ts";
+import type { EventStream } from "../event-stream.ts";
+import { type JobStatus, noSuchJob, openJobJson } from "../job-json.ts";
 import type { Routes } from "../plugin.ts";
-import { JobId, noSuchJob, requireJob, WithOutput } from "./jobs.ts";
+import { JobId, WithOutput } from "./jobs.ts";
+
+/** A client that falls this many events behind is sent the whole job again, in place of them. */
+const MAX_PENDING = 256;
 
 const stream = (description: string) => ({
   200: { description, content: { "text/event-stream": { schema: z.string() } } },
@@ -23,7 +27,7 @@ export const events: Routes = async (app, { store }) => {
     },
     async ({ params: { id }, query }, reply) => {
       if ((await readSummaries(store, [id])).length === 0) throw noSuchJob(id);
-      await followJob(store, id, query, new EventStream(reply));
+      await followJob(store, id, query, app.followers.open(reply));
       return reply;
     },
   );
@@ -38,15 +42,14 @@ export const events: Routes = async (app, { store }) => {
       },
     },
     async (_, reply) => {
-      await followList(store, new EventStream(reply));
+      await followList(store, app.followers.open(reply));
       return reply;
     },
   );
 };
 
 async function followJob(store: Store, id: string, options: { output: boolean }, client: EventStream) {
-  const statusOf = (job?: Pick<ServiceJob, "state" | "waiting" | "queuePosition">) =>
-    JSON.stringify([job?.state, job?.waiting, job?.queuePosition]);
+  const statusOf = (job?: JobStatus) => JSON.stringify([job?.state, job?.waiting, job?.queuePosition]);
   /** The status that was last sent to the client. Undefined if the client may have missed some progress. */
   let shown: string | undefined;
   let checkAt = 0;
@@ -57,33 +60,36 @@ async function followJob(store: Store, id: string, options: { output: boolean },
     checkAt = 0;
     relay?.poke();
   };
+  const startAfresh = () => {
+    shown = undefined;
+    pending.length = 0;
+    checkNow();
+  };
   const unsubscribe = await store.bus.subscribe(
     `job:${id}`,
     (message) => {
       if (message.type === "changed") return checkNow();
+      if (pending.length >= MAX_PENDING) startAfresh();
       const isStripped = !options.output && message.type === "trial";
       pending.push(isStripped ? { ...message, trial: withoutOutput(message.trial) } : message);
       relay?.poke();
     },
-    () => {
-      shown = undefined;
-      checkNow();
-    },
+    startAfresh,
   );
-  const sendPending = () => {
-    for (const progress of pending.splice(0)) client.send("progress", progress);
+  const sendPending = async () => {
+    for (const progress of pending.splice(0)) await client.send("progress", progress);
   };
   relay = new BackgroundLoop(store.log, 1, async () => {
-    if (shown) sendPending();
+    if (shown) await sendPending();
     if (Date.now() < checkAt) return;
     checkAt = Date.now() + 900;
     if (shown && shown === statusOf((await readSummaries(store, [id]))[0])) return;
-    const job = await requireJob(store, id, options);
+    const { status, write } = await openJobJson(store, id, options);
     // Progress that arrived during the read may be newer than the job that was read. A repeat is harmless.
-    if (shown && hasEnded(job.state)) sendPending();
-    shown = statusOf(job);
-    client.send("job", job);
-    if (hasEnded(job.state)) client.end();
+    if (shown && hasEnded(status.state)) await sendPending();
+    shown = statusOf(status);
+    await client.sendInParts("job", write);
+    if (hasEnded(status.state)) client.end();
   });
   await client.closed;
   unsubscribe();
@@ -92,7 +98,7 @@ async function followJob(store: Store, id: string, options: { output: boolean },
 
 async function followList(store: Store, client: EventStream) {
   const changed = new Set<string>();
-  const refresh = () => client.send("refresh", {});
+  const refresh = () => void client.send("refresh", {});
   const unsubscribe = await store.bus.subscribe("jobs", (id) => changed.add(id), refresh);
   refresh();
   const relay = new BackgroundLoop(store.log, 0.25, async () => {
@@ -103,7 +109,7 @@ async function followList(store: Store, client: EventStream) {
       for (const id of ids) changed.add(id);
       throw error;
     });
-    for (const summary of summaries.reverse()) client.send("summary", summary);
+    for (const summary of summaries.reverse()) await client.send("summary", summary);
   });
   await client.closed;
   unsubscribe();

@@ -3,15 +3,17 @@ import {
   cancelJob,
   HttpError,
   listJobs,
-  readJob,
   readSummaries,
   readTrials,
   relatedJobs,
   type Store,
 } from "@cubisect/store";
+import type { FastifyReply } from "fastify";
 import * as z from "zod";
 import { callerOf } from "../access.ts";
 import { ignoreBodies } from "../bodies.ts";
+import { noSuchJob, openJobJson } from "../job-json.ts";
+import { Outlet } from "../outlet.ts";
 import type { Routes } from "../plugin.ts";
 
 export const JobId = z.object({ id: z.string().regex(/^[^\0]*$/, "must be text") });
@@ -20,16 +22,14 @@ export const WithOutput = z.object({
   output: z.stringbool().default(true).describe("false leaves each trial's stdout and stderr empty"),
 });
 
-export const noSuchJob = (id: string) => new HttpError(404, `There is no job ${id}.`);
-
-export async function requireJob(
-  store: Store,
-  id: string,
-  options?: { output: boolean },
-): Promise<ServiceJob> {
-  const job = await readJob(store, id, options);
-  if (job) return job;
-  throw noSuchJob(id);
+export async function sendJob(reply: FastifyReply, store: Store, id: string, options = { output: true }) {
+  const { write } = await openJobJson(store, id, options);
+  const outlet = new Outlet(reply.type("application/json; charset=utf-8"));
+  await write(outlet).then(
+    () => outlet.end(),
+    () => outlet.drop(),
+  );
+  return reply;
 }
 
 export const jobs: Routes = async (app, { store }) => {
@@ -49,7 +49,7 @@ export const jobs: Routes = async (app, { store }) => {
         response: { 200: ServiceJob },
       },
     },
-    ({ params, query }) => requireJob(store, params.id, query),
+    ({ params, query }, reply) => sendJob(reply, store, params.id, query),
   );
 
   app.get(
@@ -94,7 +94,7 @@ export const jobs: Routes = async (app, { store }) => {
         response: { 200: ServiceJob },
       },
     },
-    async (request) => {
+    async (request, reply) => {
       const { id } = request.params;
       const [job] = await readSummaries(store, [id]);
       if (!job) throw noSuchJob(id);
@@ -103,7 +103,7 @@ export const jobs: Routes = async (app, { store }) => {
         throw new HttpError(403, `Only ${job.submitter}, who submitted this job, or an admin may cancel it.`);
       }
       await cancelJob(store, id);
-      return requireJob(store, id);
+      return sendJob(reply, store, id);
     },
   );
 };

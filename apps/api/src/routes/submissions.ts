@@ -1,12 +1,12 @@
 import { inspect, inspectWith, MAX_UPLOAD_BYTES, requestFrom } from "@cubisect/intake";
 import { InputError, Inspection, JobRequest, ServiceJob } from "@cubisect/model";
-import { submitJob } from "@cubisect/store";
+import { enforceLimits, submitJob } from "@cubisect/store";
 import multipart from "@fastify/multipart";
 import * as z from "zod";
 import { callerOf } from "../access.ts";
 import type { Routes } from "../plugin.ts";
 import { MULTIPART, readSubmission, SentFiles } from "../upload.ts";
-import { requireJob } from "./jobs.ts";
+import { sendJob } from "./jobs.ts";
 
 const consumes = ["application/json", "multipart/form-data"];
 
@@ -35,14 +35,14 @@ export const submissions: Routes = async (app, { store }) => {
     },
     async (request, reply) => {
       const { uploads, options } = await readSubmission(request);
+      enforceLimits(options, store.policy);
       const id = await submitJob(store, {
         request: requestFrom(await inspect(uploads, options), options),
         submitter: callerOf(request).name,
         origin: { kind: request.headers["cubisect-client"] },
         idempotencyKey: request.headers["idempotency-key"],
       });
-      const job = await requireJob(store, id);
-      return reply.code(202).header("location", `/api/v1/jobs/${id}`).send(job);
+      return sendJob(reply.code(202).header("location", `/api/v1/jobs/${id}`), store, id);
     },
   );
 

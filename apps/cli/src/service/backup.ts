@@ -1,27 +1,30 @@
-import { createReadStream, existsSync } from "node:fs";
-import { rename, rm, writeFile } from "node:fs/promises";
+import { createReadStream } from "node:fs";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 import { settingsFrom } from "@cubisect/lab";
 import { InputError } from "@cubisect/model";
-import { SERVER_ENV } from "./embedded/daemon.ts";
-import { layoutOf } from "./embedded/layout.ts";
+import { SERVER_ENV, stopDaemon, whileRunning } from "./embedded/daemon.ts";
+import { draftLayout, hasDatabase, type Layout, layoutOf } from "./embedded/layout.ts";
 import { findPostgres, postgres } from "./embedded/postgres.ts";
 import { run } from "./embedded/programs.ts";
-import { withDatabaseUrl } from "./embedded/servers.ts";
+import { whileLocked, withDatabaseUrl } from "./embedded/servers.ts";
 
 const DUMP_MARK = "PGDMP";
 
 /** Saves the database, even while the service runs. An earlier backup is replaced only once the new one is complete. */
 export async function backup(file: string): Promise<void> {
-  const { home, data } = await embedded("pg_dump");
-  if (!existsSync(data)) throw new InputError(`No service has run in ${home}. Check CUBISECT_HOME.`);
+  const home = embeddedHome("pg_dump");
+  if (!hasDatabase(home)) throw new InputError(`No service has run in ${home}. Check CUBISECT_HOME.`);
   if (await holdsSomethingElse(file))
     throw new InputError(`${file} exists, and is no backup. Give another name.`);
   const draft = `${resolve(file)}.part`;
+  const [layout, signal] = [await layoutOf(home), abortOnSignals()];
   try {
     await writeFile(draft, "", { mode: 0o600 });
-    await runTool("pg_dump", home, data, ["--format=custom", `--file=${draft}`]);
+    await withDatabaseUrl(process.env, () =>
+      runTool("pg_dump", layout, ["--format=custom", `--file=${draft}`], signal),
+    );
     await rename(draft, file);
   } catch (error) {
     await rm(draft, { force: true });
@@ -30,27 +33,55 @@ export async function backup(file: string): Promise<void> {
   console.error(`The database of ${home} is saved in ${file}.`);
 }
 
+/** The database is filled aside and then renamed into place, so a restore that is stopped leaves none. */
 export async function restore(file: string): Promise<void> {
-  const { home, data } = await embedded("pg_restore");
-  if (existsSync(data)) {
+  const home = embeddedHome("pg_restore");
+  const layout = await layoutOf(home);
+  const data = postgres(layout).folder;
+  const refuseOverwrite = () => {
+    if (!hasDatabase(home)) return;
     throw new InputError(`${home} has a database already. Stop its service, and move ${data} away first.`);
-  }
-  try {
-    const options = ["--single-transaction", "--no-owner", "--no-privileges"];
-    await runTool("pg_restore", home, data, [...options, resolve(file)]);
-  } catch (error) {
-    // An InputError comes before anything is made, or from another process that holds this home.
-    if (error instanceof InputError) throw error;
-    await rm(data, { recursive: true, force: true });
-    throw new InputError(`${file} could not be restored: ${reasonOf(error)}`);
-  }
+  };
+  refuseOverwrite();
+  const draft = draftLayout(layout);
+  const daemon = postgres(draft);
+  const removeDraft = async () => {
+    await stopDaemon(daemon);
+    for (const folder of [draft.folder, draft.sockets]) await rm(folder, { recursive: true, force: true });
+  };
+  const signal = abortOnSignals();
+  await whileLocked(layout, async () => {
+    refuseOverwrite();
+    // A restore that was killed may have left its server running.
+    await removeDraft();
+    try {
+      for (const folder of [draft.folder, draft.sockets]) await mkdir(folder, { recursive: true });
+      const args = ["--single-transaction", "--no-owner", "--no-privileges", resolve(file)];
+      await whileRunning(daemon, () => runTool("pg_restore", draft, args, signal));
+      await rename(daemon.folder, data);
+    } catch (error) {
+      if (signal.aborted) throw new Error(`The restore was stopped, and ${home} has no database.`);
+      throw error instanceof InputError
+        ? error
+        : new InputError(`${file} could not be restored: ${reasonOf(error)}`);
+    } finally {
+      await removeDraft();
+    }
+  });
   console.error(`${home} now holds the database of ${file}. Start it with \`cubisect serve\`.`);
 }
 
-function runTool(tool: string, home: string, data: string, args: string[]): Promise<unknown> {
-  return withDatabaseUrl(process.env, async (url) =>
-    run(join(await findPostgres(home, data), tool), [`--dbname=${url}`, ...args], { env: SERVER_ENV }),
-  );
+async function runTool(tool: string, layout: Layout, args: string[], signal: AbortSignal): Promise<void> {
+  const program = join(await findPostgres(layout.home, postgres(layout).folder), tool);
+  await run(program, [`--dbname=${layout.databaseUrl}`, ...args], { env: SERVER_ENV, signal });
+}
+
+/** Takes the place of sudden death, so that the server is stopped and what is half made is removed. */
+function abortOnSignals(): AbortSignal {
+  const stop = new AbortController();
+  for (const name of ["SIGTERM", "SIGINT", "SIGHUP"])
+    process.removeAllListeners(name).on(name, () => stop.abort());
+  return stop.signal;
 }
 
 async function holdsSomethingElse(file: string): Promise<boolean> {
@@ -58,12 +89,11 @@ async function holdsSomethingElse(file: string): Promise<boolean> {
   return start !== "" && start !== DUMP_MARK;
 }
 
-async function embedded(tool: string): Promise<{ home: string; data: string }> {
+function embeddedHome(tool: string): string {
   if (process.env.DATABASE_URL) {
     throw new InputError(`This is for the embedded database, and DATABASE_URL names another. Use ${tool}.`);
   }
-  const layout = await layoutOf(settingsFrom(process.env).home);
-  return { home: layout.home, data: postgres(layout).folder };
+  return settingsFrom(process.env).home;
 }
 
 function reasonOf(error: unknown): string {

@@ -1,4 +1,4 @@
-import type { Problem } from "@cubisect/model";
+import { faultOfToken, type Problem } from "@cubisect/model";
 import { saveSession, session } from "./session.ts";
 
 export class ServiceError extends Error {
@@ -28,6 +28,8 @@ export interface Sending {
 
 export async function send(path: string, sending: Sending = {}): Promise<Response> {
   const { body, method = body ? "POST" : "GET", signal, token = session.get()?.token } = sending;
+  const fault = token && faultOfToken(token);
+  if (fault) throw new ServiceError(401, `That token ${fault}.`);
   const json = body && !(body instanceof FormData);
   const response = await fetch(`/api/v1${path}`, {
     method,

@@ -61,6 +61,15 @@ export async function stopDaemon(daemon: Daemon): Promise<void> {
   for (const deadline = Date.now() + 60_000; Date.now() < deadline && (await lingers(pid)); ) await sleep(25);
 }
 
+export async function whileRunning<T>(daemon: Daemon, work: () => Promise<T>): Promise<T> {
+  try {
+    await ensureRunning(daemon);
+    return await work();
+  } finally {
+    await stopDaemon(daemon);
+  }
+}
+
 /** Whether a process is still running, or is a child of this one that has yet to be reaped. */
 async function lingers(pid: number): Promise<boolean> {
   const status = await readFile(`/proc/${pid}/status`, "utf8").catch(() => undefined);

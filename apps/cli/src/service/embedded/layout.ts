@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { lstat, mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { InputError } from "@cubisect/model";
@@ -30,6 +31,19 @@ export async function layoutOf(home: string): Promise<Layout> {
   if (uid !== process.getuid?.() || mode & 0o077) {
     throw new InputError(`${sockets} must be yours, and closed to others: chmod 700 ${sockets}`);
   }
+  return layoutIn({ home, folder, sockets, name });
+}
+
+/** A place beside the service's own, for a database that is not yet whole. */
+export function draftLayout(layout: Layout): Layout {
+  return layoutIn({ ...layout, folder: join(layout.folder, "new"), sockets: join(layout.sockets, "new") });
+}
+
+export function hasDatabase(home: string): boolean {
+  return existsSync(join(home, "service/postgres"));
+}
+
+function layoutIn({ home, folder, sockets, name }: Omit<Layout, keyof Addresses>): Layout {
   return {
     home,
     folder,

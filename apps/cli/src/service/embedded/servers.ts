@@ -1,9 +1,10 @@
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createServer } from "node:net";
 import { settingsFrom } from "@cubisect/lab";
 import { InputError } from "@cubisect/model";
 import { type Addresses, BackgroundLoop, type Log } from "@cubisect/store";
-import { ensureRunning, pidOf, stopDaemon } from "./daemon.ts";
+import { ensureRunning, pidOf, stopDaemon, whileRunning } from "./daemon.ts";
 import { type Layout, layoutOf } from "./layout.ts";
 import { postgres } from "./postgres.ts";
 import { answers, redis } from "./redis.ts";
@@ -53,12 +54,17 @@ export async function startServers(env: NodeJS.ProcessEnv, log: Log): Promise<Se
 export async function findServers(env: NodeJS.ProcessEnv): Promise<Addresses> {
   const { DATABASE_URL, REDIS_URL } = env;
   if (DATABASE_URL && REDIS_URL) return { databaseUrl: DATABASE_URL, redisUrl: REDIS_URL };
-  const layout = await layoutOf(settingsFrom(env).home);
-  if ((DATABASE_URL || (await pidOf(postgres(layout)))) && (REDIS_URL || (await answers(layout.redisUrl)))) {
+  const { home } = settingsFrom(env);
+  const layout = existsSync(home) && (await layoutOf(home));
+  if (
+    layout &&
+    (DATABASE_URL || (await pidOf(postgres(layout)))) &&
+    (REDIS_URL || (await answers(layout.redisUrl)))
+  ) {
     return { databaseUrl: DATABASE_URL || layout.databaseUrl, redisUrl: REDIS_URL || layout.redisUrl };
   }
   throw new InputError(
-    `No service is running in ${layout.home}. Start \`cubisect serve\` there, or set DATABASE_URL and REDIS_URL.`,
+    `No service is running in ${home}. Start \`cubisect serve\` there, or set DATABASE_URL and REDIS_URL.`,
   );
 }
 
@@ -71,16 +77,18 @@ export async function withDatabaseUrl<T>(
   const layout = await layoutOf(settingsFrom(env).home);
   const daemon = postgres(layout);
   if (await pidOf(daemon)) return work(layout.databaseUrl);
+  return whileLocked(layout, () => whileRunning(daemon, () => work(layout.databaseUrl)));
+}
+
+/** Keeps `serve` and other commands from starting the home's servers meanwhile. */
+export async function whileLocked<T>(layout: Layout, work: () => Promise<T>): Promise<T> {
   const unlock = await lock(layout);
-  if (!unlock)
-    throw new InputError(`The service in ${layout.home} is still starting. Try again in a moment.`);
-  try {
-    await ensureRunning(daemon);
-    return await work(layout.databaseUrl);
-  } finally {
-    await stopDaemon(daemon);
-    unlock();
+  if (!unlock) {
+    throw new InputError(
+      `The database in ${layout.home} is being started or restored. Try again in a moment.`,
+    );
   }
+  return work().finally(unlock);
 }
 
 /** Locks the home by listening on an abstract socket, which the kernel frees however its owner dies. */
