@@ -1,12 +1,15 @@
 import { setMaxListeners } from "node:events";
 import { isDeepStrictEqual } from "node:util";
 import {
+  type Disassembly,
   type Footprint,
   type JobRequest,
   type Lab,
   type Progress,
   type Reading,
+  type Selection,
   type Trial,
+  type TrialResult,
   usesBuildTrees,
   withReading,
 } from "@cubisect/model";
@@ -134,6 +137,24 @@ export class Investigation {
     } finally {
       this.#running.delete(running);
       for (const cause of causes) cause?.removeEventListener("abort", abort);
+    }
+  }
+
+  /** Has the lab read a build's machine code, which is no trial. Resolves to undefined once the job's time is spent. */
+  async disassemble(selection: Selection, disassemble: Disassembly): Promise<TrialResult | undefined> {
+    const signal = AbortSignal.any([this.#ended.signal, ...(this.#cancelled ? [this.#cancelled] : [])]);
+    this.throwIfCancelled();
+    if (signal.aborted) return undefined;
+    const running = this.lab.trial({ selection, disassemble }, signal);
+    this.#running.add(running);
+    try {
+      return await running;
+    } catch (error) {
+      this.throwIfCancelled();
+      if (signal.aborted) return undefined;
+      throw error;
+    } finally {
+      this.#running.delete(running);
     }
   }
 

@@ -41,6 +41,8 @@ function fieldsOf(finding: ChangeFinding): Partial<Change> {
       return { hunks: finding.hunks, hunkCount: finding.total, hunksMinimal: finding.minimal };
     case "revert":
       return { revertCures: finding.cures, ...(finding.at && { revertedAt: finding.at }) };
+    case "machine-code":
+      return { machineCode: finding.kernels };
   }
 }
 
@@ -71,4 +73,5 @@ function* findingsIn(json: Change): Generator<ChangeFinding> {
   }
   if (json.revertCures !== undefined)
     yield { kind: "revert", cures: json.revertCures, ...(json.revertedAt && { at: json.revertedAt }) };
+  if (json.machineCode?.length) yield { kind: "machine-code", kernels: json.machineCode };
 }

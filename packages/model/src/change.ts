@@ -1,4 +1,5 @@
 import type { Component, Selection } from "./axis.ts";
+import type { MachineCodeDiff } from "./machine-code.ts";
 import type { Change, CommitInfo, Hunk, Verdict } from "./verdict.ts";
 
 export type MovedKernel = NonNullable<Change["kernels"]>[number];
@@ -33,7 +34,8 @@ export type ChangeFinding =
   /** Of the commit's `total` hunks, these are enough. They are not `minimal` if the budget ended first. */
   | { kind: "hunks"; hunks: Hunk[]; total: number; minimal: boolean }
   /** Whether reverting them on the new end brings the old behaviour back. `at` is the commit that stood in for it. */
-  | { kind: "revert"; cures: boolean; at?: string };
+  | { kind: "revert"; cures: boolean; at?: string }
+  | { kind: "machine-code"; kernels: MachineCodeDiff[] };
 
 export type FindingOf<Kind extends ChangeFinding["kind"]> = Extract<ChangeFinding, { kind: Kind }>;
 

@@ -9,6 +9,7 @@ export * from "./inspection.ts";
 export * from "./job.ts";
 export * from "./lab.ts";
 export * from "./lockfiles.ts";
+export * from "./machine-code.ts";
 export * from "./metric.ts";
 export * from "./observation.ts";
 export { SanitizerReport as Finding } from "./observation.ts";

@@ -1,4 +1,5 @@
 import type { Axis, Selection } from "./axis.ts";
+import type { KernelCode } from "./machine-code.ts";
 import type { Observation } from "./observation.ts";
 import type { Reading } from "./reading.ts";
 import type { Order } from "./trial.ts";
@@ -26,6 +27,8 @@ export interface TrialResult {
   observation: Observation;
   /** Absent where any file could matter: a script, a `--setup` step, a build that could not preprocess. */
   footprint?: Footprint;
+  /** The answer to `Order.disassemble`. */
+  machineCode?: KernelCode[];
 }
 
 /**

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Selection } from "./axis.ts";
+import { Disassembly } from "./machine-code.ts";
 import { Observation } from "./observation.ts";
 import { SanitizerTool } from "./options.ts";
 import { Reading } from "./reading.ts";
@@ -37,6 +38,8 @@ export const Order = z.object({
   reuse: z.boolean().optional(),
   /** In place of the request's own reading of a bug report. */
   reading: Reading.optional(),
+  /** Run nothing, and read the machine code of the build. */
+  disassemble: Disassembly.optional(),
 });
 export type Order = z.infer<typeof Order>;
 

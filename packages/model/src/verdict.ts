@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Component, Selection } from "./axis.ts";
+import { MachineCodeDiff } from "./machine-code.ts";
 import { OtherAccess, SourceLine, Stage } from "./observation.ts";
 import { Reading } from "./reading.ts";
 import { Outcome } from "./trial.ts";
@@ -93,6 +94,8 @@ export const Change = z.object({
   component: Component.optional(),
   /** The narrowest group, where no single component could be named. */
   components: z.array(Component).optional(),
+  /** The kernels concerned whose SASS differs between the two sides. */
+  machineCode: z.array(MachineCodeDiff).optional(),
 });
 export type Change = z.infer<typeof Change>;
 

@@ -1,5 +1,5 @@
 import type { Fact, Phrase, Span } from "@cubisect/wording";
-import { code, fenced, link, plain } from "./markdown-text.ts";
+import { code, fenced, folded, link, plain } from "./markdown-text.ts";
 
 /** Each fact on a line of its own. */
 export function factList(facts: Omit<Fact, "topic">[]): string {
@@ -22,6 +22,17 @@ export function codeBlocks(facts: Fact[]): string[] {
     });
     return fenced(hunks.join("\n"), "diff", 8000);
   });
+}
+
+/** A folded section for each kernel whose machine code changed. `title` is HTML. */
+export function machineCodeSections(facts: Fact[], title: string): string[] {
+  return facts
+    .flatMap(({ kernelDiffs = [] }) => kernelDiffs)
+    .map(({ kernel, summary, remarks, diff }, index, { length }) => {
+      const list = factList([{ label: "Kernel", lines: [kernel] }, ...summary]);
+      const body = [list, remarks.join(" "), fenced(diff, "diff", 20_000)].join("\n\n");
+      return folded(length > 1 ? `${title}, kernel ${index + 1} of ${length}` : title, body);
+    });
 }
 
 function phraseText(phrase: Phrase): string {

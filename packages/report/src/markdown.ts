@@ -6,7 +6,7 @@ import {
   presentVerdict,
   type VerdictDocument,
 } from "@cubisect/wording";
-import { codeBlocks, factList } from "./markdown-facts.ts";
+import { codeBlocks, factList, machineCodeSections } from "./markdown-facts.ts";
 import { comparisonTables, matrixTable, trialTables } from "./markdown-tables.ts";
 import { code, folded, link, plain } from "./markdown-text.ts";
 
@@ -36,6 +36,10 @@ export function markdownOf(given: Job, { url, pullRequest }: MarkdownLinks = {})
     ...(verdict?.matrix
       ? [folded("Every environment", matrixTable(verdict.matrix, request.metric))]
       : trialTables(trials, order, request.metric)),
+    // These are long, so they come last and take only the room that is left.
+    ...(document?.changes ?? []).flatMap(({ facts }, index, { length }) =>
+      machineCodeSections(facts, length > 1 ? `The machine code of change ${index + 1}` : "The machine code"),
+    ),
   ];
   let text = paragraphs([headingOf(job, document), document && answerOf(job, document)]);
   for (const section of evidence) {

@@ -1,5 +1,5 @@
 import type { Hunk } from "@cubisect/model";
-import type { Fact, Phrase, Span } from "@cubisect/wording";
+import type { Fact, KernelDiff, Phrase, Span } from "@cubisect/wording";
 import { type Paint, printable } from "./style.ts";
 
 /** A label, and the lines that stand beside it. */
@@ -7,14 +7,17 @@ export type Row = [label: string, ...lines: string[]];
 
 const LABEL_WIDTH = 10;
 const MAX_DIFF_LINES = 60;
+const MAX_SASS_LINES = 24;
 
 export function rowLines(rows: Row[], paint: Paint): string[] {
+  const width = Math.max(LABEL_WIDTH, ...rows.map(([label]) => label.length));
   return rows.flatMap(([label, ...lines]) =>
-    lines.map((line, at) => `${paint.dim((at === 0 ? label : "").padEnd(LABEL_WIDTH))}  ${line}`),
+    lines.map((line, at) => `${paint.dim((at === 0 ? label : "").padEnd(width))}  ${line}`),
   );
 }
 
-export function factRow({ label, lines, aside, source, remarks = [], diff = [] }: Fact, paint: Paint): Row {
+export function factRow(fact: Fact, paint: Paint): Row {
+  const { label, lines, aside, source, remarks = [], diff = [], kernelDiffs } = fact;
   const withAside = (line: Phrase) =>
     aside && line === lines.at(-1) ? [...line, "  (", ...aside, ")"] : line;
   return [
@@ -23,6 +26,7 @@ export function factRow({ label, lines, aside, source, remarks = [], diff = [] }
     ...(source ? [`${paint.dim(`${source.line} │`)} ${printable(source.text)}`] : []),
     ...remarks.map((remark) => spanText(remark, paint)),
     ...diffLines(diff, paint),
+    ...(kernelDiffs ? sassLines(kernelDiffs, paint) : []),
   ];
 }
 
@@ -48,13 +52,23 @@ function oneLine(text: string): string {
   return printable(text).replaceAll("\n", " ");
 }
 
+function coloured(diffLine: string, paint: Paint): string {
+  return (diffLine[0] === "+" ? paint.green : diffLine[0] === "-" ? paint.red : paint.dim)(diffLine);
+}
+
+/** A terminal shows only a diff that can be taken in at a glance. */
+function sassLines(kernels: KernelDiff[], paint: Paint): string[] {
+  const lines = kernels.flatMap(({ diff }) => printable(diff).trimEnd().split("\n").slice(2));
+  if (kernels.length === 1 && lines.length <= MAX_SASS_LINES)
+    return lines.map((line) => coloured(line, paint));
+  return [paint.dim(`The ${kernels.length === 1 ? "diff is" : "diffs are"} in --json.`)];
+}
+
 function diffLines(hunks: Hunk[], paint: Paint): string[] {
-  const colourOf = (line: string) =>
-    line[0] === "+" ? paint.green : line[0] === "-" ? paint.red : paint.dim;
   const lines = hunks.flatMap(({ file, startLine, diff }) => {
     const [_header, ...body] = printable(diff).trimEnd().split("\n");
     const place = hunks.length > 1 ? [paint.bold(oneLine(`${file}:${startLine}`))] : [];
-    return [...place, ...body.map((line) => colourOf(line)(line))];
+    return [...place, ...body.map((line) => coloured(line, paint))];
   });
   const rest = lines.length - MAX_DIFF_LINES;
   return rest > 0 ? [...lines.slice(0, MAX_DIFF_LINES), `${rest} more lines are in --json.`] : lines;

@@ -24,10 +24,21 @@ export interface Fact {
   /** Full sentences that follow. */
   remarks?: Span[];
   diff?: Hunk[];
+  kernelDiffs?: KernelDiff[];
   /** The line of the reproducer that the fact is about. */
   source?: { line: number; text: string };
   /** It supports the answer and is no part of it, so a layout may fold it away. */
   isDetail?: boolean;
+}
+
+/** How the machine code of one kernel changed. */
+export interface KernelDiff {
+  kernel: Phrase;
+  summary: Pick<Fact, "label" | "lines">[];
+  /** Full sentences on how to read the diff, in cubisect's own words. */
+  remarks: string[];
+  /** Unified, with its header. */
+  diff: string;
 }
 
 export interface ChangeSection {

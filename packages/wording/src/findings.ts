@@ -1,6 +1,7 @@
 /** The words for each kind of finding. */
 import {
   type ChangeFinding,
+  type Files,
   type FindingOf,
   findingOf,
   type Hunk,
@@ -11,8 +12,9 @@ import {
 } from "@cubisect/model";
 import type { Fact, Phrase, Span } from "./document.ts";
 import { formatSeconds } from "./figures.ts";
+import { machineCodeFact } from "./machine-code.ts";
 import { causeLabel, plural } from "./phrases.ts";
-import { candidate, code, firstOf, joined, pair, text } from "./spans.ts";
+import { candidate, code, firstOf, joined, kernelName, pair, text } from "./spans.ts";
 
 export interface PullRequest {
   number: number;
@@ -21,17 +23,21 @@ export interface PullRequest {
 
 const MAX_NAMES = 12;
 const MAX_PLACES = 6;
-const MAX_KERNEL_NAME = 60;
 
 /** What is known of one change, from the release down to the lines. */
-export function factsOf(change: StoredChange, pullRequest?: PullRequest): Fact[] {
+export function factsOf(change: StoredChange, files: Files, pullRequest?: PullRequest): Fact[] {
   return [
     ...suspectsFacts(change),
-    ...change.findings.flatMap((one) => findingFacts(one, change, pullRequest)),
+    ...change.findings.flatMap((one) => findingFacts(one, change, files, pullRequest)),
   ];
 }
 
-function findingFacts(finding: ChangeFinding, change: StoredChange, pullRequest?: PullRequest): Fact[] {
+function findingFacts(
+  finding: ChangeFinding,
+  change: StoredChange,
+  files: Files,
+  pullRequest?: PullRequest,
+): Fact[] {
   const topic = finding.kind;
   switch (finding.kind) {
     case "drift":
@@ -50,6 +56,8 @@ function findingFacts(finding: ChangeFinding, change: StoredChange, pullRequest?
       return [{ topic, label: "Commit", lines: [oneOf(finding.hashes)] }];
     case "hunks":
       return [hunksFact(finding, findingOf(change, "revert"))];
+    case "machine-code":
+      return [machineCodeFact(finding.kernels, files)];
     // These are told in the summary, in the change's headline, or as part of another fact.
     case "time-limit":
     case "step":
@@ -83,11 +91,7 @@ function kernelLine({ name, seconds, launches, registers, spillBytes: spills }: 
     registers && `${registers.from} → ${registers.to} registers`,
     spills && spills.from + spills.to > 0 && `${spills.from} → ${spills.to} bytes spilled`,
   ]);
-  return [
-    code(name.length > MAX_KERNEL_NAME ? `${name.slice(0, MAX_KERNEL_NAME - 1)}…` : name),
-    ": ",
-    ...figures,
-  ];
+  return [kernelName(name), ": ", ...figures];
 }
 
 function dependencyFacts(dependencies: MovedDependency[], { sides }: StoredChange): Fact[] {

@@ -24,7 +24,7 @@ export function presentVerdict(
 ): VerdictDocument {
   const { kind, summary, failure, diagnosis, rate, narrowed, notes } = verdict;
   const changes = verdict.changes.map((change, index) =>
-    sectionOf(changeFromJson(change), metric, index === 0 ? pullRequest : undefined),
+    sectionOf(changeFromJson(change), { metric, files }, index === 0 ? pullRequest : undefined),
   );
   const comparisons = comparisonRows(verdict.comparisons ?? []);
   const facts: Fact[] = [];
@@ -43,7 +43,7 @@ export function presentVerdict(
 
 function sectionOf(
   change: StoredChange,
-  metric: string | undefined,
+  { metric, files }: Pick<JobRequest, "metric" | "files">,
   pullRequest?: PullRequest,
 ): ChangeSection {
   const step = findingOf(change, "step");
@@ -57,7 +57,7 @@ function sectionOf(
       `${formatConfidence(change.confidence)} sure`,
       ...(rate && rate.failures < rate.runs ? [failedRuns(rate)] : []),
     ],
-    facts: factsOf(change, pullRequest),
+    facts: factsOf(change, files, pullRequest),
   };
 }
 

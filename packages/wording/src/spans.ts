@@ -1,6 +1,8 @@
 import { shortName } from "@cubisect/model";
 import type { Phrase, Span } from "./document.ts";
 
+const MAX_KERNEL_NAME = 60;
+
 export function text(text: string): Span {
   return { kind: "text", text };
 }
@@ -11,6 +13,11 @@ export function code(text: string): Span {
 
 export function candidate(id: string): Span {
   return { kind: "code", text: shortName(id), full: id };
+}
+
+export function kernelName(name: string): Span {
+  if (name.length <= MAX_KERNEL_NAME) return code(name);
+  return { kind: "code", text: `${name.slice(0, MAX_KERNEL_NAME - 1)}…`, full: name };
 }
 
 export function pair(from: Span, to: Span): Span {

@@ -14,3 +14,9 @@ export function diffLines(diff: string): Line[] {
     return { text, margin: line.startsWith("\\") ? ["", "", "\\"] : [older++, newer++, ""] };
   });
 }
+
+/** The lines of a diff of one file, with a gap between its hunks. */
+export function unifiedLines(diff: string): Line[] {
+  const [_header, ...hunks] = diff.split(/^(?=@@ )/m);
+  return hunks.flatMap((hunk) => [{ text: "", margin: ["", "⋯", ""] }, ...diffLines(hunk)]).slice(1);
+}

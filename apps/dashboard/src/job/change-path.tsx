@@ -45,7 +45,7 @@ function FactStop({ fact, index }: { fact: Fact; index: number }) {
       <Words phrase={line} />
     </div>
   ));
-  return fact.diff ? (
+  return fact.diff || fact.kernelDiffs ? (
     <Stop name={label}>
       <a href={`#${diffAnchor(index, fact)}`}>{lines}</a>
     </Stop>

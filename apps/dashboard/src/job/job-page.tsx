@@ -18,6 +18,7 @@ import { Diffs } from "./diffs.tsx";
 import { HeatMap } from "./heat-map.tsx";
 import { Kernels } from "./kernels.tsx";
 import { type LiveJob, useLiveJob } from "./live-job.ts";
+import { MachineCode } from "./machine-code.tsx";
 import { Samples } from "./samples.tsx";
 import { Searches } from "./searches.tsx";
 import { Trials } from "./trials.tsx";
@@ -63,6 +64,7 @@ function JobView({ job }: { job: LiveJob }) {
           {presented && <Diffs changes={presented.changes} />}
           {verdict?.diagnosis && <DiagnosisPanel diagnosis={verdict.diagnosis} files={request.files} />}
           <Kernels changes={verdict?.changes ?? []} />
+          {presented && <MachineCode changes={presented.changes} />}
           <Differences job={job} />
           <Trials job={job} />
           <Project request={request} />

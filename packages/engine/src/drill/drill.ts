@@ -8,6 +8,7 @@ import { type DrillContext, type DrillResults, type Note, note } from "./context
 import { movedDependencies } from "./dependencies.ts";
 import { diagnose } from "./diagnosis.ts";
 import { compareImages, isBetweenImages } from "./image.ts";
+import { compareMachineCode } from "./machine-code.ts";
 import { examineLockedRelease, examineRelease } from "./release.ts";
 
 const MAX_CHANGES = 8;
@@ -37,17 +38,24 @@ export async function* drill(
 
   const [axis] = plan.axes;
   if (!axis) return;
-  for (const [index, change] of searched.changes.slice(0, MAX_CHANGES).entries()) {
-    if (findingOf(change, "drift")) continue;
-    const context = { investigation, change, target: request.metric ? undefined : target };
-    try {
-      for await (const result of examine(context, axis, change === searched.changes.at(-1))) {
-        verdict = withResult(verdict, index, result);
+  const findCause = (context: DrillContext) =>
+    examine(context, axis, context.change === searched.changes.at(-1));
+  for (const level of request.kind === "bisect" ? [findCause, compareMachineCode] : [findCause]) {
+    for (const [index, change] of searched.changes.slice(0, MAX_CHANGES).entries()) {
+      if (findingOf(change, "drift")) continue;
+      try {
+        for await (const result of level({
+          investigation,
+          change,
+          target: request.metric ? undefined : target,
+        })) {
+          verdict = withResult(verdict, index, result);
+          yield summarized();
+        }
+      } catch (error) {
+        verdict = withResult(verdict, index, note(noteOnError(error)));
         yield summarized();
       }
-    } catch (error) {
-      verdict = withResult(verdict, index, note(noteOnError(error)));
-      yield summarized();
     }
   }
 }

@@ -1,5 +1,6 @@
 import {
   type Diagnosis,
+  identifierOf,
   type Observation,
   type Order,
   type SanitizerReport,
@@ -139,9 +140,4 @@ export class Reruns {
 /** The run came to its end and showed nothing, as one of a flaky program may. */
 function mayYetFault({ obstacle, stage, cudaError, ending }: Observation): boolean {
   return !obstacle && stage === "run" && !cudaError && ending.kind === "exited";
-}
-
-/** The part of a kernel's name that its mangled name holds too: `fill` of `grid::fill<float>`. */
-function identifierOf(kernel: string): string | undefined {
-  return /\w+$/.exec(kernel.replace(/<.*/s, "").slice(-500))?.[0];
 }

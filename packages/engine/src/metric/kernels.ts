@@ -14,7 +14,8 @@ const FACTS: KernelFact[] = ["seconds", "launches", "registers", "spillBytes"];
 const MOST_KERNELS = 10;
 
 /** CCCL puts its version in a namespace, and nvcc a hash in the name of an anonymous one. */
-const VERSIONED = /\d*(?:THRUST|CUB)_\w*?_NS(?:::)?|\d*_V_\d+(?:_SM)?_\d+(?:::)?|\d*_GLOBAL__N__\w{8}/g;
+const VERSIONED =
+  /\d*(?:THRUST|CUB)_\w*?_NS(?:::)?|\d*CUB_\d+_SM(?:_\d+)+(?:::)?|\d*_V_\d+(?:_SM)?_\d+(?:::)?|\d*_GLOBAL__N__\w{8}/g;
 
 /** The kernels that differ between the trials on two sides of a step, those that explain most of it first. */
 export function movedKernels(request: JobRequest, before: Trial[], after: Trial[]): MovedKernel[] {
@@ -46,7 +47,12 @@ export function movedKernels(request: JobRequest, before: Trial[], after: Trial[
   return sort(all.filter(moved), (kernel) => -shift(kernel)).slice(0, MOST_KERNELS);
 }
 
-function isKernel({ name }: Facts): boolean {
+export function unversioned(name: string): string {
+  return name.replace(VERSIONED, "");
+}
+
+/** Copies and sets have names too. */
+export function isKernel({ name }: { name: string }): boolean {
   return !name.startsWith("(mem");
 }
 
@@ -68,7 +74,7 @@ function kernelsOf(request: JobRequest, trials: Trial[]): Map<string, Facts> {
     .filter(({ name }) => !pattern || pattern.find(name) !== undefined)
     .map((one) => ({ ...one, seconds: one.warmSeconds ?? one.seconds }));
   const kernels = [...group(picked, ({ name }) => name)].map(([name, seen]): [string, Facts] => [
-    name.replace(VERSIONED, ""),
+    unversioned(name),
     { name, ...Object.fromEntries(FACTS.map((fact) => [fact, median(seen, (one) => one[fact])])) },
   ]);
   return new Map(kernels);

@@ -28,6 +28,10 @@ export class Installer {
     private readonly lookups: Lookups,
   ) {}
 
+  get home(): string {
+    return this.lookups.home;
+  }
+
   /** Installs all that a trial's selection names. Each layer may use those before it. */
   async install(spec: TrialSpec, executor: Executor): Promise<Layer> {
     const { language, lookups } = this;

@@ -11,6 +11,7 @@ import {
 import { digestOf } from "../digest.ts";
 import type { Build, Language } from "../languages/language.ts";
 import { INSIDE, type Layer, stack } from "../layer.ts";
+import { readMachineCode } from "../machine-code/read.ts";
 import type { ProjectTrial } from "../project/trial.ts";
 import type { TrialSpec } from "../spec.ts";
 import type { TrialExecutor } from "../steps/executor.ts";
@@ -66,7 +67,13 @@ export async function runTrial(
       footprint: built?.footprint,
     });
 
-    if ((built && endsTrial(built)) || !runsProgram(options)) return resultOf(observer.build(built));
+    if (built && endsTrial(built)) return resultOf(observer.build(built));
+    if (spec.disassemble) {
+      const candidate = { spec, language, layer: installed, output, runs: runsProgram(options) };
+      const machineCode = await readMachineCode(candidate, spec.disassemble, executor, installer.home);
+      return { ...resultOf(observer.build(built)), machineCode };
+    }
+    if (!runsProgram(options)) return resultOf(observer.build(built));
     if (built?.nothingToRun) throw new InputError(built.nothingToRun);
 
     const program = output && { inputs: { [INSIDE.build]: output.input } };

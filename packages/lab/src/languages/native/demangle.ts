@@ -2,7 +2,7 @@ import type { Kernel } from "@cubisect/model";
 import { stack, stepIn } from "../../layer.ts";
 import type { Executor } from "../../steps/step.ts";
 
-export async function demangle(kernels: Kernel[], executor: Executor): Promise<Kernel[]> {
+export async function demangle<Named extends Kernel>(kernels: Named[], executor: Executor): Promise<Named[]> {
   if (!kernels.some(({ name }) => name.startsWith("_Z"))) return kernels;
   const command = ["c++filt", "--no-verbose", ...kernels.map(({ name }) => name)];
   const step = stepIn(stack(), { kind: "build", command });
