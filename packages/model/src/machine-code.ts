@@ -41,14 +41,14 @@ export const MachineCodeDiff = z.object({
   spillBytes: Counts.optional(),
   /** Every kind of instruction that either side has: `integer`, `local memory`, … */
   kinds: z.array(Counts.extend({ kind: z.string() })),
-  /** The opcodes whose counts changed most. */
+  /** The opcodes whose counts changed most. Where the spills changed, theirs come first. */
   opcodes: z.array(Counts.extend({ opcode: z.string() })),
   /** The user's lines that lost and gained most instructions. An instruction that only moved is not counted. */
   sourceLines: z.array(SourceLine.extend({ removed: z.int(), added: z.int() })),
   /** `renamed`: the old side's registers have the new side's numbers. `omitted`: no register has a number. */
   numbering: z.enum(["renamed", "omitted"]),
-  /** How many changed lines there are, and how many of them `diff` holds. */
-  changedLines: z.object({ total: z.int(), shown: z.int() }),
+  /** How many changed lines there are, how many of them only moved, and how many `diff` holds. */
+  changedLines: z.object({ total: z.int(), moved: z.int(), shown: z.int() }),
 });
 export type MachineCodeDiff = z.infer<typeof MachineCodeDiff>;
 

@@ -17,7 +17,9 @@ export function machineCodeFact(kernels: MachineCodeDiff[], files: Files): Fact 
 }
 
 /** "scan: 40 → 44 instructions (+2 STL, +2 LDL), most at scan.cu:7". */
-function briefly({ kernel, instructions, opcodes, sourceLines }: MachineCodeDiff): Phrase {
+function briefly({ kernel, instructions, opcodes, sourceLines, changedLines }: MachineCodeDiff): Phrase {
+  if (changedLines.moved === changedLines.total)
+    return [kernelName(kernel), `: the same ${count(instructions.to)} instructions, in another order`];
   const most = opcodes.slice(0, OPCODES_IN_BRIEF).map((one) => `${shift(one)} ${opcodeName(one.opcode)}`);
   const [first, second] = sourceLines;
   return [
@@ -31,7 +33,7 @@ function briefly({ kernel, instructions, opcodes, sourceLines }: MachineCodeDiff
 
 function kernelDiff(found: MachineCodeDiff, files: Files): KernelDiff {
   const { kernel, arch, instructions, registers, spillBytes, kinds, opcodes, sourceLines, diff } = found;
-  const { total, shown } = found.changedLines;
+  const { total, moved, shown } = found.changedLines;
   const changedKinds = kinds.filter(({ from, to }) => from !== to);
   const summary = [
     { label: "Instructions", lines: [amount(instructions)] },
@@ -59,7 +61,8 @@ function kernelDiff(found: MachineCodeDiff, files: Files): KernelDiff {
       found.numbering === "renamed"
         ? "The old side's registers are renamed to match the new side's."
         : "Register numbers are left out.",
-      ...(shown < total ? [`Of ${count(total)} changed lines, the ${shown} that tell most are shown.`] : []),
+      ...(moved > 0 ? [`Of ${count(total)} changed lines, ${moved < total ? count(moved) : "all"} only moved.`] : []),
+      ...(shown < total ? [`The diff is cut to the ${shown} changed lines that tell most.`] : []),
     ],
     diff,
   };

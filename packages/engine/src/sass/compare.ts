@@ -16,7 +16,7 @@ export type SassDiff = Omit<MachineCodeDiff, "kernel" | "arch" | "registers" | "
 const SPARE_LINES = 8;
 const MAX_SOURCE_LINES = 5;
 
-/** How two listings of a kernel differ, unless it is only in their numbering. `focus` is a kind of instruction to show first. */
+/** How two listings of a kernel differ, unless it is only in their numbering. `focus` is the kind of instruction that a cut diff shows. */
 export function compareSass(old: Listing, now: Listing, focus?: string): SassDiff | undefined {
   const pairs = align(old.sass, now.sass);
   const [renamed, plain] = [rowsRenamed(pairs), rowsWithoutNumbers(pairs)];
@@ -30,10 +30,10 @@ export function compareSass(old: Listing, now: Listing, focus?: string): SassDif
   const { text, shown } = hunksOf(isRenamed ? renamed : plain, weigher(changes, real, focus));
   return {
     diff: `--- ${old.name}\n+++ ${now.name}\n${text}\n`,
-    ...countInstructions(old.sass, now.sass),
+    ...countInstructions(old.sass, now.sass, focus),
     sourceLines: sourceLinesOf(real),
     numbering: isRenamed ? "renamed" : "omitted",
-    changedLines: { total: changes.length, shown },
+    changedLines: { total: changes.length, moved: changes.length - real.length, shown },
   };
 }
 
@@ -58,12 +58,16 @@ function withoutMoves(changes: Row[], shapeOf: (text: string) => string): Row[] 
 /** A row tells most if it did not just move, and its opcode was mostly gained or mostly lost. */
 function weigher(changes: Row[], real: Row[], focus: string | undefined): (row: Row) => number {
   const isReal = new Set(real);
+  const isInFocus = (row: Row) => {
+    const opcode = opcodeOf(row);
+    return opcode !== undefined && kindOf(opcode) === focus;
+  };
+  const hasFocus = changes.some(isInFocus);
   const imbalance = (rows: Row[]) => Math.abs(sum(rows, ({ sign }) => (sign === "+" ? 1 : -1))) / rows.length;
   const imbalances = rollup(changes, imbalance, opcodeOf);
   return (row) => {
-    const opcode = opcodeOf(row);
-    if (!opcode) return 0;
-    return (kindOf(opcode) === focus ? 4 : 0) + (isReal.has(row) ? 2 : 0) + (imbalances.get(opcode) ?? 0);
+    if (hasFocus && !isInFocus(row)) return 0;
+    return 1 + (isReal.has(row) ? 2 : 0) + (imbalances.get(opcodeOf(row)) ?? 0);
   };
 }
 

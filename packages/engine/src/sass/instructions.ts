@@ -30,10 +30,11 @@ export function kindOf(opcode: string): string {
   return KINDS.find(([, opcodes]) => opcodes.test(opcode))?.[0] ?? "other";
 }
 
-/** How many instructions each side has: in all, by kind, and by opcode. What changed most comes first. */
+/** How many instructions each side has: in all, by kind, and by opcode. What changed most comes first, after the opcodes of the kind `focus`. */
 export function countInstructions(
   before: SassLine[],
   after: SassLine[],
+  focus: string | undefined,
 ): Pick<MachineCodeDiff, "instructions" | "kinds" | "opcodes"> {
   const opcodesIn = (lines: SassLine[]) => lines.flatMap((line) => opcodeOf(line) ?? []);
   const [old, now] = [opcodesIn(before), opcodesIn(after)];
@@ -50,7 +51,7 @@ export function countInstructions(
   return {
     instructions: { from: old.length, to: now.length },
     kinds: countBy(kindOf).map(({ key, ...counts }) => ({ kind: key, ...counts })),
-    opcodes: countBy((opcode) => opcode)
+    opcodes: sort(countBy((opcode) => opcode), ({ key }) => kindOf(key) !== focus)
       .filter(({ from, to }) => from !== to)
       .slice(0, MAX_OPCODES)
       .map(({ key, ...counts }) => ({ opcode: key, ...counts })),

@@ -7,7 +7,7 @@ const MAX_ROWS = 150;
 const CONTEXT = { whole: 3, cut: 1 };
 const COMMENT_COLUMN = 44;
 
-/** The hunks of a unified diff. If they would be too long, they hold the changed rows of the highest weight. */
+/** The hunks of a unified diff. If they would be too long, they hold the changed rows of the highest weight above 0. */
 export function hunksOf(rows: Row[], weightOf: (row: Row) => number): { text: string; shown: number } {
   const changed = rows.flatMap((row, at) => (row.sign === " " ? [] : { row, at }));
   const around = (at: number, context: number) =>
@@ -15,9 +15,9 @@ export function hunksOf(rows: Row[], weightOf: (row: Row) => number): { text: st
   let kept = new Set(changed.flatMap(({ at }) => around(at, CONTEXT.whole)));
   if (kept.size > MAX_ROWS) {
     kept = new Set();
-    for (const { at } of sort(changed, ({ row }) => -weightOf(row))) {
+    for (const { at, row } of sort(changed, ({ row }) => -weightOf(row))) {
       const more = around(at, CONTEXT.cut).filter((other) => !kept.has(other));
-      if (kept.size + more.length > MAX_ROWS) break;
+      if (weightOf(row) === 0 || kept.size + more.length > MAX_ROWS) break;
       for (const other of more) kept.add(other);
     }
   }
