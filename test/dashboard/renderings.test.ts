@@ -36,6 +36,16 @@ const job = (kind, fields, request = {}) => ({
 });
 const failure = { stage: "run", kind: "signal", message: "killed by SIGSEGV", signature: "segv" };
 const hunk = (id, file) => ({ id, file, startLine: 5, endLine: 6, diff: "@@ -5 +5 @@\n-was\n+became\n" });
+const sass = (kernel, file, instruction) => ({
+  kernel,
+  diff: `--- 12.1\n+++ 12.4\n@@ -7,1 +7,2 @@\n   LDS R2, [UR4]\n+  ${instruction}\n`,
+  instructions: { from: 1200, to: 1201 },
+  kinds: [{ kind: "local memory", from: 0, to: 1 }],
+  opcodes: [{ opcode: "STL", from: 0, to: 1 }],
+  sourceLines: [{ file, line: 1, removed: 0, added: 1 }],
+  numbering: "renamed",
+  changedLines: { total: 1, moved: 0, shown: 1 },
+});
 
 /** A job, and the facts that a reader must find in each rendering of it. */
 const CASES = [
@@ -206,6 +216,11 @@ const CASES = [
     ["8 B → 16 B, +100.0%", "no one candidate is the cause", "0 B → 88 B", "12.8 → 12.9"],
   ],
   [
+    "other machine code",
+    job("regression", { changes: [change({ machineCode: [sass("scan", "a.cu", "STL [R1], R2")] })] }),
+    ["scan: 1,200 → 1,201 instructions (+1 STL), at a.cu:1", "STL [R1], R2"],
+  ],
+  [
     "a failure everywhere",
     job("always-fails", { failure, rate: { failures: 6, runs: 6 }, diagnosis: { kind: "launch-failure" } }),
     ["failed 6 of 6 runs", "killed by SIGSEGV", "launch failure"],
@@ -232,7 +247,7 @@ async function render(finished) {
   await comment.setContent(new MarkdownIt({ html: true }).render(markdownOf(stored)));
   // The panels about the job's input would repeat some of the facts by chance.
   const panels = page.getByRole("region", {
-    name: /^(Verdict|Comparison|Lines|Diagnosis|Kernels|Environments)$/,
+    name: /^(Verdict|Comparison|Lines|Diagnosis|Kernels|Machine code|Environments)$/,
   });
   const texts = {
     terminal: terminalText(stored, { colour: false }),
@@ -306,6 +321,7 @@ it("keeps users' text as text in every place", async () => {
           commit: hashOf(2),
           commitInfo: { ...commitInfo, subject: markup("subject"), author: markup("author") },
           hunks: [{ ...hunk(0, markup("file")), diff: `@@ -1 +1 @@\n+${markup("diff")}` }],
+          machineCode: [sass(markup("compiled"), markup("header"), markup("instruction"))],
         }),
       ],
     }),

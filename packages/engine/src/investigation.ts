@@ -145,7 +145,7 @@ export class Investigation {
     const signal = AbortSignal.any([this.#ended.signal, ...(this.#cancelled ? [this.#cancelled] : [])]);
     this.throwIfCancelled();
     if (signal.aborted) return undefined;
-    const running = this.lab.trial({ selection, disassemble }, signal);
+    const running = this.lab.trial({ selection, disassemble, reading: this.reading }, signal);
     this.#running.add(running);
     try {
       return await running;

@@ -40,6 +40,20 @@ const findings = fc.tuple(
   finding("commit-suspects", { hashes: some(text) }),
   finding("hunks", { hunks: some(hunk), total: fc.nat(), minimal: fc.boolean() }),
   finding("revert", { cures: fc.boolean(), at: text }, ["at"]),
+  finding("machine-code", {
+    kernels: some(
+      record({
+        kernel: text,
+        diff: text,
+        instructions: record({ from: fc.nat(), to: fc.nat() }),
+        kinds: some(record({ kind: text, from: fc.nat(), to: fc.nat() })),
+        opcodes: some(record({ opcode: text, from: fc.nat(), to: fc.nat() })),
+        sourceLines: some(record({ file: text, line: fc.nat(), removed: fc.nat(), added: fc.nat() })),
+        numbering: fc.constant("renamed"),
+        changedLines: record({ total: fc.nat(), moved: fc.nat(), shown: fc.nat() }),
+      }),
+    ),
+  }),
 );
 const changes = record({
   kind: fc.constantFrom("regression", "fix"),

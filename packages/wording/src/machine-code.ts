@@ -61,7 +61,9 @@ function kernelDiff(found: MachineCodeDiff, files: Files): KernelDiff {
       found.numbering === "renamed"
         ? "The old side's registers are renamed to match the new side's."
         : "Register numbers are left out.",
-      ...(moved > 0 ? [`Of ${count(total)} changed lines, ${moved < total ? count(moved) : "all"} only moved.`] : []),
+      ...(moved > 0
+        ? [`Of ${count(total)} changed lines, ${moved < total ? count(moved) : "all"} only moved.`]
+        : []),
       ...(shown < total ? [`The diff is cut to the ${shown} changed lines that tell most.`] : []),
     ],
     diff,

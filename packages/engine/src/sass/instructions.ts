@@ -51,7 +51,10 @@ export function countInstructions(
   return {
     instructions: { from: old.length, to: now.length },
     kinds: countBy(kindOf).map(({ key, ...counts }) => ({ kind: key, ...counts })),
-    opcodes: sort(countBy((opcode) => opcode), ({ key }) => kindOf(key) !== focus)
+    opcodes: sort(
+      countBy((opcode) => opcode),
+      ({ key }) => kindOf(key) !== focus,
+    )
       .filter(({ from, to }) => from !== to)
       .slice(0, MAX_OPCODES)
       .map(({ key, ...counts }) => ({ opcode: key, ...counts })),

@@ -15,7 +15,14 @@ export function hunksOf(rows: Row[], weightOf: (row: Row) => number): { text: st
   let kept = new Set(changed.flatMap(({ at }) => around(at, CONTEXT.whole)));
   if (kept.size > MAX_ROWS) {
     kept = new Set();
-    for (const { at, row } of sort(changed, ({ row }) => -weightOf(row))) {
+    // Among rows of equal weight, the two sides take turns.
+    const counts = { "-": 0, "+": 0, " ": 0 };
+    const ranked = changed.map((one) => ({ ...one, turn: counts[one.row.sign]++ }));
+    for (const { at, row } of sort(
+      ranked,
+      ({ row }) => -weightOf(row),
+      ({ turn }) => turn,
+    )) {
       const more = around(at, CONTEXT.cut).filter((other) => !kept.has(other));
       if (weightOf(row) === 0 || kept.size + more.length > MAX_ROWS) break;
       for (const other of more) kept.add(other);

@@ -57,9 +57,9 @@ export class ProjectTrial {
   }
 
   /** Adds what only the tree knows to the trial's result. */
-  async describe({ observation, footprint: own }: TrialResult): Promise<TrialResult> {
+  async describe({ observation, footprint: own, ...rest }: TrialResult): Promise<TrialResult> {
     const tree = this.#tree;
-    if (!tree) return { observation };
+    if (!tree) return { ...rest, observation };
     if (observation.stage === "run" && observation.ending.kind !== "over-limit") tree.isTorn = false;
     // Later on, git itself reads the files.
     if (!tree.isReused && this.#hasBuilt)
@@ -71,6 +71,7 @@ export class ProjectTrial {
       nearestTests: built?.nearestTests ?? observation.nearestTests,
     };
     return {
+      ...rest,
       observation: { ...observation, ...facts },
       footprint: footprint && {
         files: [...footprint.files, ...(own?.files ?? [])],
