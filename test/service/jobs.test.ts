@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { JobPage, Problem, ServiceJob } from "@cubisect/model";
@@ -159,6 +160,29 @@ describe("a job", () => {
   it("stays as it is when it is cancelled too late", async () => {
     const job = await ran(script("true"));
     expect((await service.call(`/api/v1/jobs/${job.id}/cancel`, { body: {} })).body).toEqual(job);
+  });
+
+  it("is resumed, shown and exported from the command line, by its submitter alone", async () => {
+    const { id, trials } = await ran({ ...history.failingFrom(5), maxTrials: 3 });
+    const stranger = await createToken(await service.store(), "stranger", "submitter");
+    const refused = await service.call(`/api/v1/jobs/${id}/resume`, { method: "POST", token: stranger });
+    expect(refused.status).toBe(403);
+
+    const cli = async (...words: string[]) => {
+      const command = service.command([...words, "--server", service.url]);
+      return { status: await command.status, stdout: command.stdout, stderr: command.stderr };
+    };
+    const resumed = JSON.parse((await cli("resume", id, "--max-trials", "40", "--json")).stdout);
+    expect(resumed).toMatchObject({ id, state: "done", verdict: { changes: [{ to: history.commits[5] }] } });
+    expect(resumed.trials.slice(0, 3)).toEqual(trials);
+    expect((await cli("jobs", "--limit", "1")).stdout).toMatch(new RegExp(`${id} .* regression at `));
+    expect((await cli("show", id, "--markdown")).stdout).toContain(`${service.url}/jobs/${id}`);
+    expect(await cli("cancel", "abc")).toMatchObject({ status: 2, stderr: "cubisect: There is no job abc.\n" });
+
+    const out = join(service.home, "exported");
+    await cli("export", id, out);
+    const env = { PATH: process.env.PATH, REPRO_WORK: join(out, "work") };
+    expect(["old.sh", "new.sh"].map((name) => spawnSync(join(out, name), { env }).status)).toEqual([0, 1]);
   });
 
   it("sees none of the service's settings, files or sockets", async () => {

@@ -13,10 +13,11 @@ import { github } from "./routes/github.ts";
 import { health } from "./routes/health.ts";
 import { jobs } from "./routes/jobs.ts";
 import { serveMetrics } from "./routes/metrics.ts";
+import { resume } from "./routes/resume.ts";
 import { submissions } from "./routes/submissions.ts";
 import { watches } from "./routes/watches.ts";
 
-const ROUTES = [submissions, jobs, events, fleet, watches, alerts, github, health, dashboard];
+const ROUTES = [submissions, jobs, resume, events, fleet, watches, alerts, github, health, dashboard];
 
 export async function buildApp(service: Service): Promise<FastifyInstance> {
   const loggerInstance: FastifyBaseLogger = service.store.log;

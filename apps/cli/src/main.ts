@@ -6,6 +6,8 @@ import { buildProgram } from "./program.ts";
 
 // A reader such as `head` may leave before we have finished.
 process.stdout.on("error", () => {});
+// After a lost login there is no terminal, and the job must still record its end.
+process.stderr.on("error", () => {});
 
 try {
   await buildProgram().parseAsync();

@@ -2,6 +2,7 @@ import { addJobOptions, givenOptions } from "@cubisect/intake/command-line";
 import type { JobKind } from "@cubisect/model";
 import { Command } from "commander";
 import { version } from "../../../package.json";
+import { addFormats, addStoredJobCommands } from "./jobs/commands.ts";
 import { addServiceCommands } from "./service/commands.ts";
 import { addWatchCommands } from "./watch/commands.ts";
 
@@ -38,16 +39,16 @@ export function buildProgram(): Command {
         .command(kind)
         .description(description)
         .argument("[REPRO]", `${REPRO}; --test, --run and --build need none`),
-    )
-      .option("--server <URL>", "submit to a service, and follow the job there")
-      .option("--json", "print the job as JSON")
-      .action(async (repro, options) => {
-        const { runJob } = await import("./job/run-job.ts");
-        await runJob(repro, { kind, ...givenOptions(command) }, options);
-      });
+    ).option("--server <URL>", "submit to a service, and follow the job there");
+    addFormats(command).action(async (repro, options) => {
+      const { runJob } = await import("./job/run-job.ts");
+      await runJob(repro, { kind, ...givenOptions(command) }, options);
+    });
     if (kind !== "run") command.option("--fail-on-regression", "exit with 3 if the verdict holds one");
     if (kind === "sweep") command.option("--csv <FILE>", "also write the table as CSV");
   }
+
+  addStoredJobCommands(program);
 
   const inspect = addJobOptions(
     program

@@ -42,7 +42,7 @@ function optionFor(name: string, schema: z.ZodOptional | z.ZodDefault): Option {
   return option;
 }
 
-function toNumber(text: string): number {
+export function toNumber(text: string): number {
   if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("Give a number.");
   return Number(text);
 }

@@ -5,6 +5,7 @@ import {
   type Gpu,
   type JobRequest,
   type Lab,
+  namesWorkTree,
   type Order,
   parsePackage,
   required,
@@ -18,6 +19,7 @@ import { Lookups } from "./cache/lookups.ts";
 import { digestOf } from "./digest.ts";
 import { writeFiles } from "./disk.ts";
 import { alikeParents, type Edge, edgesOf } from "./git/alike.ts";
+import { writeExcerpt } from "./git/excerpt.ts";
 import { describeCommit } from "./git/history.ts";
 import { Repositories } from "./git/repositories.ts";
 import { withOverlay, withPatchFacts } from "./overlay.ts";
@@ -44,10 +46,26 @@ import { buildLabel } from "./trial/build.ts";
 import { freshIfPossible } from "./trial/fresh.ts";
 import { Installer } from "./trial/installer.ts";
 import { programInputOf } from "./trial/program-input.ts";
+import { openShell, type ShellResult, type WantedShell } from "./trial/shell.ts";
 import { runTrial } from "./trial/trial.ts";
 import { withWorkTreeNamed } from "./work-tree-name.ts";
 
 export interface JobLab extends Lab {
+  /** Starts a command where the order's run would be, on this process's own streams. */
+  shell(order: Order, wanted: WantedShell, signal: AbortSignal): Promise<ShellResult>;
+
+  /**
+   * The commit that stands for `WORKTREE`, if the job has one. Given the one of an earlier process, the lab uses
+   * that and does not read the user's files again. It must then be the first call.
+   */
+  workTree(earlier?: string): Promise<string | undefined>;
+
+  /** The commit that a ref of the job's repository names now. */
+  resolve(ref: string): Promise<string | undefined>;
+
+  /** Makes a repository in a new folder, with these commits of the job's under these tags, and no history. */
+  writeExcerpt(tagged: Record<string, string>, folder: string): Promise<void>;
+
   /** Stops what is still under way, and removes the job's checkouts. */
   close(): Promise<void>;
 }
@@ -186,6 +204,28 @@ export function openLab(
       };
       return order.fresh && request.offline ? freshIfPossible(order, attempt) : attempt(order);
     },
+
+    shell(order, wanted, cancelled) {
+      const gpu = gpuFor(order.selection.gpu ?? request.gpu);
+      const withInput = programInputOf(request, machine);
+      const trial = { spec: specFor(order), language, options: request, withInput, gpu };
+      return withExecutor(AbortSignal.any([cancelled, closing.signal]), (executor, scope) => {
+        const own = project && new ProjectTrial(project, executor, scope);
+        return openShell({ ...trial, project: own }, wanted, installer, executor);
+      });
+    },
+
+    async workTree(earlier) {
+      if (!request.repo || !namesWorkTree(request.commits)) return undefined;
+      const mirror = await repositories.mirror(request.repo);
+      return earlier ? mirror.recallUncommitted(earlier) : mirror.uncommitted();
+    },
+
+    resolve: async (ref) =>
+      request.repo ? (await repositories.mirror(request.repo)).resolve(ref) : undefined,
+
+    writeExcerpt: async (tagged, folder) =>
+      writeExcerpt(await repositories.mirror(required(request.repo, "The repository")), tagged, folder),
 
     async built(axis, pins) {
       if (project) return project.built.positionsIn(axis);

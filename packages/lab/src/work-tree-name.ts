@@ -14,7 +14,7 @@ export function withWorkTreeNamed<Inner extends Lab>(
   return new Proxy(lab, {
     get(target, name) {
       const member: unknown = Reflect.get(target, name);
-      if (typeof member !== "function" || name === "close") return member;
+      if (typeof member !== "function" || name === "close" || name === "workTree") return member;
       return async (...given: unknown[]) => {
         const hash = await (await mirrorOf(repo)).uncommitted();
         if (!hash) return member.apply(target, given);

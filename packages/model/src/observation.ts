@@ -161,6 +161,8 @@ export const Environment = z.object({
   arch: z.string().optional(),
   /** The build's command line. */
   command: z.array(z.string()).optional(),
+  /** For a CTest test: the commands that configure the project, build it and run the test, as far as it came. */
+  ctestCommands: z.array(z.array(z.string())).optional(),
   /** A digest of the built program and the libraries it may load. Equal ones differ only by files that they open. */
   program: z.string().optional(),
 });

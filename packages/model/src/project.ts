@@ -1,6 +1,7 @@
 // The options that test a project by its own build and tests.
 import { InputError } from "./errors.ts";
 import { flagOf, type JobOptions } from "./options.ts";
+import type { Files } from "./reproducer.ts";
 
 type ProjectOptions = Partial<Pick<JobOptions, "build" | "run" | "test">>;
 
@@ -21,6 +22,22 @@ export function needsNoReproducer({
 /** Whether the job's trials are built and run in trees that it keeps. */
 export function usesBuildTrees({ build, run, test }: ProjectOptions): boolean {
   return Boolean(build || run || (test && testKindOf(test) === "ctest"));
+}
+
+/**
+ * Beside `--run`, the reproducer's files are put at the top of the tree, where a user of `git bisect` would keep them:
+ * before the build if that names one of them, and otherwise before the run, unless that looks for them itself.
+ */
+export function stageThatCopies({
+  files,
+  build,
+  run,
+}: ProjectOptions & { files: Files }): "build" | "run" | undefined {
+  const names = Object.keys(files);
+  if (run === undefined || names.length === 0) return undefined;
+  const words = build?.split(/[\s"'=;&|()<>]+/) ?? [];
+  if (words.some((word) => names.includes(word.replace(/^\.\//, "")))) return "build";
+  return run.includes("CUBISECT_REPRODUCER") ? undefined : "run";
 }
 
 /** A ref holds no colon, and a path may. */

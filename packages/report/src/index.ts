@@ -1,6 +1,9 @@
-export { formatMetric, roughly } from "@cubisect/wording";
+export { formatMetric, plural, roughly } from "@cubisect/wording";
 export { bothSides, commandLine } from "./command-line.ts";
 export { matrixCsv } from "./csv.ts";
+export { commitsToCopy, EXPORTED_REPOSITORY } from "./export/checkout.ts";
+export { type ExportedFile, exportedFiles, reproducerFiles } from "./export/files.ts";
+export { sidesOfJob } from "./export/sides.ts";
 export { inspectionText } from "./inspection.ts";
 export { type MarkdownLinks, markdown, markdownOf } from "./markdown.ts";
 export { columns, type Paint, paintFor, printable } from "./style.ts";

@@ -27,6 +27,8 @@ export interface Execution {
   env: Record<string, string>;
   /** The file that is its standard input. Default: an empty one. */
   stdin?: string;
+  /** It uses this process's own standard streams, and where those are a terminal it gets one. Nothing is collected. */
+  attached?: boolean;
   mounts: Mount[];
   limits: Limits;
   /** Files that the command should have no need of. `Executed.openedTrap` says if it opened one. */

@@ -7,7 +7,7 @@ import type { Executed, Execution } from "./execution.ts";
 
 /** A command, and the command line that starts a supervisor for it. */
 export interface Launch
-  extends Pick<Execution, "argv" | "cwd" | "env" | "stdin" | "limits" | "traps" | "gpuTurn"> {
+  extends Pick<Execution, "argv" | "cwd" | "env" | "stdin" | "attached" | "limits" | "traps" | "gpuTurn"> {
   supervisor: [string, ...string[]];
   diskPaths: string[];
   memoryPaths: string[];
@@ -55,7 +55,7 @@ export async function supervise(launch: Launch, signal?: AbortSignal): Promise<S
   }
   const [program, ...words] = launch.supervisor;
   const { inputs = [] } = launch;
-  const stdio = Array(FIRST_INPUT + inputs.length).fill("pipe");
+  const stdio = [...Array(FIRST_INPUT + inputs.length).fill("pipe"), ...(launch.attached ? [0, 1, 2] : [])];
   // The supervisor is detached, so Ctrl-C reaches only this process. It stops when its standard input closes.
   const child = spawn(program, words, { env: {}, cwd: "/", detached: true, stdio });
   const output = {
@@ -133,6 +133,7 @@ function planOf(launch: Launch): string[] {
     ...traps.map((path) => `trap=${path}`),
     ...numbers.map(([name, value]) => `${name}=${Math.min(Math.ceil(value), Number.MAX_SAFE_INTEGER)}`),
     ...(stdin ? [`stdin=${stdin}`] : []),
+    ...(launch.attached ? [`streams=${FIRST_INPUT + (launch.inputs?.length ?? 0)}`] : []),
     ...(launch.gpuTurn ? ["gated=1"] : []),
     `cwd=${cwd}`,
     `cudaLog=${cudaLog ?? ""}`,

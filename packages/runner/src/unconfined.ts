@@ -49,6 +49,7 @@ export class Unconfined implements Backend {
           cwd: command.cwd === "/tmp" ? scratch : toHost(command.cwd),
           env: { ...Object.fromEntries(env), ...(cudaLog && { CUBISECT_CUDA_LOG: cudaLog }) },
           stdin: command.stdin && toHost(command.stdin),
+          attached: command.attached,
           limits: command.limits,
           gpuTurn: command.gpuTurn,
           traps: command.traps?.map(toHost),

@@ -1,4 +1,15 @@
-import { entryOf, JobRequest, parsePackage, type Trial, titleOf, type Verdict } from "@cubisect/model";
+import {
+  axisTitleOf,
+  culpritOf,
+  entryOf,
+  JobRequest,
+  mainChangeOf,
+  parsePackage,
+  type Trial,
+  titleOf,
+  type Verdict,
+  versionsOf,
+} from "@cubisect/model";
 
 /** Makes text safe for a Postgres column, which takes no NUL and no lone surrogate. */
 export function storable(text: string): string {
@@ -19,21 +30,11 @@ export function withoutOutput(trial: Trial): Trial {
 
 /** The columns that are derived from a request, for listing and searching jobs. */
 export function requestColumns(request: JobRequest) {
-  const { files, toolkit, repo, commits, gpu } = request;
+  const { files, repo, gpu } = request;
   const names = Object.keys(files);
-  const packages = request.package.map((spec) => spec.replace("@", " "));
-  const repoName = repo?.replace(/(\/?\.git)?\/*$/, "").replace(/.*\//s, "");
-  const given = [
-    ...(commits ? [`${repoName} ${commits}`] : []),
-    ...packages,
-    ...(request.image ? [`image ${request.image}`] : []),
-    ...(request.lockfiles ? [`lockfiles ${request.lockfiles}`] : []),
-    ...(toolkit ? [`toolkit ${toolkit}`] : []),
-  ];
-  const varying = given.filter((axis) => /\.\.|,/.test(axis));
   return {
     title: storable(titleOf(entryOf(request).file)),
-    axis: storable((varying.length > 0 ? varying : given).join(" × ")),
+    axis: storable(axisTitleOf(request)),
     wantedGpu: gpu && storable(gpu),
     keywords: keywords([
       ...names.slice(0, 20),
@@ -42,7 +43,7 @@ export function requestColumns(request: JobRequest) {
       request.build,
       ...request.take,
       ...request.patch,
-      ...given,
+      ...versionsOf(request),
       ...request.package.map((spec) => parsePackage(spec).id),
       repo,
       request.metric,
@@ -53,9 +54,8 @@ export function requestColumns(request: JobRequest) {
 
 /** The columns that are derived from a verdict, for listing jobs and finding related ones. */
 export function verdictColumns(verdict: Verdict) {
-  const change = verdict.changes.findLast(({ kind }) => kind === verdict.kind);
-  const commit = change?.commit ?? null;
-  const culprit = commit ?? (change?.suspects.length === 1 ? change.to : undefined);
+  const commit = mainChangeOf(verdict)?.commit ?? null;
+  const culprit = culpritOf(verdict);
   return {
     verdict: JSON.stringify(verdict),
     verdictKind: verdict.kind,

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { JobRequest, Origin } from "@cubisect/model";
 import { keywords, requestColumns, requestOfRow } from "./columns.ts";
+import type { Prisma } from "./generated/client.ts";
 import { HttpError } from "./http-error.ts";
 import { offerJobs } from "./job-queue.ts";
 import { enforcePolicy } from "./policy.ts";
@@ -43,8 +44,7 @@ export async function submitJob(store: Store, submission: Submission): Promise<s
         `That Idempotency-Key was used for job ${earlier.id}, which differs. Use a new key.`,
       );
     }
-    const queued = await db.job.groupBy({ by: ["submitter"], where: { state: "queued" }, _count: true });
-    checkDepth(queued, submitter, store.policy.maxQueued);
+    await requireRoomInQueue(db, submitter, store.policy.maxQueued);
     await db.job.createMany({
       data: {
         ...columns,
@@ -70,7 +70,8 @@ export async function submitJob(store: Store, submission: Submission): Promise<s
   return id;
 }
 
-function checkDepth(queued: { submitter: string; _count: number }[], submitter: string, limit: number): void {
+export async function requireRoomInQueue(db: Prisma.TransactionClient, submitter: string, limit: number) {
+  const queued = await db.job.groupBy({ by: ["submitter"], where: { state: "queued" }, _count: true });
   if (queued.some((group) => group.submitter === submitter && group._count >= limit)) {
     throw new HttpError(
       429,

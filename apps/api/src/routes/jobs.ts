@@ -1,4 +1,4 @@
-import { JobFilter, JobPage, RelatedJobs, ServiceJob, Trial } from "@cubisect/model";
+import { type Caller, JobFilter, JobPage, RelatedJobs, ServiceJob, Trial } from "@cubisect/model";
 import {
   cancelJob,
   HttpError,
@@ -30,6 +30,13 @@ export async function sendJob(reply: FastifyReply, store: Store, id: string, opt
     () => outlet.drop(),
   );
   return reply;
+}
+
+export async function requireOwner(store: Store, id: string, { name, role }: Caller, action: string) {
+  const [job] = await readSummaries(store, [id]);
+  if (!job) throw noSuchJob(id);
+  if (role === "admin" || name === job.submitter) return;
+  throw new HttpError(403, `Only ${job.submitter}, who submitted this job, or an admin may ${action} it.`);
 }
 
 export const jobs: Routes = async (app, { store }) => {
@@ -96,12 +103,7 @@ export const jobs: Routes = async (app, { store }) => {
     },
     async (request, reply) => {
       const { id } = request.params;
-      const [job] = await readSummaries(store, [id]);
-      if (!job) throw noSuchJob(id);
-      const { name, role } = callerOf(request);
-      if (role !== "admin" && name !== job.submitter) {
-        throw new HttpError(403, `Only ${job.submitter}, who submitted this job, or an admin may cancel it.`);
-      }
+      await requireOwner(store, id, callerOf(request), "cancel");
       await cancelJob(store, id);
       return sendJob(reply, store, id);
     },

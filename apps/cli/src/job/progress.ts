@@ -16,16 +16,16 @@ const FRAME_MS = 100;
 const RECENT_TRIALS = 5;
 const NEWS_SECONDS = 30;
 
-/** Shows progress as a live display on a terminal, or else as one plain line for each trial. */
-export function showProgress(request: JobRequest, stream: NodeJS.WriteStream): Display {
+/** Shows progress as a live display on a terminal, or else as one plain line for each trial. A resumed job starts from what it had. */
+export function showProgress(request: JobRequest, stream: NodeJS.WriteStream, earlier?: Job): Display {
   const paint = paintFor(hasColour(stream));
   const draw =
     stream.isTTY && process.env.TERM !== "dumb" ? createLogUpdate(stream, { showCursor: true }) : undefined;
-  const trials = new Map<number, Trial>();
-  const searches = new Map<Level, SearchView>();
+  const trials = new Map<number, Trial>(earlier?.trials.map((trial) => [trial.number, trial]));
+  const searches = new Map<Level, SearchView>(earlier?.searches.map((search) => [search.level, search]));
   const running = new Map<number, string>();
   const startedAt = Date.now();
-  let verdict: Verdict | null = null;
+  let verdict: Verdict | null = earlier?.verdict ?? null;
   let unprintedSummary: string | undefined;
   let lastMessage: string | undefined;
   let expectedEnd: number | undefined;

@@ -7,7 +7,7 @@ import type { Display } from "./progress.ts";
 
 const RECONNECT_MS = 1000;
 
-/** Submits a job to a service, and follows it to its end, through restarts of the service. */
+/** Submits a job to a service, and follows it. */
 export async function runOnService(
   server: string,
   request: JobRequest,
@@ -16,7 +16,18 @@ export async function runOnService(
 ): Promise<ServiceJob> {
   const client = new Client(server);
   const headers = { "idempotency-key": randomUUID(), "cubisect-client": "cli" };
-  let job = await client.json<ServiceJob>("POST", "/api/v1/jobs", request, headers);
+  const job = await client.json<ServiceJob>("POST", "/api/v1/jobs", request, headers);
+  return followOnService(client, job, display, signal);
+}
+
+/** Follows a job to its end, through restarts of the service. */
+export async function followOnService(
+  client: Client,
+  started: ServiceJob,
+  display: Display,
+  signal: AbortSignal,
+): Promise<ServiceJob> {
+  let job = started;
   display.say(`Following ${client.address(`/jobs/${job.id}`)}`);
 
   const follow = async () => {

@@ -129,6 +129,17 @@ export class Mirror {
     return this.#uncommitted;
   }
 
+  /** Takes the uncommitted changes to be those that an earlier process read, whatever the files hold by now. */
+  async recallUncommitted(commit: string): Promise<string> {
+    if (!(await this.ensure(commit))) {
+      throw new InputError(
+        `The uncommitted changes that were ${WORKTREE} when the job started have left the cache. Start the job again.`,
+      );
+    }
+    this.#uncommitted = Promise.resolve(commit);
+    return commit;
+  }
+
   /** Fetches a commit if the mirror lacks it. Says whether it is there now. */
   async ensure(commit: string): Promise<boolean> {
     const has = () =>

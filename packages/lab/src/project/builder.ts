@@ -33,6 +33,8 @@ export interface Built extends BuildResult {
 /** What a tree remembers of its last configuration. */
 export interface CtestMemory {
   last?: { configuration: string; targets: string[]; testFolder: string };
+  /** What a user would type to do the same. */
+  commands?: string[][];
   /** The programs that were built to list their tests. Those lists may be stale by now. */
   listed?: string[];
 }

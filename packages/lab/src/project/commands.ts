@@ -1,5 +1,5 @@
 // How `--run` and `--test` are started. Each stands in for a reproducer's language.
-import { type JobRequest, testKindOf } from "@cubisect/model";
+import { type JobRequest, stageThatCopies, testKindOf } from "@cubisect/model";
 import { type Language, runStep } from "../languages/language.ts";
 import { INSIDE, type Layer, searchPaths } from "../layer.ts";
 import type { TrialSpec } from "../spec.ts";
@@ -63,22 +63,6 @@ exit "$code"`;
 }
 
 export const COPY_REPRODUCER = 'cp -R "$CUBISECT_REPRODUCER"/. .';
-
-/**
- * Beside `--run`, the reproducer's files are put at the top of the tree, where a user of `git bisect` would keep them:
- * before the build if that names one of them, and otherwise before the run, unless that looks for them itself.
- */
-export function stageThatCopies({
-  files,
-  build,
-  run,
-}: Pick<Request, "files" | "build" | "run">): "build" | "run" | undefined {
-  const names = Object.keys(files);
-  if (run === undefined || names.length === 0) return undefined;
-  const words = build?.split(/[\s"'=;&|()<>]+/) ?? [];
-  if (words.some((word) => names.includes(word.replace(/^\.\//, "")))) return "build";
-  return run.includes("CUBISECT_REPRODUCER") ? undefined : "run";
-}
 
 /** Passes `--args` on to the command. */
 function scriptOf(command: string, copiesReproducer: boolean): string {

@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { sort } from "d3-array";
 import glob from "fast-glob";
-import { type BuildResult, type BuildSite, NoSuchTest } from "./builder.ts";
+import { type BuildSite, NoSuchTest } from "./builder.ts";
 import { nearestNames } from "./nearest.ts";
 
 /** GoogleTest, Catch2 and doctest list their tests only once they are built. Until then CTest has this in their place. */
@@ -59,6 +59,6 @@ export function folderOf(test: string, { folder, names }: TestSearch): string {
 }
 
 /** After the user's own `--build`: finds the folder that it configured, and the test in there. */
-export async function findCtest(test: string, site: BuildSite): Promise<BuildResult> {
-  return { env: { CUBISECT_BUILD: folderOf(test, await searchForTest(test, site, ".")) } };
+export async function findCtest(test: string, site: BuildSite): Promise<string> {
+  return folderOf(test, await searchForTest(test, site, "."));
 }

@@ -22,6 +22,10 @@ export function ctestPattern(test: string): string {
   return `^${escaped(test)}$`;
 }
 
+export function ctestCommand(test: string, folder: string): string[] {
+  return ["ctest", "--test-dir", folder, "-R", ctestPattern(test)];
+}
+
 /** Configures the project if its CMake files or its list of files have changed, and builds what the test needs. */
 export async function buildForCtest(
   { test, flags, hasNinja }: CtestRequest,
@@ -40,6 +44,7 @@ export async function buildForCtest(
   );
   if (memory.last?.configuration !== configuration) {
     memory.last = undefined;
+    memory.commands = [configure, buildCommand(folder, [])];
     const query = join(folder, QUERY);
     await site.execute(
       ["bash", "-c", `mkdir -p ${dirname(query)} && : > ${query} && exec "$@"`, "bash", ...configure],
@@ -51,8 +56,9 @@ export async function buildForCtest(
   }
   const { targets, testFolder } = memory.last;
   const build = buildCommand(folder, targets);
+  const commands = [configure, build, ctestCommand(test, testFolder)];
+  memory.commands = commands;
   await site.execute(build);
-  const commands = [configure, build, ["ctest", "--test-dir", testFolder, "-R", ctestPattern(test)]];
   return {
     env: { CUBISECT_BUILD: testFolder },
     notes: [`The commands for --test were: ${commands.map(shellLine).join(" && ")}`],

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type Observation, required, type TrialResult, testKindOf } from "@cubisect/model";
+import { type Observation, required, stageThatCopies, type TrialResult, testKindOf } from "@cubisect/model";
 import { digestOf } from "../digest.ts";
 import type { Build } from "../languages/language.ts";
 import { INSIDE, type Layer, searchPaths, stack, stepIn, toolsOf } from "../layer.ts";
@@ -11,8 +11,8 @@ import type { Commit, Step } from "../steps/step.ts";
 import { freshStep } from "../trial/fresh.ts";
 import type { BuildResult, BuildSite, Built } from "./builder.ts";
 import { objectsEntryOf, shadowingHeaders } from "./ccache.ts";
-import { COPY_REPRODUCER, stageThatCopies } from "./commands.ts";
-import { buildForCtest } from "./ctest.ts";
+import { COPY_REPRODUCER } from "./commands.ts";
+import { buildForCtest, ctestCommand } from "./ctest.ts";
 import { findCtest } from "./ctest-listing.ts";
 import { footprintIn, listingOf } from "./listing.ts";
 import type { Project } from "./project.ts";
@@ -68,6 +68,10 @@ export class ProjectTrial {
     const facts: Partial<Observation> = {
       reusedTree: isReused || undefined,
       load: this.#hasBuilt ? this.#measureLoad(observation) : undefined,
+      environment: observation.environment && {
+        ...observation.environment,
+        ctestCommands: tree.ctest.commands,
+      },
       nearestTests: built?.nearestTests ?? observation.nearestTests,
     };
     return {
@@ -115,7 +119,10 @@ export class ProjectTrial {
     }
     if (stageThatCopies(request) === "build") await site.execute(["bash", "-c", COPY_REPRODUCER]);
     const result = await ownBuild.runIn(site);
-    return test ? { ...result, ...(await findCtest(test, site)) } : result;
+    if (!test) return result;
+    const folder = await findCtest(test, site);
+    tree.ctest.commands = [ctestCommand(test, folder)];
+    return { ...result, env: { CUBISECT_BUILD: folder } };
   }
 
   /** In an image, none of this machine's programs can be seen. */

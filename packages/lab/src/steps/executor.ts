@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type JobRequest, type Stage, succeeded } from "@cubisect/model";
+import { type Ending, type Gpu, type JobRequest, type Stage, succeeded } from "@cubisect/model";
 import type { Executed, Execution, Runner } from "@cubisect/runner";
 import type { Cache } from "../cache/cache.ts";
 import { removeFolder } from "../disk.ts";
@@ -124,6 +124,13 @@ export class TrialExecutor implements Executor {
     return { ...again, notes: [...again.notes, run.repeatNote] };
   }
 
+  /** Starts a run once, for a person, with no limit on its time. It has no probe, so that a profiler can be used. */
+  async attach(step: Step, gpu: Gpu | undefined): Promise<Ending> {
+    const mounted = await this.mounts.for(step, this.machine.cache.scratch(this.scope));
+    const unlimited = { ...step, timeout: Number.POSITIVE_INFINITY };
+    return (await this.#start(unlimited, mounted, { cuda: { gpu, probe: false }, attached: true })).ending;
+  }
+
   /** Where an input lies on this machine. */
   folderOf(input: Input): Promise<string> {
     return this.mounts.folderOf(input);
@@ -160,7 +167,7 @@ export class TrialExecutor implements Executor {
   async #start(
     step: Step,
     { mounts, absent }: Mounted,
-    { cuda, gpuTurn }: Pick<Execution, "cuda" | "gpuTurn"> = {},
+    { cuda, gpuTurn, attached }: Pick<Execution, "cuda" | "gpuTurn" | "attached"> = {},
   ): Promise<Executed> {
     const { runner, settings, cores } = this.machine;
     const { timeout, buildTimeout, offline } = this.limits;
@@ -175,6 +182,7 @@ export class TrialExecutor implements Executor {
       traps: [...absent.keys()],
       cuda,
       gpuTurn,
+      attached,
       limits: { ...settings.caps, seconds: step.kind === "run" ? (step.timeout ?? timeout) : buildTimeout },
       network: step.kind === "fetch" && !offline,
     };

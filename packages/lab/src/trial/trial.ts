@@ -18,6 +18,7 @@ import type { TrialExecutor } from "../steps/executor.ts";
 import { NotHeld, StepFailed } from "../steps/failure.ts";
 import type { GpuTurn } from "../steps/gpus.ts";
 import { keyOfInputs } from "../steps/key.ts";
+import type { Output } from "../steps/step.ts";
 import { build } from "./build.ts";
 import { freshExecutor } from "./fresh.ts";
 import { runAsOrdered } from "./gpu-run.ts";
@@ -39,18 +40,15 @@ export interface TrialPlan {
 
 /** Takes one trial as far as it goes: install, build, run. */
 export async function runTrial(
-  { spec, language, options, withInput, project, gpu }: TrialPlan,
+  plan: TrialPlan,
   installer: Installer,
   executor: TrialExecutor,
   onGpu: GpuTurn,
 ): Promise<TrialResult> {
+  const { spec, language, options, withInput, gpu } = plan;
   const observer = new Observer(language, options, executor.seconds);
   try {
-    const sources = await installer.install(spec, spec.fresh ? freshExecutor(executor) : executor);
-    const own = await project?.build(spec, sources);
-    const installed = own?.layer ?? sources;
-    const output = own && endsTrial(own.build) ? undefined : await build(language, spec, installed, executor);
-    const built = output?.value ?? own?.build;
+    const { installed, output, built } = await prepare(plan, installer, executor);
     const environment: Environment = {
       id: idOf(installed, spec),
       versions: { ...installed.versions, ...built?.versions },
@@ -95,6 +93,19 @@ export async function runTrial(
     if (error instanceof StepFailed) return { observation: observer.failure(error) };
     throw error;
   }
+}
+
+/** Installs and builds. `output` is the reproducer's own build, and `built` the last build, which may be the project's. */
+export async function prepare(
+  { spec, language, project }: TrialPlan,
+  installer: Installer,
+  executor: TrialExecutor,
+): Promise<{ installed: Layer; output?: Output<Build>; built?: Build }> {
+  const sources = await installer.install(spec, spec.fresh ? freshExecutor(executor) : executor);
+  const own = await project?.build(spec, sources);
+  const installed = own?.layer ?? sources;
+  const output = own && endsTrial(own.build) ? undefined : await build(language, spec, installed, executor);
+  return { installed, output, built: output?.value ?? own?.build };
 }
 
 function endsTrial({ ending, obstacle, stoppedEarly }: Build): boolean {

@@ -6,6 +6,7 @@
 
 #include "plan.hpp"
 #include "signals.hpp"
+#include "terminal.hpp"
 
 /** One of the command's output streams. A real pipe, so that `> /dev/stderr` works. */
 struct Stream {
@@ -51,6 +52,7 @@ inline std::vector<char*> pointers(const std::vector<std::string>& words) {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   setsid();
   confineSignals();
+  if (plan.streams) attachStreams(plan.streams);
 
   const rlimit noCore{0, 0};
   setrlimit(RLIMIT_CORE, &noCore);

@@ -17,6 +17,8 @@ struct Plan {
   std::string cudaLog;
   /** The GPU is not yet the command's. A byte on standard input, after the plan, says that it is. */
   bool gated = false;
+  /** If set, the first of three descriptors that are the command's standard streams, in place of collecting them. */
+  int streams = 0;
   uint64_t milliseconds = 0, memoryBytes = 0, processes = 0, outputBytes = 0, diskBytes = 0;
 
   void set(std::string_view key, const std::string& value) {
@@ -28,6 +30,7 @@ struct Plan {
     else if (key == "memoryPath") memoryPaths.push_back(value);
     else if (key == "trap") traps.push_back(value);
     else if (key == "cudaLog") cudaLog = value;
+    else if (key == "streams") streams = std::stoi(value);
     else if (key == "gated") gated = true;
     else if (key == "milliseconds") milliseconds = std::stoull(value);
     else if (key == "memoryBytes") memoryBytes = std::stoull(value);

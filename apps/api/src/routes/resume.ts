@@ -1,0 +1,25 @@
+import { Budgets, ServiceJob } from "@cubisect/model";
+import { resumeJob } from "@cubisect/store";
+import { callerOf } from "../access.ts";
+import type { Routes } from "../plugin.ts";
+import { JobId, requireJob, requireOwner } from "./jobs.ts";
+
+export const resume: Routes = async (app, { store }) => {
+  app.post(
+    "/api/v1/jobs/:id/resume",
+    {
+      schema: {
+        summary: "Go on with a job that was cancelled, failed or spent its budget, from its stored trials",
+        params: JobId,
+        body: Budgets.nullish(),
+        response: { 200: ServiceJob },
+      },
+    },
+    async (request) => {
+      const { id } = request.params;
+      await requireOwner(store, id, callerOf(request), "resume");
+      await resumeJob(store, id, request.body ?? {});
+      return requireJob(store, id);
+    },
+  );
+};
