@@ -177,7 +177,10 @@ describe("a job", () => {
     expect(resumed.trials.slice(0, 3)).toEqual(trials);
     expect((await cli("jobs", "--limit", "1")).stdout).toMatch(new RegExp(`${id} .* regression at `));
     expect((await cli("show", id, "--markdown")).stdout).toContain(`${service.url}/jobs/${id}`);
-    expect(await cli("cancel", "abc")).toMatchObject({ status: 2, stderr: "cubisect: There is no job abc.\n" });
+    expect(await cli("cancel", "abc")).toMatchObject({
+      status: 2,
+      stderr: "cubisect: There is no job abc.\n",
+    });
 
     const out = join(service.home, "exported");
     await cli("export", id, out);

@@ -2,10 +2,14 @@ import { flagOf, JobOptions, SanitizerTool } from "@cubisect/model/options";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import * as z from "zod";
 
-/** Adds every job option to a command, and `--reproducer`. Values are checked later, by `requestFrom`. */
+/** Adds every job option to a command, and two that a post answers. Values are checked later, by `requestFrom`. */
 export function addJobOptions(command: Command): Command {
   for (const [name, schema] of Object.entries(JobOptions.shape)) command.addOption(optionFor(name, schema));
   command.option("--reproducer <N>", "which of a post's reproducers to run (default: the first)", toNumber);
+  command.option(
+    "--reported-error <TEXT>",
+    "the error that a bug report quotes, which is the one to look for",
+  );
 
   // Commander would take whatever follows a bare --sanitize, such as the reproducer, for its tool.
   const parse = command.parseOptions.bind(command);
@@ -22,7 +26,7 @@ export function addJobOptions(command: Command): Command {
 
 /** The options that the user typed, without defaults, which would override what a post says. */
 export function givenOptions(command: Command): Record<string, unknown> {
-  const names = [...Object.keys(JobOptions.shape), "reproducer"];
+  const names = [...Object.keys(JobOptions.shape), "reproducer", "reportedError"];
   const given = names.filter((name) => command.getOptionValueSource(name) === "cli");
   return Object.fromEntries(given.map((name) => [name, command.getOptionValue(name)]));
 }

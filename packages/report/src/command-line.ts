@@ -14,7 +14,7 @@ const DEFAULTS: Record<string, unknown> = JobOptions.parse({});
 /** The command that starts the same job. `repro` is where its reader keeps the reproducer. */
 export function commandLine(request: JobRequest, repro = placeOf(request)): string {
   const given: Record<string, unknown> = request;
-  const options = Object.keys(JobOptions.shape).flatMap((name) =>
+  const options = [...Object.keys(JobOptions.shape), "reportedError"].flatMap((name) =>
     given[name] === DEFAULTS[name] ? [] : [given[name]].flat().map((value) => optionOf(name, value)),
   );
   return ["cubisect", request.kind, ...(repro ? [quote(repro)] : []), ...options].join(" ");
@@ -41,6 +41,7 @@ export function bothSides(request: JobRequest, { sides }: Change, repro?: string
     firstParent: false,
     path: [],
     skip: [],
+    reportedError: undefined,
   };
   return commandLine(sweep, repro);
 }

@@ -19,8 +19,8 @@ export { readJob, readJobWithoutTrials, readOwner, readRequest, readTrials } fro
 export * from "./lease.ts";
 export { isDiskFull, isOutage, type Log, messageOf, messageOf as gistOf, openLog } from "./log.ts";
 export { startMaintenance, startMaintenance as startUpkeep } from "./maintenance.ts";
-export { resumeJob } from "./resume.ts";
 export { enforceLimits, enforcePolicy, enforcePolicy as permit, isListed } from "./policy.ts";
+export { resumeJob } from "./resume.ts";
 export { policyFrom, readSettings } from "./settings.ts";
 export { readStats, readStats as takeCensus, type ServiceStats } from "./stats.ts";
 export { type Addresses, type Database, openDatabase, Store } from "./store.ts";

@@ -1,9 +1,10 @@
 import { cpus, machine } from "node:os";
 import { investigate } from "@cubisect/engine";
 import { openWorkshop, settingsFrom, type Workshop } from "@cubisect/lab";
-import { InputError, type Job, type JobRequest, runsProgram } from "@cubisect/model";
+import { InputError, type Job, type JobRequest, type Reading, runsProgram } from "@cubisect/model";
 import { keepHeapSmall } from "../heap.ts";
 import { Attempt } from "../stored/attempt.ts";
+import { planFor } from "../stored/format.ts";
 import type { StoredJob } from "../stored/stored-job.ts";
 import type { Display } from "./progress.ts";
 
@@ -76,13 +77,16 @@ async function search(
   }: { attempt: Attempt; display: Display; signal: AbortSignal; resumed?: Resumed },
 ): Promise<Ending> {
   const lab = workshop.lab(request);
-  const plan = async () => {
-    const earlier = resumed?.stored.plan();
-    const workTree = earlier && !earlier.workTree ? undefined : await lab.workTree(earlier?.workTree);
-    if (earlier) return earlier.plan;
-    const planned = await lab.plan();
-    attempt.keepPlan({ plan: planned, workTree });
-    display.say(`This is job ${attempt.header.id}.`);
+  const kept = resumed?.stored.plans() ?? { plans: [] };
+  const plan = async (reading?: Reading) => {
+    const isFirst = kept.plans.length === 0;
+    if (isFirst || kept.workTree) kept.workTree = await lab.workTree(kept.workTree);
+    const earlier = planFor(kept, reading);
+    if (earlier) return earlier;
+    const planned = await lab.plan(reading);
+    kept.plans.push({ reading, plan: planned });
+    attempt.keepPlans(kept);
+    if (isFirst) display.say(`This is job ${attempt.header.id}.`);
     return planned;
   };
   try {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { InputError, type Job, parseRequest } from "@cubisect/model";
+import { asAnswered, InputError, type Job, parseRequest } from "@cubisect/model";
 import { commitsToCopy, EXPORTED_REPOSITORY, exportedFiles, printable } from "@cubisect/report";
 import { withoutTilde } from "../job/paths.ts";
 import { jobSource } from "./choose-source.ts";
@@ -12,7 +12,7 @@ export async function exportJob(
   given: string,
   options: { server?: string; json?: boolean },
 ): Promise<void> {
-  const read = await jobSource(options).read(id);
+  const read = asAnswered(await jobSource(options).read(id));
   // Checking the request again keeps a service from naming files outside the folder.
   const job = { ...read, request: parseRequest(read.request) };
   const { repo, commits } = job.request;

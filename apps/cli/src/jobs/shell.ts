@@ -1,5 +1,13 @@
 import { constants } from "node:os";
-import { type Ending, type Job, type Observation, parseRequest, shortName, succeeded } from "@cubisect/model";
+import {
+  asAnswered,
+  type Ending,
+  type Job,
+  type Observation,
+  parseRequest,
+  shortName,
+  succeeded,
+} from "@cubisect/model";
 import { printable } from "@cubisect/report";
 import { EXIT } from "../exit.ts";
 import { interruption } from "../job/interruption.ts";
@@ -15,7 +23,7 @@ export async function shell(
   words: string[],
   options: { at: string; server?: string },
 ): Promise<void> {
-  const job = forThisMachine(await jobSource(options).read(id));
+  const job = forThisMachine(asAnswered(await jobSource(options).read(id)));
   const interrupted = interruption();
   process.exitCode = await withLabOf(job, options.server, async (lab, plan) => {
     const { candidate, selection } = await candidateOf(job, options.at.trim(), {

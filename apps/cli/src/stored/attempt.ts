@@ -19,7 +19,7 @@ import {
   type Header,
   jobsFolder,
   replaceJson,
-  type StoredPlan,
+  type StoredPlans,
 } from "./format.ts";
 import { thisProcess } from "./liveness.ts";
 import type { StoredJob } from "./stored-job.ts";
@@ -90,9 +90,9 @@ export class Attempt {
     return this.#cancelled.signal;
   }
 
-  keepPlan(plan: StoredPlan): void {
+  keepPlans(plans: StoredPlans): void {
     try {
-      replaceJson(join(this.jobFolder, FILES.plan), plan);
+      replaceJson(join(this.jobFolder, FILES.plans), plans);
     } catch (error) {
       throw notKept(this.jobFolder, error);
     }

@@ -1,7 +1,7 @@
 // How a job is kept in CUBISECT_HOME. docs/jobs.md describes the files.
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Budgets, InputError, type Job, type Plan } from "@cubisect/model";
+import { type Budgets, InputError, type Job, type Plan, type Reading } from "@cubisect/model";
 import type { ProcessId } from "./liveness.ts";
 
 /** Raise it for a change that an older release would misread, and go on reading every earlier format. */
@@ -10,7 +10,7 @@ export const FORMAT = 1;
 export const FILES = {
   header: "job.json",
   request: "request.json",
-  plan: "plan.json",
+  plans: "plans.json",
   // The others are in the folder of each attempt, which is named by its number, from 1.
   attempt: "attempt.json",
   trials: "trials.jsonl",
@@ -22,8 +22,9 @@ export interface Header extends Pick<Job, "id" | "createdAt"> {
 }
 
 /** What the job's ranges meant when it started. Branches move, and new releases come out. */
-export interface StoredPlan {
-  plan: Plan;
+export interface StoredPlans {
+  /** One for each reading of a bug report that has been tried, or else one in all. */
+  plans: { reading?: Reading; plan: Plan }[];
   /** The commit that stands for `WORKTREE`. */
   workTree?: string;
 }
@@ -36,6 +37,10 @@ export interface AttemptRecord extends Pick<Job, "state" | "verdict" | "error" |
   budgets: Budgets;
   /** With those of earlier attempts. Set when it ends. */
   trialCount?: number;
+}
+
+export function planFor({ plans }: StoredPlans, wanted: Reading | undefined): Plan | undefined {
+  return plans.find(({ reading }) => JSON.stringify(reading) === JSON.stringify(wanted))?.plan;
 }
 
 export function jobsFolder(home: string): string {

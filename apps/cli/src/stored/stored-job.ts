@@ -8,7 +8,7 @@ import {
   type Header,
   jobsFolder,
   readJson,
-  type StoredPlan,
+  type StoredPlans,
 } from "./format.ts";
 import { isAlive } from "./liveness.ts";
 
@@ -87,9 +87,9 @@ export class StoredJob {
     );
   }
 
-  plan(): StoredPlan | undefined {
-    const file = join(this.folder, FILES.plan);
-    return existsSync(file) ? readJson<StoredPlan>(file) : undefined;
+  plans(): StoredPlans {
+    const file = join(this.folder, FILES.plans);
+    return existsSync(file) ? readJson<StoredPlans>(file) : { plans: [] };
   }
 
   /** Tells the attempt's process to stop. Removing a file works from any machine, and on a full disk. */

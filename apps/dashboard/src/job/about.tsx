@@ -1,6 +1,7 @@
 import type { RelatedJobs, ServiceJob } from "@cubisect/model";
-import { commandLine } from "@cubisect/report";
+import { portableInput } from "@cubisect/report";
 import { useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
 import { Link } from "wouter";
 import { fetchJson } from "../service/request.ts";
 import { duration } from "../ui/format.ts";
@@ -9,7 +10,8 @@ import { Panel } from "../ui/page.tsx";
 import { Ago, Elapsed } from "../ui/time.tsx";
 
 export function About({ job }: { job: ServiceJob }) {
-  const { startedAt, finishedAt } = job;
+  const { startedAt, finishedAt, request } = job;
+  const { command } = useMemo(() => portableInput(request), [request]);
   const gpus = job.trials.flatMap(({ observation: { gpu } }) =>
     gpu ? `${gpu.model}, driver ${gpu.driver}` : [],
   );
@@ -30,11 +32,9 @@ export function About({ job }: { job: ServiceJob }) {
           />
         </div>
         <code className="padded command">
-          {commandLine(job.request)
-            .split(/(?<= )(?=--)/)
-            .map((option, index) => (
-              <span key={index}>{option}</span>
-            ))}
+          {command.split(/(?<= )(?=--)/).map((option, index) => (
+            <span key={index}>{option}</span>
+          ))}
         </code>
       </div>
     </Panel>

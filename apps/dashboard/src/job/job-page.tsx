@@ -1,5 +1,5 @@
 import { asAnswered, hasEnded, languageOfFile, required, titleOf } from "@cubisect/model";
-import { commandLine, markdownOf } from "@cubisect/report";
+import { markdownOf, portableInput } from "@cubisect/report";
 import { presentVerdict } from "@cubisect/wording";
 import { Ban, Copy, RotateCw, SquareTerminal } from "lucide-react";
 import { Link } from "wouter";
@@ -15,6 +15,7 @@ import { Comparisons } from "./comparisons.tsx";
 import { DiagnosisPanel } from "./diagnosis.tsx";
 import { Differences } from "./differences.tsx";
 import { Diffs } from "./diffs.tsx";
+import { Downloads } from "./downloads.tsx";
 import { HeatMap } from "./heat-map.tsx";
 import { Kernels } from "./kernels.tsx";
 import { type LiveJob, useLiveJob } from "./live-job.ts";
@@ -43,7 +44,7 @@ function JobView({ job }: { job: LiveJob }) {
       <Link className="button" href={`/submit?from=${id}`}>
         <RotateCw /> Run again…
       </Link>
-      <CopyButton label="Copy command" icon={SquareTerminal} text={() => commandLine(request)} />
+      <CopyButton label="Copy command" icon={SquareTerminal} text={() => portableInput(request).command} />
       <CopyButton
         label="Copy Markdown"
         icon={Copy}
@@ -76,6 +77,7 @@ function JobView({ job }: { job: LiveJob }) {
         </div>
         <div className="stack">
           <About job={job} />
+          <Downloads job={job} />
           <Related job={job} />
         </div>
       </div>

@@ -1,4 +1,5 @@
 import {
+  asAnswered,
   attachedFile,
   entryOf,
   InputError,
@@ -41,7 +42,7 @@ export function reproducerFiles(request: Pick<JobRequest, "files" | "binaryFiles
  * caller adds the commits of `commitsToCopy`.
  */
 export function exportedFiles(given: Job, { hasRepository = false } = {}): ExportedFile[] {
-  const job = withoutCredentials(given);
+  const job = withoutCredentials(asAnswered(given));
   const { id, request, verdict } = job;
   if (!verdict) throw new InputError(`Job ${id} has no verdict, so there is nothing to export.`);
   const entry = entryOf(request);

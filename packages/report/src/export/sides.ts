@@ -42,7 +42,9 @@ export function sidesOfJob({ id, verdict, trials, searches }: Job): { old?: Side
 /** The latest that was made in full and without a shortcut; of a flaky failure, one that failed. */
 function bestTrial(trials: Trial[], selection: Selection): Trial | undefined {
   const wanted = keyOf(selection);
-  const own = trials.filter(({ level, order }) => level !== "diagnosis" && keyOf(order.selection) === wanted);
+  const own = trials.filter(
+    ({ level, order }) => level !== "diagnosis" && level !== "reading" && keyOf(order.selection) === wanted,
+  );
   const whole = own.filter(({ observation }) => !observation.reusedTree && !observation.stoppedEarly);
   return whole.findLast(({ outcome }) => outcome === "fail") ?? whole.at(-1) ?? own.at(-1);
 }
