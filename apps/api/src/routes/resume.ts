@@ -2,7 +2,7 @@ import { Budgets, ServiceJob } from "@cubisect/model";
 import { resumeJob } from "@cubisect/store";
 import { callerOf } from "../access.ts";
 import type { Routes } from "../plugin.ts";
-import { JobId, requireJob, requireOwner } from "./jobs.ts";
+import { JobId, requireOwner, sendJob } from "./jobs.ts";
 
 export const resume: Routes = async (app, { store }) => {
   app.post(
@@ -15,11 +15,11 @@ export const resume: Routes = async (app, { store }) => {
         response: { 200: ServiceJob },
       },
     },
-    async (request) => {
+    async (request, reply) => {
       const { id } = request.params;
       await requireOwner(store, id, callerOf(request), "resume");
       await resumeJob(store, id, request.body ?? {});
-      return requireJob(store, id);
+      return sendJob(reply, store, id);
     },
   );
 };
