@@ -92,25 +92,47 @@ it("opens a cell of a sweep at its trials", async () => {
 it("links a change point to its bisection, and acknowledges its alert", async () => {
   const page = await dashboard.open("/watches/scan");
   expect(await page.getByRole("link", { name: "+8.0%" }).getAttribute("href")).toBe(`/jobs/${jobs.slowdown}`);
+  const headings = await page.getByRole("heading", { level: 2 }).allTextContents();
+  expect(headings.slice(0, 2)).toEqual([expect.stringMatching(/^kernel-time/), "Alerts"]);
   await page.getByRole("button", { name: "Acknowledge" }).click();
   await signIn(page);
   await page.getByText("Acknowledged by admin").waitFor();
 });
 
-it("creates a watch, shows its first point, and pauses it", async () => {
+it("creates a watch, shows its first point, and pauses, changes and removes it", async () => {
   const page = await dashboard.open("/new-watch");
+  await page.getByLabel("Look for").waitFor();
+  expect(await page.getByLabel("Look for").textContent()).not.toContain("old end");
+  expect(await page.getByLabel("CUDA toolkit", { exact: true }).count()).toBe(0);
   await page
     .locator("[type=file]")
     .setInputFiles({ name: "ok.sh", mimeType: "text/plain", buffer: Buffer.from("true") });
   await page.getByLabel("Name").fill("nightly");
   await page.getByLabel("Follow", { exact: true }).fill("branch:main");
   await page.getByLabel("Repository", { exact: true }).fill(dashboard.history.repo);
+  expect(await page.getByLabel("Commits", { exact: true }).count()).toBe(0);
   await page.getByRole("button", { name: "Create the watch" }).click();
   await signIn(page);
   await region(page, "Latest points").getByText("Pass").waitFor();
   await page.getByRole("button", { name: "Pause" }).click();
-  await page.getByRole("button", { name: "Resume" }).waitFor();
-  expect((await dashboard.service.call("/api/v1/watches/nightly")).body).toMatchObject({ paused: true });
+  await page.getByText("This watch is paused.").waitFor();
+  const stored = () => dashboard.service.call("/api/v1/watches/nightly");
+  const edit = async (label, value) => {
+    await page.getByRole("link", { name: "Edit" }).click();
+    await page.getByText("More options").click();
+    await page.getByLabel(label, { exact: true }).fill(value);
+    await page.getByRole("button", { name: "Save" }).click();
+    await region(page, "Watch").getByText(value).waitFor();
+  };
+  await edit("Seconds for a run", "77");
+  expect((await stored()).body).toMatchObject({ paused: true, since: 0, request: { timeout: 77 } });
+  await edit("Follow", "branch:other");
+  expect((await stored()).body).toMatchObject({ request: { commits: "other", timeout: 77 }, lastPoint: null });
+
+  await page.getByRole("button", { name: "Remove…" }).click();
+  await page.getByRole("button", { name: "Remove the watch" }).click();
+  await page.getByRole("link", { name: "New watch" }).waitFor();
+  expect((await stored()).status).toBe(404);
 });
 
 it("shows a suite's history, with what moved first", async () => {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -55,7 +55,7 @@ function repository(name) {
   };
   git("init", "--quiet", "--initial-branch=main");
   commit(100);
-  return { repo, commit };
+  return { repo, commit, git };
 }
 
 const get = async (path) => (await service.call(`/api/v1/${path}`)).body;
@@ -84,6 +84,17 @@ async function takePoint(name) {
   expect((await post(`watches/${name}/run`)).status).toBe(202);
   return settled(name);
 }
+
+/** Brings a watch's retry forward, and gives the point that it takes. */
+async function retried(name) {
+  const { db } = await service.store();
+  const { lastPoint } = await get(`watches/${name}`);
+  await db.watch.updateMany({ where: { name, retryAt: { not: null } }, data: { retryAt: new Date(0) } });
+  await until(async () => (await get(`watches/${name}/points`)).items[0].id > lastPoint.id);
+  return settled(name);
+}
+
+const change = (name, body) => service.call(`/api/v1/watches/${name}`, { method: "PATCH", body });
 
 async function cli(...args) {
   const command = service.command(["watch", ...args, "--server", service.url]);
@@ -185,6 +196,88 @@ for line in "fill=7 ms" "scan=$((value + 100)) ms" "sort=$value ms"; do echo "cu
     expect((await cli("show", "slowing")).text).toContain(
       `cost rises by 5% at commit ${culprit.slice(0, 8)}`,
     );
+  });
+
+  it("tries again where the rerun of a slow commit was cancelled", async () => {
+    const { repo, commit } = repository("cancelled");
+    await save("cancelled", { repo, metric: "cost", files: { "measure.sh": MEASURE } });
+    const first = await settled("cancelled");
+    const slow = commit(105);
+    // As if its job had measured the slow commit, and its rerun had been cancelled while it was queued.
+    const { db } = await service.store();
+    const { id: _, serial: __, ...job } = await db.job.findUnique({ where: { id: first.jobId } });
+    await db.job.create({ data: { ...job, id: "cancelled-rerun", idempotencyKey: null, state: "cancelled" } });
+    const rerun = { rerunJobId: "cancelled-rerun", rerunFrom: first.candidate };
+    const point = { jobId: first.jobId, candidate: slow, outcome: "pass", value: 105, series: first.series };
+    await db.point.create({ data: { ...point, ...rerun, watch: { connect: { name: "cancelled" } } } });
+
+    expect(await settled("cancelled")).toMatchObject({ unsettled: expect.stringMatching(/cost may have changed.*cancelled/) });
+    await retried("cancelled");
+    expect((await get("alerts?watch=cancelled")).items).toMatchObject([{ kind: "regression", from: first.candidate, to: slow }]);
+    expect(await get("watches/cancelled")).toMatchObject({ warning: null, retryAt: null });
+  });
+
+  it("warns while its repository is away, tries again, and in time raises one alert", async () => {
+    const { repo, commit } = repository("away");
+    await save("away", { repo });
+    await settled("away");
+    commit(200);
+    renameSync(repo, `${repo}-moved`);
+    await takePoint("away");
+    const watch = await until(() => get("watches/away").then((one) => one.retryAt && one));
+    expect(watch.warning).toMatch(/could not be tested: .*away/);
+    expect((await cli("show", "away")).text).toMatch(/Warning: .*could not be tested/);
+
+    await retried("away");
+    while ((await get("watches/away/points")).items.length < 7) await takePoint("away");
+    expect((await get("alerts?watch=away")).items).toMatchObject([
+      { kind: "stalled", summary: expect.stringMatching(/^5 points in a row/) },
+    ]);
+    renameSync(`${repo}-moved`, repo);
+    expect(await takePoint("away")).toMatchObject({ outcome: "fail", alertId: expect.any(Number) });
+    expect(await get("watches/away")).toMatchObject({ warning: null });
+  });
+
+  it("names the commit that its branch lost in a reset", async () => {
+    const { repo, commit, git } = repository("reset");
+    const [broken, , fix] = [200, 201, 101, 102].map(commit);
+    await save("reset", { repo });
+    await settled("reset");
+    git("reset", "--hard", broken);
+    expect(await takePoint("reset")).toMatchObject({ candidate: broken, outcome: "fail" });
+    const [alert] = (await get("alerts?watch=reset")).items;
+    expect((await service.job(alert.job.id)).verdict).toMatchObject({
+      changes: [{ kind: "fix", to: fix }],
+      notes: expect.arrayContaining([expect.stringContaining("The branch went back")]),
+    });
+  });
+
+  it("can be changed, and compares only points that tested the same", async () => {
+    const { repo, commit, git } = repository("changed");
+    await save("changed", { repo, env: ["A=1"], timeout: 50 });
+    const first = await settled("changed");
+    expect((await change("changed", { timeout: null, minChange: 0.05 })).body).toMatchObject({
+      request: { timeout: 300, minChange: 0.05, env: ["A=1"], commits: "main" },
+      lastPoint: { id: first.id },
+    });
+    for (const refused of [{ toolkit: "12.0..13.2" }, { name: "other" }, { files: 1 }, { follow: "toolkit" }])
+      expect((await change("changed", refused)).status).toBe(400);
+    expect((await change("changed", { repo: "/not/listed" })).status).toBe(403);
+
+    git("switch", "--quiet", "--create", "next");
+    const tip = commit(200);
+    const { text } = await cli("change", "changed", "--follow=branch:next", "--unset=env,min-change", "--timeout=9");
+    expect(text).toMatch(/on branch:next,.*\nIts options: --repo \S+ --timeout 9 --confidence 0.8 --no-drill\n/);
+    expect(await settled("changed")).toMatchObject({ candidate: tip, outcome: "fail", alertId: null });
+  });
+
+  it("shows a point that no worker can take as queued, and why", async () => {
+    await save("waiting", { repo: repository("waiting").repo, gpu: "Z9000" });
+    const { openPoint } = await until(() => get("watches/waiting").then((one) => one.openPoint.waiting?.includes("Z9000") && one));
+    expect(openPoint).toMatchObject({ state: "queued", outcome: null });
+    await change("waiting", { gpu: null });
+    expect(await settled("waiting")).toMatchObject({ state: "done", outcome: "pass" });
+    expect((await service.job(openPoint.jobId)).state).toBe("cancelled");
   });
 
   it("raises nothing where the rerun does not confirm a shift", async () => {

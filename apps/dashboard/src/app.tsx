@@ -14,6 +14,7 @@ const SubmitPage = onDemand(() => import("./submit/submit-page.tsx"));
 const WatchesPage = onDemand(() => import("./watches/watches-page.tsx"));
 const WatchPage = onDemand(() => import("./watches/watch-page.tsx"));
 const NewWatchPage = onDemand(() => import("./watches/new-watch-page.tsx"));
+const EditWatchPage = onDemand(() => import("./watches/edit-watch-page.tsx"));
 
 export function App() {
   const [location] = useLocation();
@@ -36,6 +37,7 @@ export function App() {
             <Route path="/jobs/:id">{({ id }) => <JobPage id={id} />}</Route>
             <Route path="/watches" component={WatchesPage} />
             <Route path="/watches/:name">{({ name }) => <WatchPage name={name} />}</Route>
+            <Route path="/watches/:name/edit">{({ name }) => <EditWatchPage name={name} />}</Route>
             <Route path="/new-watch" component={NewWatchPage} />
             <Route path="/workers" component={WorkersPage} />
             <Route path="/submit" component={SubmitPage} />

@@ -22,6 +22,10 @@ export const JobRequest = JobOptions.extend({
   binaryFiles: BinaryFiles.optional(),
   attachments: Attachments.optional(),
   reportedError: z.string().max(2000).optional().describe("The error that the bug report quotes"),
+  fromMergeBase: z
+    .boolean()
+    .optional()
+    .describe("If the new end of `commits` is an ancestor of the old one, search from it to the old one"),
   readings: z
     .array(Reading)
     .max(MAX_READINGS)

@@ -46,6 +46,20 @@ export function following(
   return { package: [...others, packageAt(own ?? { id: follow }, range)] };
 }
 
+/** The options without any version of what a watch follows. A package stays only for its extras. */
+export function withoutFollowed<Options extends Partial<JobRequest>>(
+  options: Options,
+  follow: string,
+): Options {
+  if (follow === "toolkit") return { ...options, toolkit: undefined };
+  if (branchOf(follow) !== undefined) return { ...options, commits: undefined };
+  const packages = options.package?.flatMap((spec) => {
+    const name = spec.replace(/@.*/s, "");
+    return name === follow ? [] : name.startsWith(`${follow}[`) ? name : spec;
+  });
+  return { ...options, package: packages };
+}
+
 /** Throws an `InputError` that names the first setting at fault. */
 export function parseWatchSettings(input: unknown): WatchSettings {
   const parsed = WatchSettings.safeParse(input);
@@ -54,7 +68,12 @@ export function parseWatchSettings(input: unknown): WatchSettings {
   throw new InputError(`The watch's ${path.join()}: ${message}.`);
 }
 
-export const WatchUpdate = z.strictObject({ paused: z.boolean().optional(), schedule: Schedule.optional() });
+/** Beside these, it may hold the fields of a job. Each replaces the watch's own, and null takes one away. */
+export const WatchUpdate = z.looseObject({
+  paused: z.boolean().optional(),
+  schedule: Schedule.optional(),
+  follow: WatchSettings.shape.follow.optional(),
+});
 export type WatchUpdate = z.infer<typeof WatchUpdate>;
 
 /** One scheduled run of a watch, on what was then the newest candidate. */
@@ -71,6 +90,12 @@ export const WatchPoint = z.object({
   series: z.string().nullable().describe("The hardware that timed it. Only values of one series compare"),
   rerunJobId: z.string().nullable().describe("The job that checked a shift which this point showed"),
   alertId: z.int().nullable(),
+  state: z.enum(["queued", "running", "done"]).describe("Of its job, or then of its rerun"),
+  waiting: z.string().nullable().describe("Why it is queued"),
+  unsettled: z
+    .string()
+    .nullable()
+    .describe("Why a change that it showed was neither confirmed nor ruled out"),
 });
 export type WatchPoint = z.infer<typeof WatchPoint>;
 
@@ -98,6 +123,10 @@ export const WatchSummary = WatchSettings.extend({
   createdAt: z.iso.datetime(),
   nextRunAt: z.iso.datetime().nullable(),
   lastPoint: WatchPoint.nullable().describe("The newest that has an outcome"),
+  openPoint: WatchPoint.nullable().describe("The point that is under way"),
+  warning: z.string().nullable().describe("Why the watch may be missing a change"),
+  retryAt: z.iso.datetime().nullable().describe("When it tries again, outside its schedule"),
+  since: z.int().describe("Points with a lower id were taken before a change to what the watch tests"),
   openAlerts: z.int().describe("How many alerts are not acknowledged"),
 });
 export type WatchSummary = z.output<typeof WatchSummary>;
@@ -108,7 +137,11 @@ export type Watch = z.output<typeof Watch>;
 export const Alert = z.object({
   id: z.int(),
   watch: z.string().describe("The watch's name"),
-  kind: z.enum(["failure", "regression", "fix"]).describe("A new failure, or a confirmed step in the metric"),
+  kind: z
+    .enum(["failure", "regression", "fix", "stalled"])
+    .describe(
+      "A new failure, a confirmed step in the metric, or several points in a row that settled nothing",
+    ),
   summary: z.string(),
   from: z.string(),
   to: z.string(),

@@ -6,6 +6,8 @@ import {
   packageAt,
   parseImage,
   parsePackage,
+  type Watch,
+  withoutFollowed,
 } from "@cubisect/model";
 import { quote } from "shlex";
 
@@ -13,11 +15,18 @@ const DEFAULTS: Record<string, unknown> = JobOptions.parse({});
 
 /** The command that starts the same job. `repro` is where its reader keeps the reproducer. */
 export function commandLine(request: JobRequest, repro = placeOf(request)): string {
-  const given: Record<string, unknown> = request;
-  const options = [...Object.keys(JobOptions.shape), "reportedError"].flatMap((name) =>
+  return ["cubisect", request.kind, ...(repro ? [quote(repro)] : []), ...optionsOf(request)].join(" ");
+}
+
+/** A watch's options, less the one that stands for what it follows. */
+export function watchOptions({ request, follow }: Pick<Watch, "request" | "follow">): string[] {
+  return optionsOf(withoutFollowed(request, follow));
+}
+
+function optionsOf(given: Record<string, unknown>): string[] {
+  return [...Object.keys(JobOptions.shape), "reportedError"].flatMap((name) =>
     given[name] === DEFAULTS[name] ? [] : [given[name]].flat().map((value) => optionOf(name, value)),
   );
-  return ["cubisect", request.kind, ...(repro ? [quote(repro)] : []), ...options].join(" ");
 }
 
 /** One command that shows both sides of a change. */

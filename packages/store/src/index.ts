@@ -30,7 +30,7 @@ export * from "./tasks.ts";
 export { createToken, digestOf, holderOf, listTokens, revokedAmong, revokeToken } from "./tokens.ts";
 export { answerVersions, askVersions } from "./versions.ts";
 export { acknowledgeAlert, listAlerts, readAlert } from "./watches/alerts.ts";
-export { listPoints, openPoint } from "./watches/points.ts";
+export { listPoints, openPoint, openRetries, troubleOf } from "./watches/points.ts";
 export { syncSchedules, type Tick, WATCH_QUEUE } from "./watches/schedule.ts";
 export { readSuites, saveSuite, suiteHistory } from "./watches/suites.ts";
 export * from "./watches/watches.ts";

@@ -31,6 +31,7 @@ import { callerOf } from "../access.ts";
 import { ignoreBodies } from "../bodies.ts";
 import type { Routes } from "../plugin.ts";
 import { MULTIPART, readSubmission } from "../upload.ts";
+import { changedRequest } from "../watch-change.ts";
 
 const params = WatchSettings.pick({ name: true });
 
@@ -93,14 +94,15 @@ export const watches: Routes = async (app, { store }) => {
   app.get(
     "/api/v1/watches/:name/suite",
     { schema: { summary: "Show the history of a watched suite", params, response: { 200: SuiteHistory } } },
-    async ({ params }) => suiteHistory(store, (await findWatch(store, params.name)).id),
+    async ({ params }) => suiteHistory(store, await findWatch(store, params.name)),
   );
 
   app.patch(
     "/api/v1/watches/:name",
     {
+      bodyLimit: MAX_UPLOAD_BYTES,
       schema: {
-        summary: "Pause, resume or reschedule a watch",
+        summary: "Pause, resume or reschedule a watch, or change what it follows, its files or its options",
         params,
         body: WatchUpdate,
         response: { 200: Watch },
@@ -108,7 +110,8 @@ export const watches: Routes = async (app, { store }) => {
     },
     async (request) => {
       const { name } = request.params;
-      await updateWatch(store, await ownWatch(request, name), request.body);
+      const watch = await ownWatch(request, name);
+      await updateWatch(store, watch, request.body, changedRequest(watch, request.body));
       return showWatch(store, await findWatch(store, name));
     },
   );

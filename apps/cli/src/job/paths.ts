@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { type JobRequest, parseRange } from "@cubisect/model";
 
 /** Makes a request's folders absolute, so that the job means the same wherever it is run or replayed. */
-export function withAbsolutePaths(request: JobRequest): JobRequest {
+export function withAbsolutePaths<Options extends Partial<JobRequest>>(request: Options): Options {
   const { repo, registry, toolkit, data } = request;
   const toolkits = toolkit && parseRange(toolkit).kind !== "span" ? toolkit.split(",") : undefined;
   const isFolder = (value: string) => /^[.~]|\//.test(value) || existsSync(`${value}/bin/nvcc`);

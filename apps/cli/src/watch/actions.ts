@@ -3,7 +3,9 @@ import {
   type Alert,
   type AlertPage,
   branchOf,
+  flagOf,
   InputError,
+  JobOptions,
   type PointPage,
   parseWatchSettings,
   type Watch,
@@ -15,7 +17,7 @@ import { printable } from "@cubisect/report";
 import { Client } from "../client.ts";
 import { withClientFiles } from "../job/client-files.ts";
 import { withAbsolutePaths } from "../job/paths.ts";
-import { alertLines, pointTable, watchLine, watchTable } from "./text.ts";
+import { alertLines, optionLines, pointTable, warningLines, watchLine, watchTable } from "./text.ts";
 
 interface OutputOptions {
   server: string;
@@ -46,6 +48,39 @@ export async function add(
   ]);
 }
 
+export async function change(
+  name: string,
+  repro: string | undefined,
+  { reproducer: choice = 1, ...given }: Record<string, unknown>,
+  options: OutputOptions & { follow?: string; schedule?: string; unset?: string },
+): Promise<void> {
+  const { follow, schedule, unset } = options;
+  const reproducers = repro ? (await inspectPath(repro, given)).reproducers : [];
+  const chosen = reproducers[Number(choice) - 1];
+  if (repro && !chosen)
+    throw new InputError(`${repro} has no such reproducer. \`cubisect inspect\` lists what it has.`);
+  const changes = {
+    ...withAbsolutePaths(await withClientFiles(given, { reproducers }, false)),
+    ...Object.fromEntries((unset?.split(",") ?? []).map((flag) => [optionNamed(flag), null])),
+    ...(chosen && { files: chosen.files, binaryFiles: chosen.binaryFiles ?? null }),
+    follow,
+    schedule,
+  };
+  if (Object.values(changes).every((value) => value === undefined))
+    throw new InputError(
+      "Say what to change: a reproducer, --follow, --schedule, --unset or an option of a job.",
+    );
+  await update(name, changes, options);
+}
+
+function optionNamed(flag: string): string {
+  const name = Object.keys(JobOptions.shape).find(
+    (one) => flagOf(one) === `--${flag.trim().replace(/^--/, "")}`,
+  );
+  if (name) return name;
+  throw new InputError(`--unset ${flag}: there is no such option.`);
+}
+
 export async function list(options: OutputOptions): Promise<void> {
   const watches = await new Client(options.server).json<WatchList>("GET", "/api/v1/watches");
   const none = ["There are no watches. `cubisect watch add` saves one."];
@@ -61,6 +96,8 @@ export async function show(name: string, options: OutputOptions): Promise<void> 
   ]);
   print(options, { ...watch, points: points.items, alerts: open.items }, [
     watchLine(watch),
+    ...optionLines(watch),
+    ...warningLines(watch),
     "",
     ...pointTable(points.items.toReversed(), watch.metric),
     ...open.items.flatMap((alert) => ["", ...alertLines(alert, client)]),
@@ -74,7 +111,7 @@ export async function run(name: string, options: OutputOptions): Promise<void> {
 
 export async function update(name: string, change: WatchUpdate, options: OutputOptions): Promise<void> {
   const watch = await new Client(options.server).json<Watch>("PATCH", pathOf(name), change);
-  print(options, watch, [watchLine(watch)]);
+  print(options, watch, [watchLine(watch), ...optionLines(watch)]);
 }
 
 export async function remove(name: string, options: OutputOptions): Promise<void> {

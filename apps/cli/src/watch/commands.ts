@@ -24,6 +24,15 @@ export function addWatchCommands(program: Command): void {
       ),
   ).action(async (name, repro, options) => (await actions()).add(name, repro, givenOptions(add), options));
 
+  const change = addJobOptions(
+    command("change <NAME> [REPRO]", "change what a watch follows, its reproducer or its options")
+      .option("--follow <WHAT>", "what to follow from now on")
+      .option("--schedule <WHEN>", "when to take points")
+      .option("--unset <OPTIONS>", "options to take away, such as toolkit,min-change"),
+  ).action(async (name, repro, options) =>
+    (await actions()).change(name, repro, givenOptions(change), options),
+  );
+
   command("list", "list the watches").action(async (options) => (await actions()).list(options));
   command("show <NAME>", "show a watch, its latest points and its open alerts").action(
     async (name, options) => (await actions()).show(name, options),

@@ -1,5 +1,5 @@
-import { type Alert, shortName, type WatchPoint, type WatchSummary } from "@cubisect/model";
-import { columns, formatMetric } from "@cubisect/report";
+import { type Alert, shortName, type Watch, type WatchPoint, type WatchSummary } from "@cubisect/model";
+import { columns, formatMetric, watchOptions } from "@cubisect/report";
 import type { Client } from "../client.ts";
 
 export function watchLine({ name, title, follow, schedule, paused, nextRunAt }: WatchSummary): string {
@@ -7,16 +7,27 @@ export function watchLine({ name, title, follow, schedule, paused, nextRunAt }: 
   return `${name} runs ${title} on ${follow}, on the schedule ${schedule}.${next}`;
 }
 
+export function optionLines(watch: Watch): string[] {
+  const options = watchOptions(watch);
+  return options.length > 0 ? [`Its options: ${options.join(" ")}`] : [];
+}
+
+export function warningLines({ warning, retryAt }: WatchSummary): string[] {
+  const retry = retryAt ? [`It is tried again at ${timeOf(retryAt)} UTC.`] : [];
+  return warning ? [`Warning: its last point settled nothing. ${warning}`, ...retry] : [];
+}
+
 export function watchTable(watches: WatchSummary[]): string[] {
   return columns([
-    ["watch", "follows", "schedule", "latest", "result", "open alerts"],
-    ...watches.map(({ name, follow, schedule, paused, lastPoint, metric, openAlerts }) => [
+    ["watch", "follows", "schedule", "latest", "result", "open alerts", ""],
+    ...watches.map(({ name, follow, schedule, paused, lastPoint, metric, openAlerts, warning }) => [
       name,
       follow,
       paused ? "paused" : schedule,
       lastPoint?.candidate ? shortName(lastPoint.candidate) : "",
       lastPoint ? resultOf(lastPoint, metric) : "",
       String(openAlerts),
+      warning ?? "",
     ]),
   ]);
 }
@@ -29,7 +40,9 @@ export function pointTable(points: WatchPoint[], metric: string | null): string[
       point.candidate ? shortName(point.candidate) : "",
       resultOf(point, metric),
       point.jobId ?? "",
-      point.alertId === null ? (point.reason ?? "") : `alert ${point.alertId}`,
+      point.alertId === null
+        ? (point.waiting ?? point.unsettled ?? point.reason ?? "")
+        : `alert ${point.alertId}`,
     ]),
   ]);
 }
@@ -42,8 +55,8 @@ export function alertLines({ id, watch, summary, job, acknowledgedBy }: Alert, c
   ];
 }
 
-function resultOf({ outcome, value, unit }: WatchPoint, metric: string | null): string {
-  return value === null ? (outcome ?? "under way") : formatMetric(value, metric ?? undefined, unit);
+function resultOf({ outcome, value, unit, state }: WatchPoint, metric: string | null): string {
+  return value === null ? (outcome ?? state) : formatMetric(value, metric ?? undefined, unit);
 }
 
 function timeOf(iso: string): string {

@@ -7,17 +7,20 @@ import { OptionField } from "./options.tsx";
 import { VersionField } from "./version-field.tsx";
 
 /** What varies, and what is pinned. */
-export function Axes({ draft, edit, pinned }: Editing & { pinned: boolean }) {
+export function Axes({ pinned, ...editing }: Editing & { pinned: boolean }) {
+  const { draft, edit, follow } = editing;
   const packages = draft.package ?? [];
   return (
     <>
-      <VersionField
-        label="CUDA toolkit"
-        source="toolkit"
-        pin={pinned}
-        value={draft.toolkit ?? ""}
-        onChange={(toolkit) => edit({ toolkit })}
-      />
+      {follow !== "toolkit" && (
+        <VersionField
+          label="CUDA toolkit"
+          source="toolkit"
+          pin={pinned}
+          value={draft.toolkit ?? ""}
+          onChange={(toolkit) => edit({ toolkit })}
+        />
+      )}
       {packages.map((spec, index) => {
         const [name = "", versions = ""] = spec.split("@");
         const set = (...parts: string[]) =>
@@ -41,14 +44,16 @@ export function Axes({ draft, edit, pinned }: Editing & { pinned: boolean }) {
                 <X />
               </button>
             </div>
-            <VersionField
-              label="Its releases"
-              source={name}
-              registry={draft.registry}
-              pin={pinned}
-              value={versions}
-              onChange={(range) => set(name, range)}
-            />
+            {name.replace(/\[.*/, "") !== follow && (
+              <VersionField
+                label="Its releases"
+                source={name}
+                registry={draft.registry}
+                pin={pinned}
+                value={versions}
+                onChange={(range) => set(name, range)}
+              />
+            )}
           </div>
         );
       })}
@@ -57,11 +62,11 @@ export function Axes({ draft, edit, pinned }: Editing & { pinned: boolean }) {
           <Plus /> Add a package
         </button>
       </div>
-      <OptionField name="image" draft={draft} edit={edit} />
+      <OptionField name="image" {...editing} />
       {(!pinned || draft.lockfiles) && <Lockfiles draft={draft} edit={edit} />}
       <div className="pair">
         <OptionField name="repo" draft={draft} edit={edit} />
-        <OptionField name="commits" draft={draft} edit={edit} />
+        {!follow?.startsWith("branch:") && <OptionField name="commits" {...editing} />}
       </div>
     </>
   );

@@ -15,16 +15,20 @@ const CRITERIA = {
 
 /** What counts as failing. */
 export function Criterion(editing: Editing) {
-  const { draft, edit } = editing;
+  const { draft, edit, follow } = editing;
   const { match, outputChanges, sanitize = false, metric } = draft;
   const given = { match: match !== undefined, outputChanges, sanitize, metric: metric !== undefined };
   const [chosen = "error"] = Object.entries(given).find(([, isGiven]) => isGiven) ?? [];
   const choose = (name: string) => edit({ ...NONE, ...new Map(Object.entries(CRITERIA)).get(name)?.sets });
+  // A watch has no old end.
+  const offered = Object.entries(CRITERIA).filter(
+    ([name]) => follow === undefined || name !== "outputChanges",
+  );
   return (
     <>
       <Field label="Look for">
         <select value={chosen} onChange={(event) => choose(event.target.value)}>
-          {Object.entries(CRITERIA).map(([name, { label }]) => (
+          {offered.map(([name, { label }]) => (
             <option key={name} value={name}>
               {label}
             </option>

@@ -6,6 +6,8 @@ export type Draft = Partial<JobRequest> & { files: Files };
 export interface Editing {
   draft: Draft;
   edit: (changes: Partial<Draft>) => void;
+  /** Set in a watch's form: what it follows. No field then takes a range, or a version of that. */
+  follow?: string;
 }
 
 /** What a report implies, for one of its reproducers. */

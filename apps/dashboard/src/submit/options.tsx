@@ -10,18 +10,25 @@ interface Control {
   label: string;
   type: "text" | "number" | "lines" | "command" | "switch";
   placeholder?: string;
+  /** The placeholder in a watch's form, where nothing may vary. */
+  inWatch?: string;
 }
 
 const MAIN = {
   repo: { label: "Repository", type: "text", placeholder: "URL" },
-  commits: { label: "Commits", type: "text", placeholder: "OLD..NEW" },
-  image: { label: "Container image", type: "text", placeholder: "NAME:OLD..NEW, NAME:A,B,C or NAME:TAG" },
+  commits: { label: "Commits", type: "text", placeholder: "OLD..NEW", inWatch: "One commit or tag" },
+  image: {
+    label: "Container image",
+    type: "text",
+    placeholder: "NAME:OLD..NEW, NAME:A,B,C or NAME:TAG",
+    inWatch: "NAME:TAG",
+  },
   test: { label: "One of its tests", type: "text", placeholder: "A CTest name or a pytest id" },
   build: { label: "Build command", type: "command", placeholder: "Such as make. A test finds its own" },
   run: { label: "Test command", type: "command", placeholder: "As for git bisect run" },
   take: { label: "Files of another commit", type: "lines", placeholder: "One REF:PATH on each line" },
   entry: { label: "Entry", type: "text", placeholder: "What to run, where that is unclear" },
-  flags: { label: "Flags", type: "lines", placeholder: "-O3 -G. A sweep tries each line" },
+  flags: { label: "Flags", type: "lines", placeholder: "-O3 -G. A sweep tries each line", inWatch: "-O3 -G" },
   buildOnly: { label: "Judge the build, and run nothing", type: "switch" },
   higherIsBetter: { label: "Higher is better", type: "switch" },
 } satisfies Partial<Record<keyof JobOptions, Control>>;
@@ -51,8 +58,9 @@ const MORE = {
 
 const CONTROLS: Record<keyof typeof MAIN | keyof typeof MORE, Control> = { ...MAIN, ...MORE };
 
-export function OptionField({ name, draft, edit }: Editing & { name: keyof typeof CONTROLS }) {
-  const { label, type, placeholder = DEFAULTS[name]?.toString() } = CONTROLS[name];
+export function OptionField({ name, draft, edit, follow }: Editing & { name: keyof typeof CONTROLS }) {
+  const { label, type, inWatch, placeholder: usual = DEFAULTS[name]?.toString() } = CONTROLS[name];
+  const placeholder = (follow !== undefined && inWatch) || usual;
   const value = draft[name];
   const set = (next: unknown) => edit({ [name]: next });
   if (type === "switch")

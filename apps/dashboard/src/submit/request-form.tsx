@@ -5,6 +5,7 @@ import { fetchJson } from "../service/request.ts";
 import { Panel } from "../ui/page.tsx";
 import { useSettled } from "../ui/settled.ts";
 import { Refused } from "../ui/states.tsx";
+import { forWatch } from "../watches/draft.ts";
 import { Axes } from "./axes.tsx";
 import { Criterion } from "./criterion.tsx";
 import { type Draft, draftFrom, type Editing } from "./draft.ts";
@@ -20,14 +21,14 @@ interface Props {
   start?: Draft;
   /** The fields that say what is to be done with the reproducer. */
   purpose: (editing: Editing) => ReactNode;
-  /** The job runs in one environment, so no field may hold a range. */
-  pinned?: boolean;
+  /** For a watch: what it follows. */
+  follow?: string;
   action: string;
   sending: { isPending: boolean; error: Error | null };
   onSubmit: (draft: Draft) => void;
 }
 
-export function RequestForm({ start, purpose, pinned, action, sending, onSubmit }: Props) {
+export function RequestForm({ start, purpose, follow, action, sending, onSubmit }: Props) {
   const [report, setReport] = useState<Report>();
   const [choice, setChoice] = useState(0);
   /** The user's corrections, which win over whatever is read. */
@@ -45,8 +46,9 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
   const isUnused = Boolean(edits.test?.trim());
   const inspection = isUnused ? undefined : report && reading.data;
   const isReading = report !== settled || reading.isFetching;
-  const draft = { ...(start ?? draftFrom(inspection, choice)), ...edits };
-  const editing: Editing = { draft, edit: (changes) => setEdits({ ...edits, ...changes }) };
+  const read = start ?? draftFrom(inspection, choice);
+  const draft = { ...(follow === undefined ? read : forWatch(read)), ...edits };
+  const editing: Editing = { draft, follow, edit: (changes) => setEdits({ ...edits, ...changes }) };
   const hasFiles = Object.keys(draft.files).length > 0;
   const hasSubject = hasFiles || needsNoReproducer(draft);
   const pick = (next: number) => {
@@ -82,7 +84,7 @@ export function RequestForm({ start, purpose, pinned, action, sending, onSubmit 
         <div className="ruled">
           <div className="stack padded">{purpose(editing)}</div>
           <div className="stack padded">
-            <Axes {...editing} pinned={pinned ?? draft.kind === "run"} />
+            <Axes {...editing} pinned={follow !== undefined || draft.kind === "run"} />
           </div>
           <ProjectOptions {...editing} />
           <div className="stack padded">

@@ -1,5 +1,8 @@
 import type { Alert, AlertPage } from "@cubisect/model";
 import { useQuery } from "@tanstack/react-query";
+import { sort } from "d3-array";
+import { TriangleAlert } from "lucide-react";
+import { useState } from "react";
 import { Link } from "wouter";
 import { fetchJson } from "../service/request.ts";
 import { useWrite } from "../service/write.ts";
@@ -14,6 +17,7 @@ export const ALERTS: Record<Alert["kind"], Look> = {
   failure: { ...OUTCOMES.fail, label: "Failure" },
   regression: VERDICTS.regression,
   fix: VERDICTS.fix,
+  stalled: { label: "Stalled", icon: TriangleAlert, tone: "warn" },
 };
 
 export function useAlerts(filter: Record<string, string>): Alert[] {
@@ -25,16 +29,21 @@ export function useAlerts(filter: Record<string, string>): Alert[] {
   return data?.items ?? [];
 }
 
-/** A list of alerts. With `named`, each shows its watch's name. */
+const SHOWN_AT_FIRST = 5;
+
+/** A list of alerts, the open ones first. With `named`, each shows its watch's name. */
 export function Alerts({ alerts, title, named }: { alerts: Alert[]; title: string; named?: boolean }) {
   const acknowledge = useWrite();
+  const [showsAll, setShowsAll] = useState(false);
   if (alerts.length === 0) return null;
+  const sorted = sort(alerts, ({ acknowledgedAt }) => acknowledgedAt !== null);
+  const shown = showsAll ? sorted : sorted.slice(0, SHOWN_AT_FIRST);
   return (
     <>
       <Refused error={acknowledge.error} />
       <Panel title={title}>
         <ul className="ruled alerts">
-          {alerts.map(({ id, kind, watch, summary, job, createdAt, acknowledgedBy }) => (
+          {shown.map(({ id, kind, watch, summary, job, createdAt, acknowledgedBy }) => (
             <li key={id}>
               <Status look={ALERTS[kind]} />
               <div>
@@ -64,6 +73,11 @@ export function Alerts({ alerts, title, named }: { alerts: Alert[]; title: strin
             </li>
           ))}
         </ul>
+        {shown.length < alerts.length && (
+          <button type="button" className="more" onClick={() => setShowsAll(true)}>
+            Show all {alerts.length}
+          </button>
+        )}
       </Panel>
     </>
   );

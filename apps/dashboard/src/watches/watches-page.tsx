@@ -73,9 +73,12 @@ function Row({ watch }: { watch: WatchSummary }) {
     queryKey: ["watches", name, "recent", lastPoint?.id],
     queryFn: () => fetchJson<PointPage>(`/watches/${name}/points?limit=40`),
   });
+  const trouble = watch.warning ?? watch.openPoint?.waiting;
   const current = data?.items.find(({ series }) => series)?.series;
   const recent =
-    data?.items.filter(({ outcome, series }) => outcome && (!series || series === current)) ?? [];
+    data?.items.filter(
+      ({ id, outcome, series }) => outcome && id >= watch.since && (!series || series === current),
+    ) ?? [];
   return (
     <tr>
       <td>
@@ -89,6 +92,11 @@ function Row({ watch }: { watch: WatchSummary }) {
             {title} on {follow}, {scheduleOf(watch)}
           </span>
         </Link>
+        {trouble && (
+          <small className="clipped trouble" title={trouble}>
+            {trouble}
+          </small>
+        )}
       </th>
       <td className="lead">
         <Sparkline points={recent.toReversed()} />

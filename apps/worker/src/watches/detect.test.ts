@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { newFailure, suspectedShift } from "./detect.ts";
+import { newFailure, suspectedShift, unsettledShift } from "./detect.ts";
 import { nextRelease } from "./points.ts";
 
 /** "a. bF": candidate a passed, then b failed in way F. */
@@ -16,6 +16,7 @@ it.each([
   ["a failure from the start", "aF bF", undefined],
   ["a failure that comes back after a fix", "a. bF c. dF", "c"],
   ["a candidate that fails now and then", "a. bF b. bF", undefined],
+  ["a branch that goes back to a commit that failed", "a. bF c. bF", "c"],
   ["a rare failure, seen late", "a. b. bF", "a"],
   ["the only candidate starts to fail", "a. aF", "a"],
   ["another kind of failure", "a. bF cG", "a"],
@@ -45,6 +46,19 @@ it.each([
 ])("%s", (_, text, before) => {
   const points = values(text);
   expect(suspectedShift(points.slice(0, -1), points.at(-1), 0.01)).toBe(before);
+});
+
+it.each([
+  ["is tried with the next point", [{ rerunFrom: "a" }], "a"],
+  ["is tried after a point that failed", [{ rerunFrom: "a" }, { outcome: "fail" }], "a"],
+  [
+    "is over once a later one is settled",
+    [{ rerunFrom: "a" }, { rerunFrom: "a", baseline: true }],
+    undefined,
+  ],
+  ["has nothing to compare if the branch went back", [{ rerunFrom: "c" }], undefined],
+])("a rerun that settled nothing %s", (_, earlier, from) => {
+  expect(unsettledShift(earlier, { candidate: "c", outcome: "pass" })).toBe(from);
 });
 
 it.each([

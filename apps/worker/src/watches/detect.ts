@@ -6,19 +6,30 @@ type Seen = Pick<PointRow, "candidate" | "outcome" | "failure" | "value" | "seri
 
 /**
  * If the latest point fails in a new way, returns the candidate to bisect from (the point's own, if no other has
- * passed). A failure is not new if it has occurred since the last pass, or before with the same candidate.
+ * passed). A failure is not new if it has occurred since the last pass, or before with a candidate that has passed since.
  */
 export function newFailure(earlier: Seen[], latest: Seen): string | undefined {
   const lastPass = earlier.findLastIndex(({ outcome }) => outcome === "pass");
+  const isFlaky = earlier[lastPass]?.candidate === latest.candidate;
   const known = earlier.some(
     ({ failure, candidate }, at) =>
-      failure === latest.failure && (at > lastPass || candidate === latest.candidate),
+      failure === latest.failure && (at > lastPass || (isFlaky && candidate === latest.candidate)),
   );
   if (latest.outcome !== "fail" || lastPass < 0 || known) return undefined;
   const passed = earlier.findLast(
     ({ outcome, candidate }) => outcome === "pass" && candidate !== latest.candidate,
   );
   return (passed ?? latest).candidate ?? undefined;
+}
+
+/** If an earlier rerun settled nothing, returns the candidate that is still to be compared with the latest point's. */
+export function unsettledShift(
+  earlier: (Seen & Pick<PointRow, "rerunFrom">)[],
+  latest: Seen,
+): string | undefined {
+  const last = earlier.findLast(({ baseline, rerunFrom }) => baseline || rerunFrom);
+  const from = last?.baseline ? undefined : last?.rerunFrom;
+  return from && from !== latest.candidate && latest.outcome === "pass" ? from : undefined;
 }
 
 /** If the metric may have shifted, returns the earlier candidate to rerun beside the latest one. */

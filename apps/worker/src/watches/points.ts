@@ -1,7 +1,8 @@
-import { branchOf, measuresSuite, type ServiceJob, suiteReader } from "@cubisect/model";
+import { branchOf, InputError, measuresSuite, type ServiceJob, suiteReader } from "@cubisect/model";
 import {
   askVersions,
   type Hardware,
+  HttpError,
   type PointRow,
   requestOfRow,
   type Store,
@@ -13,14 +14,20 @@ import { type OpenPoint, submitFor } from "./jobs.ts";
 /** After a release could not be tested, the watch uses the one before it for this many points. */
 const RETRY_AFTER = 10;
 
+export const CANCELLED = "Its job was cancelled.";
+
 /** Starts the job that runs the newest candidate. For a branch, the job itself finds the newest commit. */
 export async function startPoint(store: Store, point: OpenPoint): Promise<void> {
   const { id, watch } = point;
   if (!point.candidate && !branchOf(watch.follow)) {
     const [versions, recent] = await Promise.all([
-      askVersions(store, { source: watch.follow, registry: requestOfRow(watch).registry }),
+      askVersions(store, { source: watch.follow, registry: requestOfRow(watch).registry }).catch((error) => {
+        // The job is refused in the same words, and gives the point and any alert something to link to.
+        if (error instanceof InputError && !(error instanceof HttpError)) return [];
+        throw error;
+      }),
       store.db.point.findMany({
-        where: { watchId: watch.id, open: null },
+        where: { watchId: watch.id, id: { gte: watch.since }, open: null },
         orderBy: { id: "desc" },
         take: RETRY_AFTER,
       }),
@@ -56,7 +63,7 @@ export async function recordPoint(store: Store, point: OpenPoint, job: ServiceJo
   const { value, unit, interval } = verdict?.matrix?.cells[0] ?? {};
   const failure = verdict?.kind === "always-fails" ? verdict.failure : undefined;
   const outcome = verdict?.kind === "never-fails" ? "pass" : failure ? "fail" : "untestable";
-  const reason = failure?.message ?? verdict?.summary ?? job.error ?? "Its job was cancelled.";
+  const reason = failure?.message ?? verdict?.summary ?? job.error ?? CANCELLED;
   const [trial] = job.trials;
   const suite =
     outcome === "pass" && measuresSuite(job.request) && trial && suiteReader(job.request)(trial.observation);

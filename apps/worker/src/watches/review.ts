@@ -1,15 +1,9 @@
-import {
-  type Alert,
-  measuresSuite,
-  required,
-  runsProgram,
-  type ServiceJob,
-  shortName,
-} from "@cubisect/model";
+import { measuresSuite, required, runsProgram, type ServiceJob, shortName } from "@cubisect/model";
 import { readSuites, requestOfRow, type Store, storable } from "@cubisect/store";
-import { newFailure, suspectedShift, suspectedSuiteShift } from "./detect.ts";
+import { closePoint, raise } from "./close.ts";
+import { newFailure, suspectedShift, suspectedSuiteShift, unsettledShift } from "./detect.ts";
 import { type OpenPoint, submitFor } from "./jobs.ts";
-import { shiftIn } from "./shift.ts";
+import { shiftIn, whyUnsettled } from "./shift.ts";
 
 /** How many earlier points a new one is compared with. */
 const REMEMBERED = 1000;
@@ -21,22 +15,24 @@ export async function reviewPoint(store: Store, point: OpenPoint): Promise<void>
   if (to === null) return closePoint(store, point);
   const request = requestOfRow(watch);
   const earlier = await store.db.point.findMany({
-    where: { watchId: watch.id, id: { lt: id }, outcome: { in: ["pass", "fail"] } },
+    where: { watchId: watch.id, id: { gte: watch.since, lt: id }, outcome: { in: ["pass", "fail"] } },
     orderBy: { id: "desc" },
     take: REMEMBERED,
   });
   earlier.reverse();
 
   const isSuite = measuresSuite(request);
-  const before = isSuite
-    ? suspectedSuiteShift(earlier, point, await readSuites(store, watch.id), request.minChange)
-    : suspectedShift(earlier, point, request.minChange);
+  const before =
+    unsettledShift(earlier, point) ??
+    (isSuite
+      ? suspectedSuiteShift(earlier, point, await readSuites(store, watch), request.minChange)
+      : suspectedShift(earlier, point, request.minChange));
   if (before) {
     const rerunJobId = await submitFor(store, point, `${before},${to}`, {
       kind: isSuite ? "compare" : "sweep",
       drill: false,
     });
-    await store.db.point.updateMany({ where: { id }, data: { rerunJobId } });
+    await store.db.point.updateMany({ where: { id }, data: { rerunJobId, rerunFrom: before } });
     return;
   }
   const from = newFailure(earlier, point);
@@ -55,30 +51,16 @@ export async function reviewPoint(store: Store, point: OpenPoint): Promise<void>
 
 /** Acts on the rerun of a suspected shift. */
 export async function reviewRerun(store: Store, point: OpenPoint, job: ServiceJob): Promise<void> {
-  const shift = shiftIn(job, required(point.candidate, "The point's candidate"));
+  const candidate = required(point.candidate, "The point's candidate");
+  const shift = shiftIn(job, candidate);
   if (shift) {
     const { from, to } = shift.alert;
     const jobId = await submitFor(store, point, `${from}..${to}`, { kind: "bisect", ...shift.options });
     await raise(store, point, jobId, shift.alert);
   }
-  // A shift that the rerun saw, and could not settle, is tried again with the next point.
-  await closePoint(store, point, { baseline: !job.verdict?.narrowed });
-}
-
-export async function closePoint(store: Store, { id }: OpenPoint, data = {}): Promise<void> {
-  await store.db.point.updateMany({ where: { id, open: true }, data: { ...data, open: null } });
-}
-
-async function raise(
-  store: Store,
-  { id: pointId, watch }: OpenPoint,
-  jobId: string,
-  alert: Pick<Alert, "kind" | "from" | "to" | "summary" | "ratio">,
-): Promise<void> {
-  const row = { ...alert, summary: storable(alert.summary), watchId: watch.id, pointId, jobId };
-  const { count } = await store.db.alert.createMany({
-    data: { ...row, deliverAt: new Date() },
-    skipDuplicates: true,
-  });
-  if (count > 0) store.log.info({ watch: watch.name, jobId }, "alert raised");
+  const why = shift ? undefined : whyUnsettled(job);
+  if (!why) return closePoint(store, point, { baseline: true });
+  const span = `${point.rerunFrom ? `between ${shortName(point.rerunFrom)} and` : "at"} ${shortName(candidate)}`;
+  const unsettled = `${point.watch.metric} may have changed ${span}, and the rerun did not settle that: ${why}`;
+  await closePoint(store, point, { unsettled: storable(unsettled) });
 }

@@ -46,3 +46,20 @@ export function shiftIn({ state, verdict, request, trials }: Job, to: string): S
   const higherIsBetter = request.higherIsBetter || isRate(most.unit);
   return { alert, options: { ...optionsMeasuring(most.metric, older.observation), higherIsBetter } };
 }
+
+/** Why a rerun that confirmed no shift has not ruled one out either, if it has not. */
+export function whyUnsettled({ state, verdict, error, request }: Job): string | undefined {
+  if (state !== "done" || !verdict) return error ?? "It was cancelled.";
+  const seemsToMove = (ratio: number | null) => ratio !== null && Math.abs(ratio - 1) >= request.minChange;
+  const { comparisons, matrix, kind, ruledOut = 0, summary } = verdict;
+  if (comparisons) {
+    // A benchmark that came or went has no ratio, and no rerun would give it one.
+    const open = comparisons.filter((one) => one.kind === "inconclusive");
+    return open.length === comparisons.length || open.some(({ ratio }) => seemsToMove(ratio))
+      ? summary
+      : undefined;
+  }
+  const [old, now] = matrix?.cells.map(({ value }) => value) ?? [];
+  const isTooNoisy = ruledOut > request.minChange && seemsToMove(old && now ? now / old : null);
+  return kind === "no-change" && !isTooNoisy ? undefined : summary;
+}

@@ -62,9 +62,10 @@ export async function resolveSpan(
 export async function commitAxis(
   mirror: Mirror,
   range: Exclude<Range, { kind: "pin" }>,
-  { kind, firstParent }: Pick<JobRequest, "kind" | "firstParent">,
+  request: Pick<JobRequest, "kind" | "firstParent" | "fromMergeBase">,
   notes: string[] = [],
 ): Promise<Axis> {
+  const { kind, firstParent, fromMergeBase } = request;
   const axis = { kind: "commit", name: "commit" } as const;
   if (range.kind === "list") {
     const commits = await Promise.all(range.values.map((ref) => resolveCommit(mirror, ref, notes)));
@@ -91,6 +92,12 @@ export async function commitAxis(
     throw new InputError(
       `The ends of ${given} have no history in common. ${mirror.shallow.length > 0 ? `That may be because ${SHALLOW}.` : "Check them."}`,
     );
+  if (bases.includes(newer) && fromMergeBase) {
+    notes.push(
+      `The branch went back from ${shortName(old)} to ${shortName(newer)}, so the commits that it lost were searched.`,
+    );
+    return commitAxis(mirror, { kind: "span", old: newer, new: old }, request, notes);
+  }
   if (bases.includes(newer)) {
     throw new InputError(
       `The range ${given} runs backwards. Write it old to new: ${range.new ?? "HEAD"}..${range.old}.`,

@@ -1,5 +1,6 @@
 import type { Benchmark, SuiteHistory } from "@cubisect/model";
 import { median, sort } from "d3-array";
+import type { Watch } from "../generated/client.ts";
 import type { Store } from "../store.ts";
 
 /** A suite's history is read this many points back. */
@@ -15,10 +16,10 @@ export async function saveSuite(store: Store, pointId: number, suite: Map<string
 /** The benchmarks of a watch's latest points, by the point's id and oldest first. */
 export async function readSuites(
   store: Store,
-  watchId: string,
+  { id: watchId, since }: Pick<Watch, "id" | "since">,
 ): Promise<Map<number, Map<string, Benchmark>>> {
   const rows = await store.db.suite.findMany({
-    where: { point: { watchId } },
+    where: { point: { watchId }, pointId: { gte: since } },
     orderBy: { pointId: "desc" },
     take: MOST_POINTS,
   });
@@ -26,8 +27,8 @@ export async function readSuites(
 }
 
 /** Each benchmark's values on the hardware of the latest point. Those that moved most come first. */
-export async function suiteHistory(store: Store, watchId: string): Promise<SuiteHistory> {
-  const suites = await readSuites(store, watchId);
+export async function suiteHistory(store: Store, watch: Watch): Promise<SuiteHistory> {
+  const suites = await readSuites(store, watch);
   const all = await store.db.point.findMany({
     where: { id: { in: [...suites.keys()] } },
     select: { id: true, candidate: true, series: true },

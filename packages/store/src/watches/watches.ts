@@ -1,14 +1,29 @@
+import { isDeepStrictEqual } from "node:util";
 import type { JobRequest, Watch, WatchSettings, WatchSummary, WatchUpdate } from "@cubisect/model";
 import { requestColumns, requestOfRow } from "../columns.ts";
-import type { Watch as Row } from "../generated/client.ts";
+import type { Prisma, Watch as Row } from "../generated/client.ts";
 import { HttpError } from "../http-error.ts";
 import { enforcePolicy } from "../policy.ts";
 import type { Store } from "../store.ts";
 import { cancelJob } from "../submit.ts";
-import { openPoint, pointOf } from "./points.ts";
+import { openPoint, pointsOf, troubleOf } from "./points.ts";
 import { nextTicks, repeatOf, syncSchedules } from "./schedule.ts";
 
 const MOST_WATCHES = 100;
+
+/** Points stay comparable when these change, since they say how to judge or bisect and not what to test. */
+const ONLY_JUDGE = new Set<string>([
+  ...([
+    "minChange",
+    "higherIsBetter",
+    "confidence",
+    "timeout",
+    "buildTimeout",
+    "maxTrials",
+    "maxTime",
+  ] as const),
+  ...(["drill", "drillTrials", "firstParent", "path", "skip", "offline", "reportedError"] as const),
+] satisfies (keyof JobRequest)[]);
 
 /** Saves a watch, and asks for its first point. */
 export async function createWatch(
@@ -40,10 +55,51 @@ export async function findWatch(store: Store, name: string): Promise<Row> {
   throw new HttpError(404, `There is no watch ${name}.`);
 }
 
-export async function updateWatch(store: Store, { id }: Row, update: WatchUpdate): Promise<void> {
-  if (update.schedule !== undefined) repeatOf(update.schedule);
-  await store.db.watch.updateMany({ where: { id }, data: update });
+/** `request` is the watch's whole new request. If it tests something else, the watch starts afresh. */
+export async function updateWatch(
+  store: Store,
+  row: Row,
+  { paused, schedule, follow = row.follow }: WatchUpdate,
+  request?: JobRequest,
+): Promise<void> {
+  if (schedule !== undefined) repeatOf(schedule);
+  if (request) enforcePolicy(request, store.policy);
+  const columns = request && {
+    title: requestColumns(request).title,
+    metric: request.metric ?? null,
+    request: JSON.stringify(request),
+  };
+  const data = { paused, schedule, follow, ...columns };
+  if (request && (follow !== row.follow || !testsTheSame(requestOfRow(row), request))) {
+    await startAfresh(store, row, data);
+    if (!(paused ?? row.paused)) await openPoint(store, row.id);
+  } else await store.db.watch.updateMany({ where: { id: row.id }, data });
   await reschedule(store);
+}
+
+function testsTheSame(old: JobRequest, now: JobRequest): boolean {
+  const tested = (request: JobRequest): unknown =>
+    JSON.parse(
+      JSON.stringify(Object.fromEntries(Object.entries(request).filter(([name]) => !ONLY_JUDGE.has(name)))),
+    );
+  return isDeepStrictEqual(tested(old), tested(now));
+}
+
+/** Changes the watch, sets its points apart from those to come, and ends the one that is under way. */
+async function startAfresh(
+  store: Store,
+  { id }: Row,
+  data: Prisma.WatchUpdateManyMutationInput,
+): Promise<void> {
+  const last = await store.db.$transaction(async ({ point, watch }) => {
+    const newest = await point.findFirst({ where: { watchId: id }, orderBy: { id: "desc" } });
+    await watch.updateMany({ where: { id }, data: { ...data, since: (newest?.id ?? 0) + 1, retryAt: null } });
+    await point.deleteMany({ where: { watchId: id, open: true, outcome: null } });
+    await point.updateMany({ where: { watchId: id, open: true }, data: { open: null } });
+    return newest;
+  });
+  const underWay = last?.open && (last.rerunJobId ?? last.jobId);
+  if (underWay) await cancelJob(store, underWay);
 }
 
 /** Deletes a watch with its points and alerts. Its jobs are kept, and a running bisection goes on. */
@@ -70,15 +126,19 @@ async function summaryOf(
   row: Omit<Row, "request">,
   ticks: Map<string, Date>,
 ): Promise<WatchSummary> {
-  const { id: watchId, name, follow, schedule, title, metric, paused, owner } = row;
-  const [last, openAlerts] = await Promise.all([
-    store.db.point.findFirst({
-      where: { watchId, outcome: { not: null } },
+  const { id: watchId, name, follow, schedule, title, metric, paused, owner, since } = row;
+  const [latest, openAlerts] = await Promise.all([
+    // Only the newest point can be open.
+    store.db.point.findMany({
+      where: { watchId, id: { gte: since } },
       include: { alert: { select: { id: true } } },
       orderBy: { id: "desc" },
+      take: 2,
     }),
     store.db.alert.count({ where: { watchId, acknowledgedAt: null } }),
   ]);
+  const points = await pointsOf(store, latest);
+  const closed = points.find(({ state }) => state === "done");
   return {
     name,
     follow,
@@ -89,7 +149,11 @@ async function summaryOf(
     owner,
     createdAt: row.createdAt.toISOString(),
     nextRunAt: ticks.get(watchId)?.toISOString() ?? null,
-    lastPoint: last && pointOf(last),
+    lastPoint: points.find(({ outcome }) => outcome) ?? null,
+    openPoint: points.find(({ state }) => state !== "done") ?? null,
+    warning: closed ? troubleOf(closed) : null,
+    retryAt: paused ? null : (row.retryAt?.toISOString() ?? null),
+    since,
     openAlerts,
   };
 }
