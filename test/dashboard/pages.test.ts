@@ -126,8 +126,12 @@ it("creates a watch, shows its first point, and pauses, changes and removes it",
   };
   await edit("Seconds for a run", "77");
   expect((await stored()).body).toMatchObject({ paused: true, since: 0, request: { timeout: 77 } });
+  expect((await dashboard.service.call("/watches/nightly/edit")).status).toBe(200);
   await edit("Follow", "branch:other");
-  expect((await stored()).body).toMatchObject({ request: { commits: "other", timeout: 77 }, lastPoint: null });
+  expect((await stored()).body).toMatchObject({
+    request: { commits: "other", timeout: 77 },
+    lastPoint: null,
+  });
 
   await page.getByRole("button", { name: "Remove…" }).click();
   await page.getByRole("button", { name: "Remove the watch" }).click();

@@ -85,13 +85,12 @@ async function takePoint(name) {
   return settled(name);
 }
 
-/** Brings a watch's retry forward, and gives the point that it takes. */
-async function retried(name) {
+/** Brings a watch's retry forward, and waits until it has taken a point after the given one. */
+async function retried(name, { id }) {
   const { db } = await service.store();
-  const { lastPoint } = await get(`watches/${name}`);
   await db.watch.updateMany({ where: { name, retryAt: { not: null } }, data: { retryAt: new Date(0) } });
-  await until(async () => (await get(`watches/${name}/points`)).items[0].id > lastPoint.id);
-  return settled(name);
+  await until(async () => (await get(`watches/${name}/points`)).items[0].id > id);
+  await settled(name);
 }
 
 const change = (name, body) => service.call(`/api/v1/watches/${name}`, { method: "PATCH", body });
@@ -206,14 +205,22 @@ for line in "fill=7 ms" "scan=$((value + 100)) ms" "sort=$value ms"; do echo "cu
     // As if its job had measured the slow commit, and its rerun had been cancelled while it was queued.
     const { db } = await service.store();
     const { id: _, serial: __, ...job } = await db.job.findUnique({ where: { id: first.jobId } });
-    await db.job.create({ data: { ...job, id: "cancelled-rerun", idempotencyKey: null, state: "cancelled" } });
+    await db.job.create({
+      data: { ...job, id: "cancelled-rerun", idempotencyKey: null, state: "cancelled" },
+    });
     const rerun = { rerunJobId: "cancelled-rerun", rerunFrom: first.candidate };
     const point = { jobId: first.jobId, candidate: slow, outcome: "pass", value: 105, series: first.series };
-    await db.point.create({ data: { ...point, ...rerun, watch: { connect: { name: "cancelled" } } } });
+    const { id } = await db.point.create({
+      data: { ...point, ...rerun, watch: { connect: { name: "cancelled" } } },
+    });
 
-    expect(await settled("cancelled")).toMatchObject({ unsettled: expect.stringMatching(/cost may have changed.*cancelled/) });
-    await retried("cancelled");
-    expect((await get("alerts?watch=cancelled")).items).toMatchObject([{ kind: "regression", from: first.candidate, to: slow }]);
+    await settled("cancelled");
+    await retried("cancelled", { id });
+    const { items } = await get("watches/cancelled/points");
+    expect(items.find((one) => one.id === id).unsettled).toMatch(/^cost may have changed.*cancelled/);
+    expect((await get("alerts?watch=cancelled")).items).toMatchObject([
+      { kind: "regression", from: first.candidate, to: slow },
+    ]);
     expect(await get("watches/cancelled")).toMatchObject({ warning: null, retryAt: null });
   });
 
@@ -223,12 +230,12 @@ for line in "fill=7 ms" "scan=$((value + 100)) ms" "sort=$value ms"; do echo "cu
     await settled("away");
     commit(200);
     renameSync(repo, `${repo}-moved`);
-    await takePoint("away");
+    const missed = await takePoint("away");
     const watch = await until(() => get("watches/away").then((one) => one.retryAt && one));
     expect(watch.warning).toMatch(/could not be tested: .*away/);
     expect((await cli("show", "away")).text).toMatch(/Warning: .*could not be tested/);
 
-    await retried("away");
+    await retried("away", missed);
     while ((await get("watches/away/points")).items.length < 7) await takePoint("away");
     expect((await get("alerts?watch=away")).items).toMatchObject([
       { kind: "stalled", summary: expect.stringMatching(/^5 points in a row/) },
@@ -266,14 +273,24 @@ for line in "fill=7 ms" "scan=$((value + 100)) ms" "sort=$value ms"; do echo "cu
 
     git("switch", "--quiet", "--create", "next");
     const tip = commit(200);
-    const { text } = await cli("change", "changed", "--follow=branch:next", "--unset=env,min-change", "--timeout=9");
-    expect(text).toMatch(/on branch:next,.*\nIts options: --repo \S+ --timeout 9 --confidence 0.8 --no-drill\n/);
+    const { text } = await cli(
+      "change",
+      "changed",
+      "--follow=branch:next",
+      "--unset=env,min-change",
+      "--timeout=9",
+    );
+    expect(text).toMatch(
+      /on branch:next,.*\nIts options: --repo \S+ --timeout 9 --confidence 0.8 --no-drill\n/,
+    );
     expect(await settled("changed")).toMatchObject({ candidate: tip, outcome: "fail", alertId: null });
   });
 
   it("shows a point that no worker can take as queued, and why", async () => {
     await save("waiting", { repo: repository("waiting").repo, gpu: "Z9000" });
-    const { openPoint } = await until(() => get("watches/waiting").then((one) => one.openPoint.waiting?.includes("Z9000") && one));
+    const { openPoint } = await until(() =>
+      get("watches/waiting").then((one) => one.openPoint.waiting?.includes("Z9000") && one),
+    );
     expect(openPoint).toMatchObject({ state: "queued", outcome: null });
     await change("waiting", { gpu: null });
     expect(await settled("waiting")).toMatchObject({ state: "done", outcome: "pass" });

@@ -14,7 +14,7 @@ export function optionLines(watch: Watch): string[] {
 
 export function warningLines({ warning, retryAt }: WatchSummary): string[] {
   const retry = retryAt ? [`It is tried again at ${timeOf(retryAt)} UTC.`] : [];
-  return warning ? [`Warning: its last point settled nothing. ${warning}`, ...retry] : [];
+  return warning ? [`Warning: ${warning}`, ...retry] : [];
 }
 
 export function watchTable(watches: WatchSummary[]): string[] {

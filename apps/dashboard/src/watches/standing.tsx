@@ -40,7 +40,7 @@ export function Notices({ watch: { paused, warning, retryAt, openPoint } }: { wa
       )}
       {warning && (
         <Notice tone="warn" icon={TriangleAlert}>
-          The last point settled nothing. {warning} {retry}
+          {warning} {retry}
         </Notice>
       )}
       {openPoint?.waiting && <Notice icon={Clock}>A point is queued. {openPoint.waiting}</Notice>}

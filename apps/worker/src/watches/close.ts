@@ -17,7 +17,7 @@ export async function closePoint(store: Store, point: OpenPoint, ending: Ending 
   const earlier = trouble ? await troubledBefore(store, ended) : { count: 0, hasAlert: false };
   const isStalled = trouble !== null && earlier.count + 1 >= STALLED_AFTER && !earlier.hasAlert;
   if (isStalled)
-    await raiseStalled(store, ended, `${earlier.count + 1} points in a row settled nothing. ${trouble}`);
+    await raiseStalled(store, ended, `${earlier.count + 1} points in a row gave no answer. ${trouble}`);
 
   // Whoever cancels a point's own job does not want another at once.
   const seconds = trouble && ended.reason !== CANCELLED ? RETRY_SECONDS[earlier.count] : undefined;

@@ -1,8 +1,13 @@
 import { expect, it } from "vitest";
 import { whyUnsettled } from "./shift.ts";
 
-const rerun = (verdict) => ({ state: "done", request: { minChange: 0.01 }, verdict: { summary: "Why.", ...verdict } });
-const sweep = (kind, ruledOut, ...values) => rerun({ kind, ruledOut, matrix: { cells: values.map((value) => ({ value })) } });
+const rerun = (verdict) => ({
+  state: "done",
+  request: { minChange: 0.01 },
+  verdict: { summary: "Why.", ...verdict },
+});
+const sweep = (kind, ruledOut, ...values) =>
+  rerun({ kind, ruledOut, matrix: { cells: values.map((value) => ({ value })) } });
 const suite = (...rows) => rerun({ comparisons: rows.map(([kind, ratio]) => ({ kind, ratio })) });
 
 it.each([
