@@ -61,7 +61,7 @@ function sassLines(kernels: KernelDiff[], paint: Paint): string[] {
   const lines = kernels.flatMap(({ diff }) => printable(diff).trimEnd().split("\n").slice(2));
   if (kernels.length === 1 && lines.length <= MAX_SASS_LINES)
     return lines.map((line) => coloured(line, paint));
-  return [paint.dim(`The ${kernels.length === 1 ? "diff is" : "diffs are"} in --json.`)];
+  return [paint.dim(`The ${kernels.length === 1 ? "diff is" : "diffs are"} in --markdown and --json.`)];
 }
 
 function diffLines(hunks: Hunk[], paint: Paint): string[] {

@@ -7,7 +7,16 @@ import { sendProblem } from "../problems.ts";
 /** The build puts the dashboard's files beside the bundle's own folder. */
 const FOLDER = fileURLToPath(new URL("../dashboard/", import.meta.url));
 
-const PAGES = ["/", "/jobs/:id", "/watches", "/watches/:name", "/watches/:name/edit", "/new-watch", "/workers", "/submit"];
+const PAGES = [
+  "/",
+  "/jobs/:id",
+  "/watches",
+  "/watches/:name",
+  "/watches/:name/edit",
+  "/new-watch",
+  "/workers",
+  "/submit",
+];
 
 const HEADERS = {
   "content-security-policy": [

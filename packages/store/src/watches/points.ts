@@ -62,7 +62,9 @@ export async function openRetries(store: Store): Promise<void> {
 
 /** Why a point leaves it open whether anything changed, if it does. */
 export function troubleOf(point: Pick<Point, "outcome" | "reason" | "unsettled">): string | null {
-  return point.outcome === "untestable" ? `The last point could not be tested: ${point.reason}` : point.unsettled;
+  return point.outcome === "untestable"
+    ? `The last point could not be tested: ${point.reason}`
+    : point.unsettled;
 }
 
 export async function listPoints(store: Store, watchId: string, query: PageQuery): Promise<PointPage> {
