@@ -5,6 +5,7 @@ import { code, joined, kernelName, pair } from "./spans.ts";
 type Counts = MachineCodeDiff["instructions"];
 
 const OPCODES_IN_BRIEF = 3;
+const PLACES_IN_BRIEF = 2;
 const MAX_SOURCE_TEXT = 100;
 
 export function machineCodeFact(kernels: MachineCodeDiff[], files: Files): Fact {
@@ -16,18 +17,19 @@ export function machineCodeFact(kernels: MachineCodeDiff[], files: Files): Fact 
   };
 }
 
-/** "scan: 40 → 44 instructions (+2 STL, +2 LDL), most at scan.cu:7". */
+/** "scan: 40 → 44 instructions (+2 STL, +2 LDL), at scan.cu:7". */
 function briefly({ kernel, instructions, opcodes, sourceLines, changedLines }: MachineCodeDiff): Phrase {
   if (changedLines.moved === changedLines.total)
     return [kernelName(kernel), `: the same ${count(instructions.to)} instructions, in another order`];
   const most = opcodes.slice(0, OPCODES_IN_BRIEF).map((one) => `${shift(one)} ${opcodeName(one.opcode)}`);
-  const [first, second] = sourceLines;
+  const places = sourceLines.slice(0, PLACES_IN_BRIEF).map(({ file, line }) => code(`${file}:${line}`));
+  const isAll = places.length === sourceLines.length;
   return [
     kernelName(kernel),
     ": ",
     ...amount(instructions, " instructions"),
     ...(most.length > 0 ? [` (${most.join(", ")}${opcodes.length > most.length ? ", …" : ""})`] : []),
-    ...(first ? [second ? ", mostly at " : ", at ", code(`${first.file}:${first.line}`)] : []),
+    ...(places.length > 0 ? [isAll ? ", at " : ", most of all at ", ...joined(" and ", places)] : []),
   ];
 }
 

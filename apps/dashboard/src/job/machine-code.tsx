@@ -52,7 +52,7 @@ function Kernel({ kernel, summary, remarks, diff }: KernelDiff) {
       </dl>
       <details open={lines.length <= MAX_OPEN_LINES}>
         <summary>
-          Diff <span className="muted">{remarks.join(" ")}</span>
+          The diff. <span className="muted">{remarks.join(" ")}</span>
         </summary>
         <Listing file="SASS" lines={lines} />
       </details>

@@ -16,12 +16,26 @@ export interface Pair {
 /** Registers, predicates, barriers and labels. `R1` is the stack pointer in every kernel. */
 const NUMBERED = /(?<![\w.])(?!R1\b)(?:U?[RP]|S?B)\d+\b|\.L_(?:x_)?\d+\b/g;
 
+/** The best alignment takes quadratic time. Listings that need more than this are aligned half by half. */
+const COMPARISONS_A_LINE = 500;
+class TooDifferent extends Error {}
+
 export function withoutNumbers(text: string): string {
   return text.replace(NUMBERED, (name) => (name.startsWith(".") ? ".L" : name.replace(/\d+/, "")));
 }
 
 /** Pairs up as many lines as can be, whatever their registers. */
 export function align(before: SassLine[], after: SassLine[]): Pair[] {
+  try {
+    return alignWhole(before, after);
+  } catch (error) {
+    if (!(error instanceof TooDifferent)) throw error;
+    const halves = (lines: SassLine[]) => [lines.slice(0, lines.length >> 1), lines.slice(lines.length >> 1)];
+    return zip(halves(before), halves(after)).flatMap(([old = [], now = []]) => align(old, now));
+  }
+}
+
+function alignWhole(before: SassLine[], after: SassLine[]): Pair[] {
   const ids = new Map<string, number>();
   const idsOf = (lines: SassLine[]) =>
     lines.map(({ text }) => {
@@ -37,7 +51,12 @@ export function align(before: SassLine[], after: SassLine[]): Pair[] {
     while (now < newStart) pairs.push({ now: after[now++] });
     while (old < oldStart + length) pairs.push({ old: before[old++], now: after[now++] });
   };
-  diffSequences(before.length, after.length, (a, b) => oldIds[a] === newIds[b], addCommon);
+  let comparisonsLeft = COMPARISONS_A_LINE * (before.length + after.length);
+  const isCommon = (a: number, b: number) => {
+    if (comparisonsLeft-- === 0) throw new TooDifferent();
+    return oldIds[a] === newIds[b];
+  };
+  diffSequences(before.length, after.length, isCommon, addCommon);
   addCommon(0, before.length, after.length);
   return pairs;
 }

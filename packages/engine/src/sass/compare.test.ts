@@ -82,8 +82,8 @@ it("cuts a long diff down to the spills, wherever they are", () => {
 
 it("bounds a diff in which everything changed", () => {
   const { diff } = compared(
-    repeated(900, () => "FADD R2, R2, 1"),
-    repeated(900, () => "DADD R2, R2, 1"),
+    repeated(2000, () => "FADD R2, R2, 1"),
+    repeated(2000, () => "DADD R2, R2, 1"),
   );
   expect(diff.split("\n").length).toBeLessThan(200);
   expect(diff).toMatch(/^-.*FADD.*^\+ +DADD/ms);

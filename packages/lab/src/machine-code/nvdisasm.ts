@@ -1,7 +1,7 @@
 import { InputError, type SassLine, succeeded } from "@cubisect/model";
 import { INSIDE, type Layer, stack, stepIn, toolsOf } from "../layer.ts";
 import { installPrefix } from "../sources/conda/prefix.ts";
-import { StepFailed } from "../steps/failure.ts";
+import { NotHeld, StepFailed } from "../steps/failure.ts";
 import type { Executor } from "../steps/step.ts";
 import type { CubinKernel } from "./cubin.ts";
 import { readListing } from "./listing.ts";
@@ -9,6 +9,7 @@ import { readListing } from "./listing.ts";
 /** CUDA 13 dropped the architectures before this one. */
 const OLDEST_IN_CUDA_13 = 75;
 const MAX_LINES = 20_000;
+const NOT_HELD = "The toolkit has no nvdisasm, and --offline forbids getting one.";
 
 /**
  * A kernel's SASS. Releases of nvdisasm print some instructions differently, so both sides of a change get
@@ -27,7 +28,8 @@ export async function sassOf(
       error instanceof InputError || (error instanceof StepFailed && error.stage === "install");
     if (!isMissing) throw error;
     return disassemble(kernel, toolsOf(environment), executor).catch((second) => {
-      throw second instanceof StepFailed ? new StepFailed("install", error.message) : second;
+      const why = error instanceof NotHeld ? NOT_HELD : error.message;
+      throw second instanceof StepFailed ? new StepFailed("install", why) : second;
     });
   }
 }
