@@ -111,6 +111,19 @@ it("starts a project's own build with no reproducer, shows its patches, and runs
   expect(await requestShown()).toEqual(first);
 });
 
+it("reduces a bisection's reproducer at the press of a button", async () => {
+  const id = await dashboard.service.submit(dashboard.history.failingFrom(5, "echo '<b>unrelated</b>'"));
+  const page = await dashboard.open(`/jobs/${id}`);
+  await page.getByRole("button", { name: "Reduce" }).click();
+  await signIn(page);
+  await verdictOf(page).getByText("checked afresh").waitFor();
+  forgive(/status of 401/);
+  const reduced = await page.getByRole("region", { name: "Reduced reproducer" }).textContent();
+  expect(reduced).toContain("too many");
+  expect(reduced).not.toContain("unrelated");
+  expect(await flawsOf(page)).toEqual([]);
+});
+
 it("fills the form from a dropped report, and offers the toolkits that exist", async () => {
   const report =
     "Works with CUDA 12.2, fails with CUDA 12.4.\r\n\r\n```cuda\r\n__global__ void k() {}\r\nint main() { k<<<1, 1>>>(); }\r\n```\r\n";

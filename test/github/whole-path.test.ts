@@ -72,6 +72,18 @@ it("answers a command with the commit, its pull request and its lines", async ()
   expect(github.botComments(issue)).toHaveLength(1);
 });
 
+it("reduces the thread's reproducer", async () => {
+  const issue = github.open(REPORT.replace("#!/bin/sh\n", "#!/bin/sh\necho unrelated\n"));
+  await github.comment(
+    issue,
+    "maintainer",
+    `/cubisect reduce --commits ${commits[4]},${commits[5]} ${QUICK}`,
+  );
+  const answer = await answerIn(issue);
+  expect(answer).toContain("Reduced from 3 lines");
+  expect(answer).toMatch(/```shell\n#!\/bin\/sh\n\[ .*@octocat.*\n```/);
+});
+
 it("compares a pull request with its merge base", async () => {
   const pull = { base: commits[7], mergeBase: commits[4], head: commits[6], pushedAt: github.now() };
   const script = 'echo "cubisect-metric @octocat|sort=$(cat number) ms"; echo "cubisect-metric scan=1 ms"';

@@ -10,6 +10,7 @@ const JOBS: [JobKind, string][] = [
   ["bisect", "find where behaviour changes along one axis"],
   ["sweep", "test or time every candidate; several axes make a matrix"],
   ["compare", "time two candidates in turns, on a whole suite of benchmarks"],
+  ["reduce", "shrink a reproducer for as long as it tells two candidates apart"],
   ["run", "try one environment, with a diagnosis"],
 ];
 const REPRO = "a source file, a folder, an archive, or a post saved as .md or .txt";
@@ -21,6 +22,7 @@ Examples:
   cubisect bisect --commits v1.4..main --test sort_by_key
   cubisect bisect mwe.jl --package julia:CUDA@5.7..5.8 --flags=--check-bounds=no
   cubisect sweep kernel.cu --toolkit 12.0..13.2 --metric kernel-time
+  cubisect reduce repro.cu --toolkit 12.4,12.6 --out small
   cubisect compare bench.py --commits main,HEAD --fail-on-regression`;
 
 /** To start quickly, this file imports no whole package, and each command is loaded only when it is called. */
@@ -45,6 +47,7 @@ export function buildProgram(): Command {
       await runJob(repro, { kind, ...givenOptions(command) }, options);
     });
     if (kind !== "run") command.option("--fail-on-regression", "exit with 3 if the verdict holds one");
+    if (kind === "reduce") command.option("--out <DIR>", "save the result in this new folder");
     if (kind === "sweep") command.option("--csv <FILE>", "also write the table as CSV");
   }
 

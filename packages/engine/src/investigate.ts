@@ -13,6 +13,7 @@ import { withNotes } from "./notes.ts";
 import { answerBeyondPath } from "./path-shortcut.ts";
 import { chooseReading } from "./readings/choose.ts";
 import { withChoice } from "./readings/verdict.ts";
+import { reduce } from "./reduce/reduce.ts";
 import { runOnce } from "./run-once.ts";
 import { sweep } from "./sweep/sweep.ts";
 
@@ -52,6 +53,7 @@ function answerRequest(investigation: Investigation, plan: Plan): Promise<Answer
   const { kind, metric } = investigation.request;
   if (kind === "sweep") investigation.forecast.expectSweep(plan.axes, investigation.lab.parallel);
   if (kind === "sweep") return (metric ? sweepMetric : sweep)(investigation, plan);
+  if (kind === "reduce") return reduce(investigation, plan);
   if (kind === "compare") return compare(investigation, plan);
   if (!axis) return (metric ? runMetric : runOnce)(investigation, plan.pins);
   const search = axis.kind === "lockfiles" ? bisectLockfiles : metric ? bisectMetric : bisect;

@@ -43,6 +43,7 @@ export class Investigation {
   readonly #cancelled?: AbortSignal;
   readonly #ended = new AbortController();
   readonly #deadline?: NodeJS.Timeout;
+  readonly #startedAt = performance.now();
   #toReplay: Trial[];
   #lastNumber: number;
   #load = 1;
@@ -87,6 +88,15 @@ export class Investigation {
     return Math.max(0, this.request.maxTrials - this.#trials.size);
   }
 
+  /** How many earlier trials have not been asked for yet. They cost nothing more. */
+  get trialsToReplay(): number {
+    return this.#toReplay.length;
+  }
+
+  get secondsLeft(): number {
+    return (this.request.maxTime ?? Number.POSITIVE_INFINITY) - (performance.now() - this.#startedAt) / 1000;
+  }
+
   /** The budget that has run out, in words: "the budget of 20 trials". */
   get spent(): string | undefined {
     const { maxTime, maxTrials } = this.request;
@@ -127,7 +137,13 @@ export class Investigation {
       stop.signal.throwIfAborted();
       const { metrics, load } = observation;
       this.#load = load ?? this.#load;
-      const trial = { number, ...experiment, ...criterion.judge(observation), metrics, observation };
+      const trial = {
+        number,
+        ...asStored(experiment),
+        ...criterion.judge(observation),
+        metrics,
+        observation,
+      };
       return { trial: this.#keep(trial), footprint };
     } catch (error) {
       this.report({ type: "dropped", number });
@@ -190,9 +206,8 @@ export class Investigation {
   }
 
   #earlierTrialOf(experiment: Experiment): Trial | undefined {
-    return this.#toReplay.find(
-      ({ level, order }) => level === experiment.level && sameJson(order, experiment.order),
-    );
+    const wanted = asStored(experiment);
+    return this.#toReplay.find(({ level, order }) => level === wanted.level && sameJson(order, wanted.order));
   }
 
   #keep(trial: Trial): Trial {
@@ -201,6 +216,12 @@ export class Investigation {
     this.forecast.record(trial);
     return trial;
   }
+}
+
+function asStored(experiment: Experiment): Experiment {
+  if (!experiment.order.variant) return experiment;
+  const { content: _, ...variant } = experiment.order.variant;
+  return { ...experiment, order: { ...experiment.order, variant } };
 }
 
 /** Compares as JSON, because storing a value reorders its keys and drops the undefined ones. */

@@ -5,6 +5,8 @@ export interface Subject {
   level: Level;
   candidate: string;
   selection: Selection;
+  /** What else its trials are ordered with. */
+  order?: Partial<Order>;
 }
 
 /** The order that tests a selection the way the request asks. */
@@ -13,6 +15,6 @@ export function orderFor(request: JobRequest, selection: Selection): Order {
   return { selection, ...(sanitize && { sanitize }) };
 }
 
-export function experimentFor(request: JobRequest, { level, candidate, selection }: Subject) {
-  return { level, candidate, order: orderFor(request, selection) };
+export function experimentFor(request: JobRequest, { level, candidate, selection, order }: Subject) {
+  return { level, candidate, order: { ...orderFor(request, selection), ...order } };
 }

@@ -24,6 +24,7 @@ export function helpText(): string {
       ["`/cubisect --commits v1.4..main --test NAME`", "Bisects one of this repository's own tests"],
       ["`/cubisect sweep …`, `/cubisect run …`", "Tests every candidate, or just one"],
       ["`/cubisect compare`", "Times a pull request against its merge base, on every benchmark"],
+      ["`/cubisect reduce --toolkit A,B`", "Shrinks the reproducer, while it still tells the two apart"],
       ["`/cubisect cancel`", "Stops this thread's jobs"],
     ]),
     `A command starts a line, and needs write access. Defaults come from \`${CONFIG_PATH}\`.`,

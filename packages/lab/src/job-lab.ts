@@ -126,13 +126,15 @@ export function openLab(
     if (!firstGpus.has(wanted)) firstGpus.set(wanted, gpus.first(wanted));
     return firstGpus.get(wanted);
   };
-  const specFor = (order: Order) =>
-    specOf(
-      { request: withReading(request, order.reading), owner },
-      entry,
-      order,
-      gpuFor(order.selection.gpu ?? request.gpu),
-    );
+  const specFor = (order: Order) => {
+    const content = order.variant?.content;
+    const asked = {
+      ...withReading(request, order.reading),
+      ...(content && { binaryFiles: undefined, ...content }),
+    };
+    const gpu = gpuFor(order.selection.gpu ?? request.gpu);
+    return specOf({ request: asked, owner }, content ? entryOf(asked) : entry, order, gpu);
+  };
 
   const underWay = new Set<Promise<unknown>>();
   /** What the executor holds, such as cache entries and checkouts, is released when the work ends. */

@@ -13,6 +13,7 @@ import {
   type Selection,
   select,
   shortName,
+  takesPair,
   unusedProgramOptions,
 } from "@cubisect/model";
 import type { Lookups } from "./cache/lookups.ts";
@@ -112,7 +113,7 @@ export async function plan(request: JobRequest, catalogue: Catalogue): Promise<P
   }
 
   const gpus = request.gpu?.split(",").map((model) => model.trim()) ?? [];
-  const mayVary = () => request.kind === "sweep" || (request.kind === "compare" && result.axes.length === 0);
+  const mayVary = () => request.kind === "sweep" || (takesPair(request) && result.axes.length === 0);
   if (mayVary() && request.flags.length > 1) result.axes.push(listAxis("flags", request.flags));
   else if (request.flags.length > 0) result.pins.flags = request.flags.join(" ");
   if (mayVary() && gpus.length > 1) result.axes.push(listAxis("gpu", gpus));

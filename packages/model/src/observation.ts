@@ -210,6 +210,10 @@ export const Observation = z.object({
   cudaError: CudaError.optional(),
   findings: z.array(SanitizerReport).optional(),
   dump: CoreDump.optional(),
+  /** What the warnings and sanitizers of an `audit` found. */
+  undefinedBehaviour: z.array(z.string()).optional(),
+  /** For `inlineHeaders`: each source, with the headers of its libraries in its text. */
+  inlined: z.record(z.string(), z.string()).optional(),
   /** The `assert` that failed in a kernel. */
   assertion: SourceLine.extend({ condition: z.string() }).optional(),
   kernels: z.array(Kernel),

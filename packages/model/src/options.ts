@@ -136,6 +136,10 @@ export const JobOptions = z.strictObject({
     .max(10_000)
     .default(60)
     .meta(shown("N", "the budget for narrowing to hunks")),
+  inlineHeaders: z
+    .boolean()
+    .default(false)
+    .meta(shown(undefined, "reduce also takes libraries' headers into the reproducer, and shrinks them")),
   offline: z.boolean().default(false).meta(shown(undefined, "use only what CUBISECT_HOME holds")),
 });
 export type JobOptions = z.output<typeof JobOptions>;

@@ -1,4 +1,4 @@
-import { split } from "shlex";
+import { join, split } from "shlex";
 import * as z from "zod";
 import { Attachments, checkAttachments } from "./attachments.ts";
 import { type Entry, entryOf } from "./entry/entry.ts";
@@ -13,7 +13,7 @@ import { MAX_READINGS, Reading, withReading } from "./reading.ts";
 import { BinaryFiles, faultOfFiles, isPtx, OptionalFiles } from "./reproducer.ts";
 import { WHOLE_SUITE } from "./suite.ts";
 
-export const JobKind = z.enum(["bisect", "sweep", "run", "compare"]);
+export const JobKind = z.enum(["bisect", "sweep", "run", "compare", "reduce"]);
 export type JobKind = z.infer<typeof JobKind>;
 
 export const JobRequest = JobOptions.extend({
@@ -47,6 +47,7 @@ export function parseRequest(input: unknown): JobRequest {
     request.buildOnly = true;
   checkProjectOptions(request);
   checkCompiler(request, entryOf(request));
+  checkReduction(request);
   for (const pattern of [request.match, request.kernel]) if (pattern) compilePattern(pattern);
   for (const flags of request.flags) splitFlags(flags);
   checkAxes(request);
@@ -83,6 +84,10 @@ export function splitFlags(flags: string): string[] {
   }
 }
 
+export function joinFlags(words: string[]): string {
+  return join(words);
+}
+
 function explain(issue: z.core.$ZodIssue): string {
   const [option] = issue.path;
   if (issue.code === "unrecognized_keys") return `There is no option ${issue.keys.join(", ")}.`;
@@ -96,6 +101,16 @@ function explain(issue: z.core.$ZodIssue): string {
 function checkCompiler({ compiler }: JobRequest, { language, file }: Entry): void {
   if (!compiler || (["cuda", "cpp"].includes(language) && !isPtx(file))) return;
   throw new InputError(`--compiler builds a reproducer in C++ or CUDA, which ${file} is not. Leave it out.`);
+}
+
+function checkReduction(request: JobRequest): void {
+  const { kind, files, test, inlineHeaders } = request;
+  if (kind === "reduce" && (test || Object.keys(files).length === 0))
+    throw new InputError(
+      "reduce shrinks a reproducer's files. Give one, in place of the project's own test.",
+    );
+  if (inlineHeaders && (kind !== "reduce" || !["cuda", "cpp"].includes(entryOf(request).language)))
+    throw new InputError("--inline-headers is for reduce, with a reproducer in C++ or CUDA. Leave it out.");
 }
 
 function checkAxes(request: JobRequest): void {
@@ -139,7 +154,7 @@ function checkAxes(request: JobRequest): void {
       `A bisection follows one axis, but ${moving.join(" and ")} vary. Pin all but one, or sweep.`,
     );
   }
-  if (kind === "compare")
+  if (takesPair(request))
     checkPair(
       request,
       given.filter(({ id }) => moving.includes(id)),
@@ -151,11 +166,16 @@ function checkAxes(request: JobRequest): void {
   }
 }
 
+/** Whether the job is about two candidates, and nothing between them. */
+export function takesPair({ kind }: Pick<JobRequest, "kind">): boolean {
+  return kind === "compare" || kind === "reduce";
+}
+
 /** Where no version varies, two sets of flags or two GPUs are the pair. */
-function checkPair({ flags, gpu }: JobRequest, [axis, another]: { id: string; range?: Range }[]): void {
+function checkPair({ kind, flags, gpu }: JobRequest, [axis, another]: { id: string; range?: Range }[]): void {
   if (axis && another)
     throw new InputError(
-      `A comparison follows one axis, but ${axis.id} and ${another.id} vary. Pin all but one.`,
+      `A ${kind === "compare" ? "comparison" : "reduction"} follows one axis, but ${axis.id} and ${another.id} vary. Pin all but one.`,
     );
   const count = axis?.range
     ? valuesOf(axis.range).length
@@ -165,8 +185,8 @@ function checkPair({ flags, gpu }: JobRequest, [axis, another]: { id: string; ra
   if (count === 2) return;
   throw new InputError(
     axis
-      ? `compare takes two candidates, the old one first, as in ${axis.id} A,B. For more, use sweep.`
-      : "Say what to compare: --commits A,B, --toolkit A,B, --package NAME@A,B, or --flags twice.",
+      ? `${kind} takes two candidates, the old one first, as in ${axis.id} A,B. For more, use ${kind === "compare" ? "sweep" : "bisect first"}.`
+      : `Say what to ${kind === "compare" ? kind : "tell apart"}: --commits A,B, --toolkit A,B, --package NAME@A,B, or --flags twice.`,
   );
 }
 

@@ -9,8 +9,27 @@ export const Outcome = z.enum(["pass", "fail", "other-failure", "untestable"]);
 export type Outcome = z.infer<typeof Outcome>;
 
 /** Which question a trial helps to answer: the job's own axes, a level of the drill-down, or how to read a report. */
-export const Level = z.enum(["axis", "dependency", "commit", "hunks", "component", "diagnosis", "reading"]);
+export const Level = z.enum([
+  "axis",
+  "dependency",
+  "commit",
+  "hunks",
+  "component",
+  "diagnosis",
+  "reading",
+  "reduction",
+]);
 export type Level = z.infer<typeof Level>;
+
+const Files = z.record(z.string(), z.string());
+
+/** What a variant has in place of the job's own files and `--entry`. */
+export const VariantFiles = z.object({
+  files: Files,
+  binaryFiles: Files.optional(),
+  entry: z.string().optional(),
+});
+export type VariantFiles = z.infer<typeof VariantFiles>;
 
 /** What the engine asks of a lab. */
 export const Order = z.object({
@@ -36,6 +55,15 @@ export const Order = z.object({
   fresh: z.boolean().optional(),
   /** A project may be built in a tree that has been built at other commits. */
   reuse: z.boolean().optional(),
+  /**
+   * A changed reproducer, which a reduction tries. `width` is how many it tries at once. A trial keeps only the `id` and
+   * `width`, and not the `content`, which would be stored thousands of times.
+   */
+  variant: z.object({ id: z.string(), width: z.int(), content: VariantFiles.optional() }).optional(),
+  /** Build with the host's warnings and sanitizers, to look for undefined behaviour. */
+  audit: z.boolean().optional(),
+  /** Only preprocess, to give `Observation.inlined`. */
+  inlineHeaders: z.boolean().optional(),
   /** In place of the request's own reading of a bug report. */
   reading: Reading.optional(),
   /** Run nothing, and read the machine code of the build. */

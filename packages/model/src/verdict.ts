@@ -161,6 +161,22 @@ export const Comparison = z.object({
 });
 export type Comparison = z.infer<typeof Comparison>;
 
+/** The smallest reproducer that a reduction has found. */
+export const Reduced = z.object({
+  /** The `order.variant.id` of the trials that tested it. */
+  id: z.string(),
+  files: z.record(z.string(), z.string()),
+  /** In Base64. */
+  binaryFiles: z.record(z.string(), z.string()).optional(),
+  /** What is left of the job's flags, if it had any that both sides share. */
+  flags: z.string().optional(),
+  /** No edit that the reducer knows makes it smaller. */
+  minimal: z.boolean(),
+  /** It has been built and run again at the end. */
+  checked: z.boolean(),
+});
+export type Reduced = z.infer<typeof Reduced>;
+
 export const Verdict = z.object({
   kind: z.enum(["regression", "fix", "always-fails", "never-fails", "no-change", "mixed", "inconclusive"]),
   /** One sentence that a maintainer can paste. */
@@ -177,6 +193,7 @@ export const Verdict = z.object({
   rate: z.object({ failures: z.int(), runs: z.int() }).optional(),
   matrix: Matrix.optional(),
   comparisons: z.array(Comparison).optional(),
+  reduced: Reduced.optional(),
   /** The reading of a bug report that was taken, where the request has several. */
   reading: Reading.optional(),
   /** Sentences on what else the reader should know. */

@@ -1,6 +1,7 @@
 import {
   type Change,
   flagOf,
+  type JobKind,
   JobOptions,
   type JobRequest,
   packageAt,
@@ -30,16 +31,26 @@ function optionsOf(given: Record<string, unknown>): string[] {
 }
 
 /** One command that shows both sides of a change. */
-export function bothSides(request: JobRequest, { sides }: Change, repro?: string): string | undefined {
+export function bothSides(request: JobRequest, change: Change, repro?: string): string | undefined {
+  const sweep = requestForSides("sweep", request, change);
+  return sweep && commandLine(sweep, repro);
+}
+
+/** A job of another kind, on just the two sides of a bisection's change. */
+export function requestForSides(
+  kind: JobKind,
+  request: JobRequest,
+  { sides }: Change,
+): JobRequest | undefined {
   if (!sides) return undefined;
   const { from, to } = sides;
   const pair = (old?: string, newer?: string) => (old === newer ? old : `${old},${newer}`);
   const packages = request.package
     .map(parsePackage)
     .map((spec) => packageAt(spec, pair(from.packages?.[spec.id], to.packages?.[spec.id])));
-  const sweep: JobRequest = {
+  return {
     ...request,
-    kind: "sweep",
+    kind,
     image: request.image && `${parseImage(request.image).name}:${pair(from.image, to.image)}`,
     toolkit: request.toolkit && pair(from.toolkit, to.toolkit),
     commits: request.commits && pair(from.commit, to.commit),
@@ -52,7 +63,6 @@ export function bothSides(request: JobRequest, { sides }: Change, repro?: string
     skip: [],
     reportedError: undefined,
   };
-  return commandLine(sweep, repro);
 }
 
 function placeOf({ files, binaryFiles }: JobRequest): string | undefined {

@@ -1,5 +1,5 @@
 export { formatMetric, plural, roughly } from "@cubisect/wording";
-export { bothSides, commandLine, watchOptions } from "./command-line.ts";
+export { bothSides, commandLine, requestForSides, watchOptions } from "./command-line.ts";
 export { matrixCsv } from "./csv.ts";
 export { commitsToCopy, EXPORTED_REPOSITORY } from "./export/checkout.ts";
 export { type ExportedFile, exportedFiles } from "./export/files.ts";

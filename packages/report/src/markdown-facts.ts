@@ -1,3 +1,4 @@
+import { languageOfFile } from "@cubisect/model";
 import type { Fact, Phrase, Span } from "@cubisect/wording";
 import { code, fenced, folded, link, plain } from "./markdown-text.ts";
 
@@ -14,7 +15,11 @@ export function factList(facts: Omit<Fact, "topic">[]): string {
 
 /** The diffs and lines of source that the facts come with. */
 export function codeBlocks(facts: Fact[]): string[] {
-  return facts.flatMap(({ diff, source }) => {
+  return facts.flatMap(({ diff, source, files }) => {
+    if (files)
+      return Object.entries(files).map(
+        ([name, text]) => `${code(name)}\n${fenced(text, languageOfFile(name), 20_000)}`,
+      );
     if (!diff) return source ? fenced(`${source.line} │ ${source.text}`, "", 300) : [];
     const hunks = diff.map(({ file, diff: lines }, index) => {
       const header = file === diff[index - 1]?.file ? "" : `--- a/${file}\n+++ b/${file}\n`;

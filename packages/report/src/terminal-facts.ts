@@ -1,4 +1,4 @@
-import type { Hunk } from "@cubisect/model";
+import type { Files, Hunk } from "@cubisect/model";
 import type { Fact, KernelDiff, Phrase, Span } from "@cubisect/wording";
 import { type Paint, printable } from "./style.ts";
 
@@ -17,7 +17,7 @@ export function rowLines(rows: Row[], paint: Paint): string[] {
 }
 
 export function factRow(fact: Fact, paint: Paint): Row {
-  const { label, lines, aside, source, remarks = [], diff = [], kernelDiffs } = fact;
+  const { label, lines, aside, source, remarks = [], diff = [], kernelDiffs, files = {} } = fact;
   const withAside = (line: Phrase) =>
     aside && line === lines.at(-1) ? [...line, "  (", ...aside, ")"] : line;
   return [
@@ -27,6 +27,7 @@ export function factRow(fact: Fact, paint: Paint): Row {
     ...remarks.map((remark) => spanText(remark, paint)),
     ...diffLines(diff, paint),
     ...(kernelDiffs ? sassLines(kernelDiffs, paint) : []),
+    ...fileLines(files, paint),
   ];
 }
 
@@ -64,12 +65,26 @@ function sassLines(kernels: KernelDiff[], paint: Paint): string[] {
   return [paint.dim(`The ${kernels.length === 1 ? "diff is" : "diffs are"} in --markdown and --json.`)];
 }
 
+function fileLines(files: Files, paint: Paint): string[] {
+  const texts = Object.entries(files);
+  return shortened(
+    texts.flatMap(([name, text]) => [
+      texts.length > 1 ? paint.bold(oneLine(name)) : "",
+      ...printable(text).trimEnd().split("\n"),
+    ]),
+  );
+}
+
 function diffLines(hunks: Hunk[], paint: Paint): string[] {
   const lines = hunks.flatMap(({ file, startLine, diff }) => {
     const [_header, ...body] = printable(diff).trimEnd().split("\n");
     const place = hunks.length > 1 ? [paint.bold(oneLine(`${file}:${startLine}`))] : [];
     return [...place, ...body.map((line) => coloured(line, paint))];
   });
+  return shortened(lines);
+}
+
+function shortened(lines: string[]): string[] {
   const rest = lines.length - MAX_DIFF_LINES;
   return rest > 0 ? [...lines.slice(0, MAX_DIFF_LINES), `${rest} more lines are in --json.`] : lines;
 }

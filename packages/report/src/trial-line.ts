@@ -4,7 +4,8 @@ import { markOf, type Paint, printable } from "./style.ts";
 
 /** "12.4.99", or on a level of the drill-down "commit 2807156a". */
 export function trialName({ level, candidate }: { level: Level; candidate: string }): string {
-  return printable(`${level === "axis" ? "" : `${level} `}${candidate.split(" ").map(shortName).join(" ")}`);
+  const prefix = level === "axis" ? "" : `${level === "reduction" ? "variant" : level} `;
+  return printable(`${prefix}${candidate.split(" ").map(shortName).join(" ")}`);
 }
 
 /** A finished trial, as a line of a log. */

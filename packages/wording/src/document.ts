@@ -1,5 +1,5 @@
 /** A verdict in words. The terminal, Markdown and the dashboard each lay this out, and add no facts to it. */
-import type { Change, ChangeFinding, Comparison, Hunk } from "@cubisect/model";
+import type { Change, ChangeFinding, Comparison, Files, Hunk } from "@cubisect/model";
 
 /** A bare string holds only cubisect's own words. A layout must escape every other kind. */
 export type Span =
@@ -16,7 +16,7 @@ export type Phrase = Span[];
 
 export interface Fact {
   /** Lets a layout give the fact a place of its own. */
-  topic: ChangeFinding["kind"] | "other-dependencies" | "failure" | "diagnosis" | "narrowed";
+  topic: ChangeFinding["kind"] | "other-dependencies" | "failure" | "diagnosis" | "narrowed" | "reduced";
   label: string;
   lines: Phrase[];
   /** Qualifies the lines, as words in parentheses do. */
@@ -25,6 +25,8 @@ export interface Fact {
   remarks?: Span[];
   diff?: Hunk[];
   kernelDiffs?: KernelDiff[];
+  /** Whole files that it is about. */
+  files?: Files;
   /** The line of the reproducer that the fact is about. */
   source?: { line: number; text: string };
   /** It supports the answer and is no part of it, so a layout may fold it away. */

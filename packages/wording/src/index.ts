@@ -5,4 +5,5 @@ export * from "./figures.ts";
 export * from "./phrases.ts";
 export * from "./present.ts";
 export * from "./reading.ts";
+export { reductionSummary } from "./reduction.ts";
 export * from "./summary.ts";

@@ -12,6 +12,7 @@ import type { ChangeSection, Fact, Phrase, VerdictDocument } from "./document.ts
 import { formatConfidence, formatMetric, formatRatio } from "./figures.ts";
 import { factsOf, type PullRequest } from "./findings.ts";
 import { plural, VERDICT_TITLES } from "./phrases.ts";
+import { reducedFact } from "./reduction.ts";
 import { candidate, code, pair } from "./spans.ts";
 
 export type { PullRequest };
@@ -37,6 +38,7 @@ export function presentVerdict(
   if (failure && !summary.includes(failure.message)) {
     facts.push({ topic: "failure", label: "Failure", lines: [[code(failure.message)]] });
   }
+  if (verdict.reduced) facts.push(reducedFact(verdict.reduced));
   if (diagnosis) facts.push(diagnosisFact(diagnosis, files));
   return { title: VERDICT_TITLES[kind], summary, changes, comparisons, facts, notes };
 }

@@ -1,7 +1,7 @@
 import { InputError, type Job, shortName } from "@cubisect/model";
 import { columns, paintFor, plural, printable, stripLines } from "@cubisect/report";
 import { hasColour } from "../colour.ts";
-import { type OutputOptions, printJob, wayOn } from "../job/output.ts";
+import { checkOutput, type OutputOptions, printJob, wayOn } from "../job/output.ts";
 import { jobSource } from "./choose-source.ts";
 import type { ListedJob } from "./source.ts";
 
@@ -22,6 +22,9 @@ export async function show(id: string, options: OutputOptions): Promise<void> {
   const job = await jobSource(options).read(id);
   if (options.csv && !job.verdict?.matrix)
     throw new InputError(`Job ${job.id} has no table for --csv. Only a sweep's verdict has one.`);
+  if (options.out && !job.verdict?.reduced)
+    throw new InputError(`Job ${job.id} has no reduced reproducer for --out. \`cubisect reduce\` makes one.`);
+  await checkOutput(options);
   await printWithState(job, options);
 }
 

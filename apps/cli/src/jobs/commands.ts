@@ -26,6 +26,7 @@ export function addStoredJobCommands(program: Command): void {
     .action(async (options) => (await actions()).list(options));
   addFormats(command("show <ID>", "print a job's verdict, or how far it has come"))
     .option("--csv <FILE>", "also write a sweep's table as CSV")
+    .option("--out <DIR>", "save a reduction's result in this new folder")
     .action(async (id, options) => (await actions()).show(id, options));
   addFormats(command("cancel <ID>", "stop a job, and keep its trials")).action(async (id, options) =>
     (await actions()).cancel(id, options),
@@ -33,6 +34,7 @@ export function addStoredJobCommands(program: Command): void {
   addFormats(command("resume <ID>", "go on with a job from the trials that it has"))
     .option("--max-trials <N>", "a larger budget of trials, those that it has included", toNumber)
     .option("--max-time <SECONDS>", "the budget of time, from now", toNumber)
+    .option("--out <DIR>", "save a reduction's result in this new folder")
     .option("--fail-on-regression", "exit with 3 if the verdict holds one")
     .action(async (id, options) => (await import("./resume.ts")).resume(id, options));
   command("shell <ID> [COMMAND...]", "open a candidate's sandbox, with its build and the GPU")

@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
-import { asAnswered, InputError, type Job, parseRequest } from "@cubisect/model";
+import { asAnswered, asReduced, type Job, parseRequest } from "@cubisect/model";
 import { commitsToCopy, EXPORTED_REPOSITORY, exportedFiles, printable } from "@cubisect/report";
+import { prepareOutFolder } from "../job/out-folder.ts";
 import { withoutTilde } from "../job/paths.ts";
 import { jobSource } from "./choose-source.ts";
 import { withLabOf } from "./job-lab.ts";
@@ -12,7 +13,7 @@ export async function exportJob(
   given: string,
   options: { server?: string; json?: boolean },
 ): Promise<void> {
-  const read = asAnswered(await jobSource(options).read(id));
+  const read = asReduced(asAnswered(await jobSource(options).read(id)));
   // Checking the request again keeps a service from naming files outside the folder.
   const job = { ...read, request: parseRequest(read.request) };
   const { repo, commits } = job.request;
@@ -20,7 +21,7 @@ export async function exportJob(
   const isLocal = !options.server && repo !== undefined && commits !== undefined && existsSync(repo);
   const files = exportedFiles(job, { hasRepository: isLocal });
   const folder = resolve(withoutTilde(given));
-  await createEmpty(folder, given);
+  await prepareOutFolder(given);
   if (isLocal) await copyRepository(job, join(folder, EXPORTED_REPOSITORY));
   for (const { name, bytes, isExecutable } of files) {
     await mkdir(dirname(join(folder, name)), { recursive: true });
@@ -33,15 +34,6 @@ export async function exportJob(
   console.log(printable(`Wrote ${given}. Its README.md says how to run ${scripts.join(" and ")}.`));
   if (isLocal)
     console.log(`${EXPORTED_REPOSITORY} holds your repository's files at the commits that they use.`);
-}
-
-async function createEmpty(folder: string, given: string): Promise<void> {
-  const held = await mkdir(folder, { recursive: true })
-    .then(() => readdir(folder))
-    .catch((error: Error) => {
-      throw new InputError(`The folder ${given} cannot be made (${error.message}).`);
-    });
-  if (held.length > 0) throw new InputError(`${given} is not empty. Give a new folder.`);
 }
 
 async function copyRepository(job: Job, copy: string): Promise<void> {

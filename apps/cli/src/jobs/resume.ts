@@ -11,7 +11,7 @@ import { plural } from "@cubisect/report";
 import { Client } from "../client.ts";
 import { interruption } from "../job/interruption.ts";
 import { runHere } from "../job/local.ts";
-import { finishWith, type OutputOptions } from "../job/output.ts";
+import { checkOutput, finishWith, type OutputOptions } from "../job/output.ts";
 import { showProgress } from "../job/progress.ts";
 import { followOnService } from "../job/remote.ts";
 import { findJob } from "../stored/stored-job.ts";
@@ -20,6 +20,7 @@ import { jobPath } from "./on-service.ts";
 export async function resume(id: string, options: OutputOptions & Budgets): Promise<void> {
   const { server, maxTrials, maxTime } = options;
   const budgets = { maxTrials, maxTime };
+  await checkOutput(options);
   const interrupted = interruption();
   const job = server
     ? await resumeOnService(new Client(server), id, budgets, interrupted)

@@ -1,6 +1,7 @@
 import { constants } from "node:os";
 import {
   asAnswered,
+  asReduced,
   type Ending,
   type Job,
   type Observation,
@@ -23,7 +24,7 @@ export async function shell(
   words: string[],
   options: { at: string; server?: string },
 ): Promise<void> {
-  const job = forThisMachine(asAnswered(await jobSource(options).read(id)));
+  const job = forThisMachine(asReduced(asAnswered(await jobSource(options).read(id))));
   const interrupted = interruption();
   process.exitCode = await withLabOf(job, options.server, async (lab, plan) => {
     const { candidate, selection } = await candidateOf(job, options.at.trim(), {

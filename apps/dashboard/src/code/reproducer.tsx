@@ -7,10 +7,12 @@ import { sourceLines, withRemark } from "./source.tsx";
 
 /** A reproducer's files, with the error beneath its line if that is in one of them. */
 export function Reproducer({
+  title = "Reproducer",
   files,
   binaryFiles = {},
   error,
 }: {
+  title?: string;
   files: Files;
   binaryFiles?: Files;
   error?: ReadError;
@@ -22,7 +24,7 @@ export function Reproducer({
   const [name, text] = fileOrFirst(files, picked);
   const lines = sourceLines(text);
   return (
-    <Panel title="Reproducer" actions={<FileMenu names={names} name={name} onChange={setName} />}>
+    <Panel title={title} actions={<FileMenu names={names} name={name} onChange={setName} />}>
       <Listing
         key={name}
         file={name}

@@ -36,9 +36,9 @@ export function Answer({ job, verdict }: { job: LiveJob; verdict: VerdictDocumen
         )}
         {facts
           .filter(({ topic }) => topic !== "diagnosis")
-          .map(({ label, lines }) => (
+          .map(({ label, lines, aside }) => (
             <p key={label} className="fact">
-              {label}: <Words phrase={lines.flat()} />
+              {label}: <Words phrase={[...lines.flat(), ...(aside ? [" (", ...aside, ")"] : [])]} />
             </p>
           ))}
       </div>

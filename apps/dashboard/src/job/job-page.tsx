@@ -20,6 +20,7 @@ import { HeatMap } from "./heat-map.tsx";
 import { Kernels } from "./kernels.tsx";
 import { type LiveJob, useLiveJob } from "./live-job.ts";
 import { MachineCode } from "./machine-code.tsx";
+import { ReduceButton } from "./reduce-button.tsx";
 import { Samples } from "./samples.tsx";
 import { Searches } from "./searches.tsx";
 import { Trials } from "./trials.tsx";
@@ -41,6 +42,7 @@ function JobView({ job }: { job: LiveJob }) {
           <Ban /> Cancel
         </button>
       )}
+      <ReduceButton job={job} />
       <Link className="button" href={`/submit?from=${id}`}>
         <RotateCw /> Run again…
       </Link>
@@ -58,9 +60,10 @@ function JobView({ job }: { job: LiveJob }) {
       <Answer job={job} verdict={presented} />
       <div className="with-aside">
         <div className="stack">
+          {verdict?.reduced && <Reproducer title="Reduced reproducer" {...verdict.reduced} />}
           {verdict?.matrix && <HeatMap matrix={verdict.matrix} request={request} />}
           {presented && <Comparisons rows={presented.comparisons} />}
-          {request.metric && <Samples job={job} metric={request.metric} />}
+          {request.metric && job.kind !== "reduce" && <Samples job={job} metric={request.metric} />}
           <Searches job={job} />
           {presented && <Diffs changes={presented.changes} />}
           {verdict?.diagnosis && <DiagnosisPanel diagnosis={verdict.diagnosis} files={request.files} />}

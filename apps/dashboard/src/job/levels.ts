@@ -8,6 +8,7 @@ export const LEVELS: Record<Exclude<Level, "axis">, string> = {
   hunks: "Hunks",
   component: "Component",
   diagnosis: "Diagnosis",
+  reduction: "Variant",
   reading: "Reading",
 };
 

@@ -7,7 +7,13 @@ import { useUrlState } from "../ui/url-state.ts";
 
 const labels = (looks: Record<string, Look>) =>
   Object.entries(looks).map(([value, { label }]) => [value, label]);
-const KINDS: Record<JobKind, string> = { bisect: "Bisect", sweep: "Sweep", compare: "Compare", run: "Run" };
+const KINDS: Record<JobKind, string> = {
+  bisect: "Bisect",
+  sweep: "Sweep",
+  reduce: "Reduce",
+  compare: "Compare",
+  run: "Run",
+};
 
 const MENUS: [keyof JobFilter, string[][]][] = [
   ["state", labels(STATES)],

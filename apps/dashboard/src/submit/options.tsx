@@ -54,6 +54,7 @@ const MORE = {
   maxTime: { label: "Budget of seconds", type: "number" },
   drill: { label: "Narrow down to the lines", type: "switch" },
   firstParent: { label: "Follow only first parents", type: "switch" },
+  inlineHeaders: { label: "In a reduction, inline the libraries' headers", type: "switch" },
 } satisfies Partial<Record<keyof JobOptions, Control>>;
 
 const CONTROLS: Record<keyof typeof MAIN | keyof typeof MORE, Control> = { ...MAIN, ...MORE };

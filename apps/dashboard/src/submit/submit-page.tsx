@@ -13,6 +13,7 @@ const KINDS: Record<JobKind, string> = {
   bisect: "Finds where the behaviour changes, along one range.",
   sweep: "Tests or times every candidate. Several ranges make a matrix.",
   compare: "Times two candidates in turns, on every benchmark that the program reports.",
+  reduce: "Shrinks the reproducer for as long as it tells two candidates apart.",
   run: "Tests one environment, and diagnoses a fault.",
 };
 
@@ -54,6 +55,7 @@ function Kind({ draft: { kind = "bisect" }, edit }: Editing) {
           ["bisect", "Bisect"],
           ["sweep", "Sweep"],
           ["compare", "Compare"],
+          ["reduce", "Reduce"],
           ["run", "Run once"],
         ]}
         value={kind}

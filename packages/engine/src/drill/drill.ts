@@ -23,6 +23,7 @@ export async function* drill(
   { verdict: searched, target }: { verdict: Conclusion; target?: Target },
 ): AsyncGenerator<Conclusion> {
   const { request } = investigation;
+  if (request.kind === "reduce") return;
   let verdict = searched;
   const summarized = () => ({ ...verdict, summary: summaryWithCause(verdict) });
   const noteOnError = (error: unknown) => {

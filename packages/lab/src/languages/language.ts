@@ -1,4 +1,4 @@
-import type { Ending, Footprint, Gpu, JobRequest, Kernel, Plan, ReadError } from "@cubisect/model";
+import type { Ending, Files, Footprint, Gpu, JobRequest, Kernel, Plan, ReadError } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
 import type { Lookups } from "../cache/lookups.ts";
 import type { MirrorOf } from "../git/mirror.ts";
@@ -51,6 +51,9 @@ export interface Language {
 
   readErrors(output: string): ReadError[];
 
+  /** What a build and a run with `audit` found. */
+  readUndefinedBehaviour?(output: string): string[];
+
   /** Why a failed run says nothing about the candidate, where only the language can tell. */
   obstacle?(ending: Ending, output: string): string | undefined;
 
@@ -72,6 +75,7 @@ export interface Build extends Pick<Executed, "ending" | "stdout" | "stderr" | "
   obstacle?: string;
   kernels?: Kernel[];
   footprint?: Footprint;
+  inlined?: Files;
   /** The host's files that it read, if they are all known. */
   hostFiles?: string[];
   /** Set where the program needs no library of its environment: the digest of its file. */

@@ -19,7 +19,7 @@ export async function runAsOrdered(
   onGpu: GpuTurn,
 ): Promise<FinishedRun> {
   // Without a GPU the run stays as it is, and shows that it needs one.
-  if (!gpu) return executor.run(plain, onGpu);
+  if (!gpu) return executor.run({ ...plain, timeout: spec.timeout }, onGpu);
   const { owner, sanitize, sanitizeOnly, dump, blocking, timeout } = spec;
   const run = (step: Step) =>
     executor.run(

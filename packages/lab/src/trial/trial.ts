@@ -59,6 +59,10 @@ export async function runTrial(
     const resultOf = ({ notes = [], ...observation }: Observation): TrialResult => ({
       observation: {
         ...observation,
+        inlined: built?.inlined,
+        undefinedBehaviour: spec.audit
+          ? language.readUndefinedBehaviour?.(`${built?.stderr}\n${observation.stderr}`)
+          : undefined,
         environment,
         notes: [...new Set([...installed.notes, ...(built?.notes ?? []), ...notes])],
       },
@@ -71,7 +75,10 @@ export async function runTrial(
       const machineCode = await readMachineCode(candidate, spec.disassemble, executor, installer.home);
       return { ...resultOf(observer.build(built)), machineCode };
     }
-    if (!runsProgram(options)) return resultOf(observer.build(built));
+    if (!runsProgram(options) || spec.inlineHeaders) return resultOf(observer.build(built));
+    // For a variant that a reduction made, this is no mistake of the user's.
+    if (built?.nothingToRun && spec.variant)
+      return resultOf(observer.build({ ...built, obstacle: "It has no main program." }));
     if (built?.nothingToRun) throw new InputError(built.nothingToRun);
 
     const program = output && { inputs: { [INSIDE.build]: output.input } };

@@ -1,5 +1,6 @@
 import {
   asAnswered,
+  asReduced,
   attachedFile,
   entryOf,
   InputError,
@@ -42,7 +43,7 @@ export function reproducerFiles(request: Pick<JobRequest, "files" | "binaryFiles
  * caller adds the commits of `commitsToCopy`.
  */
 export function exportedFiles(given: Job, { hasRepository = false } = {}): ExportedFile[] {
-  const job = withoutCredentials(asAnswered(given));
+  const job = withoutCredentials(asReduced(asAnswered(given)));
   const { id, request, verdict } = job;
   if (!verdict) throw new InputError(`Job ${id} has no verdict, so there is nothing to export.`);
   const entry = entryOf(request);

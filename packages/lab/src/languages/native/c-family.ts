@@ -1,4 +1,4 @@
-import { type Files, InputError, type Language } from "@cubisect/model";
+import { type Files, InputError, type Language, succeeded } from "@cubisect/model";
 import type { Executed } from "@cubisect/runner";
 import type { Layer } from "../../layer.ts";
 import { hasDriverStub } from "../../sources/toolkit/driver-stub.ts";
@@ -9,6 +9,7 @@ import { sourcesOf } from "../entry.ts";
 import { type Build, buildOf } from "../language.ts";
 import { compilerObstacle, readNativeErrors } from "./errors.ts";
 import { footprintOf, unusedCandidate } from "./footprint.ts";
+import { inlinedSources } from "./inline.ts";
 import {
   compileStep,
   isMissingProgram,
@@ -72,6 +73,12 @@ export function cFamilyBuild(
     const failedToLink = readNativeErrors(stderr).some(({ kind }) => kind === "link-error");
     return {
       ...buildOf(executed),
+      ...(spec.inlineHeaders && {
+        stdout: "",
+        inlined: succeeded(executed.ending)
+          ? inlinedSources(executed.stdout, sources, layer.env.CUDA_HOME)
+          : undefined,
+      }),
       command,
       versions: await versionOf(compiler.host ?? "g++", layer, executor),
       obstacle: compilerObstacle(stderr) ?? (reads && unusedCandidate(spec, layer, reads.files)),

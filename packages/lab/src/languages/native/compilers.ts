@@ -3,9 +3,11 @@ import type { Layer } from "../../layer.ts";
 import type { TrialSpec } from "../../spec.ts";
 import type { Executor, Recipe } from "../../steps/step.ts";
 import type { Build, Language } from "../language.ts";
+import { auditFlags, readUndefinedBehaviour } from "./audit.ts";
 import { cFamilyBuild, type Dialect, sourceLanguages } from "./c-family.ts";
 import { clangCudaBuild } from "./clang-cuda.ts";
 import { readNativeErrors } from "./errors.ts";
+import { SHOW_INCLUDES } from "./inline.ts";
 import { nvccBuild } from "./nvcc.ts";
 import { CUDA_RUNTIME, folderFlags, PROGRAM_PATH, runProgram } from "./program.ts";
 
@@ -16,8 +18,15 @@ export function builtAs(dialect: Dialect): Language & Required<Pick<Language, "b
     compilers: ["g++"],
     usesHeaders: true,
 
-    build(spec, layer, executor) {
-      const { compiler = dialect === "cuda" ? "nvcc" : "g++" } = spec;
+    build(given, layer, executor) {
+      const { compiler = dialect === "cuda" ? "nvcc" : "g++" } = given;
+      const forHost = [...auditFlags(given), ...(given.inlineHeaders ? [SHOW_INCLUDES] : [])];
+      const flags = [
+        ...given.flags,
+        ...forHost.map((flag) => (compiler === "nvcc" ? `-Xcompiler=${flag}` : flag)),
+        ...(given.inlineHeaders ? ["-E"] : []),
+      ];
+      const spec = { ...given, flags };
       if (compiler === "nvcc") return nvccBuild(dialect, spec, layer, executor);
       if (compiler === "clang++" && dialect === "cuda") return clangCudaBuild(spec, layer, executor);
       return hostBuild(compiler, dialect, spec, layer, executor);
@@ -25,6 +34,7 @@ export function builtAs(dialect: Dialect): Language & Required<Pick<Language, "b
 
     run: runProgram,
     readErrors: readNativeErrors,
+    readUndefinedBehaviour,
   };
 }
 

@@ -7,6 +7,7 @@ import { INSIDE, type Layer, searchPaths, stepIn, toolsOf } from "../../layer.ts
 import type { TrialSpec } from "../../spec.ts";
 import type { Executor, FileSet, Step } from "../../steps/step.ts";
 import { runStep } from "../language.ts";
+import { AUDIT_ENV } from "./audit.ts";
 
 const PROGRAM = "program";
 export const PROGRAM_PATH = `${INSIDE.build}/${PROGRAM}`;
@@ -99,5 +100,8 @@ export async function standaloneDigest(
 }
 
 export function runProgram(spec: TrialSpec, layer: Layer): Step {
-  return runStep(layer, spec, { command: [PROGRAM_PATH], env: searchPaths(layer) });
+  return runStep(layer, spec, {
+    command: [PROGRAM_PATH],
+    env: { ...searchPaths(layer), ...(spec.audit && AUDIT_ENV) },
+  });
 }

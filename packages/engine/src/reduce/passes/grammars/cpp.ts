@@ -1,0 +1,72 @@
+import type { SyntaxNode } from "@cubisect/syntax";
+import { climb, eachAlone, fieldOf, type Grammar, partsOf, words } from "./grammar.ts";
+
+const BLOCKS =
+  words(`translation_unit declaration_list field_declaration_list compound_statement case_statement
+  preproc_if preproc_ifdef preproc_else preproc_elif`);
+const NAMES = words("identifier type_identifier field_identifier namespace_identifier");
+const NAMED =
+  words(`struct_specifier class_specifier union_specifier enum_specifier enumerator alias_declaration
+  concept_definition preproc_def preproc_function_def`);
+const NAME_WRAPPERS = words("template_type template_function qualified_identifier");
+const DECLARATORS = words(
+  "reference_declarator parenthesized_declarator structured_binding_declarator variadic_declarator",
+);
+const LOCAL = /parameter_declaration$|^preproc_params$|^for_range_loop$|^condition_clause$/;
+const WITH_BODY = words(
+  "if_statement for_statement for_range_loop while_statement do_statement try_statement namespace_definition",
+);
+
+function statementsOf(node: SyntaxNode): SyntaxNode[] {
+  return BLOCKS.includes(node.type) ? partsOf(node).filter(({ field }) => !field) : [];
+}
+
+function roleOf(leaf: SyntaxNode): ReturnType<Grammar["roleOf"]> {
+  if (!NAMES.includes(leaf.type)) return undefined;
+  const name = climb(leaf, (parent, { field }) => field === "name" && NAME_WRAPPERS.includes(parent.type));
+  const around = name.parent?.type ?? "";
+  const isDefined = NAMED.includes(around) && name.field === "name" && !isMention(name.parent);
+  if (isDefined || name.field === "declarator" || DECLARATORS.includes(around)) {
+    const owner = climb(name, ({ type }) => type.endsWith("_declarator")).parent;
+    return LOCAL.test(owner?.type ?? "") || owner?.field === "initializer" ? "binds" : "declares";
+  }
+  if (LOCAL.test(around) && leaf.field !== "type" && leaf.field !== "default_value" && !leaf.field)
+    return "binds";
+  return leaf.type === "field_identifier" || name.type === "qualified_identifier" ? "qualified" : "uses";
+}
+
+/** As the `struct stat` in `struct stat info;` is. */
+function isMention(specifier: SyntaxNode | undefined): boolean {
+  return specifier?.field === "type" && fieldOf(specifier, "body").length === 0;
+}
+
+function standInsOf(node: SyntaxNode): SyntaxNode[][] {
+  const { type, parent } = node;
+  const content = (body: SyntaxNode) => (BLOCKS.includes(body.type) ? statementsOf(body) : [body]);
+  const isStatement = parent !== undefined && BLOCKS.includes(parent.type) && !node.field;
+  if (isStatement && WITH_BODY.includes(type)) {
+    const otherwise = fieldOf(node, "alternative").flatMap(partsOf);
+    return [...fieldOf(node, "body", "consequence"), ...otherwise].map(content);
+  }
+  if (isStatement && type === "compound_statement") return [content(node)];
+  if (type === "preproc_if" || type === "preproc_ifdef")
+    return [node, ...fieldOf(node, "alternative")].map(statementsOf);
+  if (type === "linkage_specification") return fieldOf(node, "body").map(content);
+  if (type === "call_expression") return eachAlone(fieldOf(node, "arguments").flatMap(partsOf));
+  if (type === "conditional_expression") return eachAlone(fieldOf(node, "consequence", "alternative"));
+  if (type === "cast_expression") return eachAlone(fieldOf(node, "value"));
+  const isOperation = /^(binary|unary|comma|parenthesized)_expression$/.test(type);
+  return isOperation ? eachAlone(partsOf(node)) : [];
+}
+
+export const cpp: Grammar = {
+  statementsOf,
+  imports: ["preproc_include"],
+  roleOf,
+  standInsOf,
+  optional: words("else_clause base_class_clause attribute_specifier launch_bounds catch_clause"),
+  lists: words("initializer_list enumerator_list field_initializer_list"),
+  values: words(
+    "binary_expression call_expression conditional_expression subscript_expression field_expression",
+  ),
+};

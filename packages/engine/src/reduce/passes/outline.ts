@@ -1,0 +1,53 @@
+import { descendants, type SyntaxNode } from "@cubisect/syntax";
+import type { ParsedSource } from "./pass.ts";
+
+/** A declaration or a statement, with the names in it that are not in the statements which it contains. */
+export interface Statement {
+  source: ParsedSource;
+  node: SyntaxNode;
+  parent?: Statement;
+  depth: number;
+  children: Statement[];
+  declares: Set<string>;
+  binds: Set<string>;
+  uses: Set<string>;
+  qualified: Set<string>;
+}
+
+/** The statements of a file in the order of its text, after one that stands for the whole file. */
+export function statementsIn(source: ParsedSource): Statement[] {
+  const { root, grammar } = source.syntax;
+  const statements: Statement[] = [];
+  const starts = new Set([root]);
+  const owners = new Map<SyntaxNode | undefined, Statement>();
+  for (const node of descendants(root)) {
+    const outer = owners.get(node.parent);
+    const owner = outer && !starts.has(node) ? outer : newStatement(source, node, outer);
+    if (owner !== outer) statements.push(owner);
+    owners.set(node, owner);
+    for (const child of grammar.statementsOf(node)) starts.add(child);
+    if (node.children.length > 0) continue;
+    const text = source.text.slice(node.start, node.end);
+    const role = grammar.roleOf(node);
+    if (role) owner[role].add(text);
+    // A macro's body is not parsed.
+    if (node.type === "preproc_arg") for (const name of text.match(/\w+/g) ?? []) owner.qualified.add(name);
+  }
+  return statements;
+}
+
+function newStatement(source: ParsedSource, node: SyntaxNode, parent?: Statement): Statement {
+  const statement: Statement = {
+    source,
+    node,
+    parent,
+    depth: parent ? parent.depth + 1 : 0,
+    children: [],
+    declares: new Set(),
+    binds: new Set(),
+    uses: new Set(),
+    qualified: new Set(),
+  };
+  parent?.children.push(statement);
+  return statement;
+}

@@ -1,0 +1,29 @@
+import { type Language, languageOfFile } from "@cubisect/model";
+import { parserFor } from "@cubisect/syntax";
+import type { Text } from "../text.ts";
+import { cpp } from "./grammars/cpp.ts";
+import type { Grammar } from "./grammars/grammar.ts";
+import { julia } from "./grammars/julia.ts";
+import { python } from "./grammars/python.ts";
+import { shell } from "./grammars/shell.ts";
+import type { Source } from "./pass.ts";
+
+const GRAMMARS: Partial<Record<Language, Grammar>> = { cuda: cpp, cpp, julia, python, shell };
+const HEADER = /\.(h|hh|hpp|hxx|cuh|inl|inc)$/i;
+
+/** A file that an edit left alone is not parsed again. */
+const known = new WeakMap<Text, Source>();
+
+/** `given` is the file's language, where its name need not tell. */
+export async function sourceOf(file: string, text: Text, given?: Language): Promise<Source> {
+  const source = known.get(text) ?? { ...text, file, syntax: await syntaxOf(file, text.text, given) };
+  known.set(text, source);
+  return source;
+}
+
+async function syntaxOf(file: string, text: string, given?: Language): Promise<Source["syntax"]> {
+  const language = languageOfFile(file, text) ?? (HEADER.test(file) ? "cpp" : given);
+  const grammar = language && GRAMMARS[language];
+  const parse = language && (await parserFor(language));
+  return grammar && parse && { root: parse(text), grammar };
+}

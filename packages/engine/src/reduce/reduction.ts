@@ -1,0 +1,128 @@
+import type { Reduced } from "@cubisect/model";
+import type { Investigation } from "../investigation.ts";
+import { experimentFor } from "../order.ts";
+import type { Draft } from "./draft.ts";
+import type { Pair } from "./pair/pair.ts";
+import { shrink } from "./shrink.ts";
+import { textOf } from "./text.ts";
+import type { Variants } from "./variants.ts";
+
+/** The result's check is given this multiple of the time that the last round of variants took. */
+const TIME_RESERVE = 2.5;
+
+/** A reduction under way: the drafts that have held, and what the budget still allows. */
+export class Reduction {
+  readonly notes: string[] = [];
+  /** Each is made from the one before it. */
+  readonly #held: Draft[];
+  readonly #answers = new Map<string, Promise<boolean | undefined>>();
+  #state = { minimal: false, checked: false };
+  #roundStart = performance.now();
+
+  constructor(
+    private readonly investigation: Investigation,
+    private readonly variants: Variants,
+    private readonly pair: Pair,
+    original: Draft,
+    private readonly report: (reduction: Reduction) => void,
+  ) {
+    this.#held = [original];
+  }
+
+  get result(): Reduced {
+    const { files, binaryFiles } = this.variants.filesOf(this.#best);
+    const flags = this.variants.original.flags.length > 0 ? this.variants.flagsOf(this.#best) : undefined;
+    return {
+      id: this.variants.idOf(this.#best),
+      files,
+      ...(binaryFiles && { binaryFiles }),
+      ...(flags !== undefined && { flags }),
+      ...this.#state,
+    };
+  }
+
+  async shrink(): Promise<void> {
+    const drafts = shrink(this.#best, {
+      inputOf: (draft) => this.variants.inputOf(draft),
+      holds: (draft) => this.#holds(draft),
+      width: () => this.#width(),
+    });
+    let step = await drafts.next();
+    for (; !step.done; step = await drafts.next()) this.#take(step.value);
+    this.#state.minimal = step.value;
+  }
+
+  /** Takes the libraries' headers, as one side has them, into the reproducer, and goes on shrinking. */
+  async inlineHeaders(side: "from" | "to"): Promise<void> {
+    const subject = this.variants.variantOf(this.#best)[side];
+    const experiment = experimentFor(this.investigation.request, {
+      ...subject,
+      order: { ...subject.order, inlineHeaders: true },
+    });
+    const tested = await this.investigation.test(experiment, {
+      judge: ({ inlined }) => ({ outcome: inlined ? "pass" : "untestable" }),
+    });
+    if (!tested) return;
+    const texts = Object.entries(tested.trial.observation.inlined ?? {});
+    const files = new Map([
+      ...this.#best.files,
+      ...texts.map(([name, text]) => [name, textOf(text)] as const),
+    ]);
+    const draft = { ...this.#best, files, anchor: undefined };
+    if (texts.length > 0 && (await this.#holds(draft))) {
+      this.#take(draft);
+      return this.shrink();
+    }
+    const why =
+      texts.length > 0
+        ? "with one side's copy of them on both sides, the difference is gone. It probably lies in those headers"
+        : "the preprocessor gave no text, or too much";
+    if (!this.investigation.spent) this.notes.push(`The headers were not inlined: ${why}.`);
+  }
+
+  /** Checks the result afresh. If it fails, so are ever earlier drafts, and the first that passes is the result. */
+  async confirm(): Promise<void> {
+    for (let back = 1; this.#held.length > 1; back *= 2) {
+      const isConfirmed = await this.pair.confirms(this.variants.variantOf(this.#best));
+      if (isConfirmed === undefined) return;
+      if (isConfirmed) break;
+      this.#held.length = Math.max(1, this.#held.length - back);
+      this.#state.minimal = false;
+      if (back === 1) this.notes.push("A smaller variant failed its last check, so an earlier one is given.");
+    }
+    this.#state.checked = true;
+  }
+
+  get #best(): Draft {
+    return this.#held.at(-1) ?? this.variants.original;
+  }
+
+  #take(draft: Draft): void {
+    this.#held.push(draft);
+    this.#state.minimal = false;
+    this.report(this);
+  }
+
+  /** No text is tried twice. */
+  #holds(draft: Draft): Promise<boolean | undefined> {
+    const id = this.variants.idOf(draft);
+    const answer = this.#answers.get(id) ?? this.#test(draft);
+    this.#answers.set(id, answer);
+    return answer;
+  }
+
+  async #test(draft: Draft): Promise<boolean | undefined> {
+    return this.variants.isRunnable(draft) && this.pair.holds(this.variants.variantOf(draft));
+  }
+
+  /** As many variants as leave enough of the budget to check the result. */
+  #width(): number {
+    const { trialsLeft, trialsToReplay, secondsLeft } = this.investigation;
+    const now = performance.now();
+    const isLate = secondsLeft < (TIME_RESERVE * (now - this.#roundStart)) / 1000;
+    this.#roundStart = now;
+    const { holds, confirms } = this.pair.trials;
+    const affordable = Math.floor((trialsLeft + trialsToReplay - confirms) / holds);
+    return isLate ? 0 : Math.max(0, Math.min(this.variants.width, affordable));
+  }
+}
