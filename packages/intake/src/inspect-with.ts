@@ -10,6 +10,7 @@ export function inspectWith(inspection: Inspection, given: Record<string, unknow
     binaryFiles,
     attachments,
     reportedError,
+    readings,
     ...shown
   } = given;
   if (Object.keys(shown).length === 0 && choice === 1) return inspection;
@@ -34,15 +35,25 @@ export function inspectWith(inspection: Inspection, given: Record<string, unknow
     ...inspection,
     reproducers,
     options: Object.fromEntries(kept),
+    alternatives: request.readings && inspection.alternatives,
     missing: lacksRange ? inspection.missing : [],
     notes: [...new Set([...inspection.notes, ...notes])],
   };
 }
 
+function bisectionOf(inspection: Inspection, given: Record<string, unknown>): JobRequest | undefined {
+  try {
+    return requestFrom(inspection, given);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
 /** A sweep takes the options of every kind of job. Gives nothing while the inspection's own question is open. */
 function requestOrQuestion(inspection: Inspection, given: Record<string, unknown>): JobRequest | undefined {
   try {
-    return requestFrom(inspection, { kind: "sweep", ...given });
+    return bisectionOf(inspection, given) ?? requestFrom(inspection, { kind: "sweep", ...given });
   } catch (error) {
     const isOpen =
       error instanceof InputError && inspection.missing.some((question) => error.message.includes(question));

@@ -5,12 +5,12 @@ import { readFolder } from "./folder.ts";
 import { forProject } from "./post/project.ts";
 import { NOTHING_READ } from "./request.ts";
 import { readSources } from "./sources.ts";
-import { type Bundle, MAX_UPLOAD_BYTES, textOf, tooLarge, type Upload } from "./upload.ts";
+import type { Tracker } from "./tracker.ts";
+import { ARCHIVE, type Bundle, MAX_UPLOAD_BYTES, textOf, tooLarge, type Upload } from "./upload.ts";
 
 type Options = Record<string, unknown>;
 
 const POST = /\.(md|markdown|txt)$/i;
-const ARCHIVE = /\.(zip|tar|tgz|gz|xz|bz2|zst|7z|rar)$/i;
 
 /**
  * Reads source files, or one archive, or one post. Each parser is loaded only when it is needed. The `given` options
@@ -51,9 +51,10 @@ export async function inspectThread(
   posts: string[],
   home?: string,
   given: Options = {},
+  tracker: Tracker = {},
 ): Promise<Inspection> {
   const { readThread } = await import("./post/read.ts");
-  return forProject(readThread(posts, home), given);
+  return forProject(await readThread(posts, home, tracker), given);
 }
 
 async function inspectBundle(bundle: Bundle, given: Options): Promise<Inspection> {

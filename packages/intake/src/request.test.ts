@@ -6,6 +6,7 @@ const CUDA =
   "It got slower in CUDA 12.6.2; 12.4.1 was fine.\n```\nint main() { go<<<1, 1>>>(); }\n```\nnvcc -O2 a.cu";
 const JULIA = "Fine on CUDA.jl 5.4, broken on 5.5.\n```julia\nusing CUDA\ncu([1])\n```";
 const BARE = "```cuda\nint main() {}\n```";
+const COMMITS = `Good: 1a2b3c4, bad: 5d6e7f8.\n${BARE}`;
 
 it.each([
   ["the post alone is enough", CUDA, {}, { toolkit: "12.4..12.6", flags: ["-O2"], metric: "gpu-time" }],
@@ -20,12 +21,28 @@ it.each([
   ],
   ["commits stand in for the post's package", JULIA, { repo: "/r", commits: "a..b" }, { package: [] }],
   ["run takes the version that fails", CUDA, { kind: "run" }, { toolkit: "12.6" }],
+  ["a given repository has the post's commits", COMMITS, { repo: "/r" }, { commits: "1a2b3c4..5d6e7f8" }],
+  ["run takes the commit that fails", COMMITS, { kind: "run", repo: "/r" }, { commits: "5d6e7f8" }],
+  ["a sweep does not walk back", `It fails on 12.6.\n${BARE}`, { kind: "sweep" }, { toolkit: "12.6" }],
 ])("%s", async (_, post, given, request) => {
   expect(requestFrom(await inspectThread([post]), given)).toMatchObject(request);
 });
 
 it("drops the post's criterion for a given one", async () => {
   expect(requestFrom(await inspectThread([CUDA]), { match: "nan" })).not.toHaveProperty("metric");
+});
+
+it("offers only the readings that the given options leave open", async () => {
+  const post = await inspectThread([CUDA]);
+  const readings = (given) =>
+    requestFrom(post, given).readings?.map(({ toolkit, metric }) => [toolkit, metric]);
+  expect(readings({ toolkit: "12.0..12.2" })).toEqual([
+    ["12.0..12.2", "wall-time"],
+    ["12.0..12.2", undefined],
+  ]);
+  expect(readings({ metric: "registers" })).toEqual([["..12.6", "registers"]]);
+  expect(readings({ toolkit: "12.0..12.2", match: "nan" })).toBeUndefined();
+  expect(readings({ kind: "run" })).toBeUndefined();
 });
 
 it("takes defaults only where they contradict nothing", async () => {
@@ -43,7 +60,8 @@ it("takes defaults only where they contradict nothing", async () => {
 
 it.each([
   ["no code", "It crashes.", {}, "There is nothing to run"],
-  ["no versions", BARE, {}, "Give --toolkit OLD..NEW"],
+  ["nothing that has versions", "```cpp\nint main() {}\n```", {}, "Give --toolkit OLD..NEW"],
+  ["commits of no known repository", COMMITS, {}, "Give it as --repo"],
   ["a header that it lacks", '```cuda\n#include "mine.h"\nint main() {}\n```', {}, "needs mine.h"],
   ["no such reproducer", JULIA, { reproducer: 2 }, "from 1 to 1"],
 ])("asks where a post has %s", async (_, post, given, question) => {

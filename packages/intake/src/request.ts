@@ -5,6 +5,7 @@ import {
   isPtx,
   type JobRequest,
   needsNoReproducer,
+  packageAt,
   parseImage,
   parsePackage,
   parseRange,
@@ -12,12 +13,12 @@ import {
   type Range,
   type Reproducer,
   runsProgram,
+  valuesOf,
 } from "@cubisect/model";
-import { asCandidate } from "./post/axis.ts";
+import { asCandidate } from "./post/pins.ts";
+import { CRITERIA, withOtherReadings } from "./readings.ts";
 
 type Options = Record<string, unknown>;
-
-const CRITERIA = ["match", "outputChanges", "sanitize", "metric", "buildOnly"];
 
 /** What is read where no reproducer is given. */
 export const NOTHING_READ: Inspection = {
@@ -34,6 +35,10 @@ export const NOTHING_READ: Inspection = {
  * Asks for whatever is still missing.
  */
 export function requestFrom(inspection: Inspection, given: Options, defaults: Options = {}): JobRequest {
+  return withOtherReadings(inspection, given, (read) => requestAsRead(read, given, defaults));
+}
+
+function requestAsRead(inspection: Inspection, given: Options, defaults: Options): JobRequest {
   const { reproducer: choice, ...options } = stated(given);
   const isAlone = inspection.reproducers.length === 0 && needsNoReproducer(options);
   const chosen: Reproducer = isAlone ? { files: {}, flags: "" } : choose(inspection, choice ?? 1);
@@ -43,7 +48,8 @@ export function requestFrom(inspection: Inspection, given: Options, defaults: Op
       `The reproducer needs ${lacks.join(" and ")}. Add that to the post, or give --repo.`,
     );
   }
-  const read = stated(adapt(inspection, options));
+  const read = stated(adapt(inspection, options, defaults));
+  if (read.commits && !read.repo && !options.repo) throw new InputError(inspection.missing.join(" "));
   const asked = {
     files,
     reportedError,
@@ -121,7 +127,7 @@ function choose({ reproducers, missing }: Inspection, choice: unknown): Reproduc
 }
 
 /** The post's options, less those that the given ones take the place of. */
-function adapt({ options, versions }: Inspection, given: Options): Options {
+function adapt({ options, versions }: Inspection, given: Options, defaults: Options): Options {
   const read = withoutWeakerCriterion(options, given);
   // A file with no main cannot be linked, however it is judged.
   if (options.buildOnly && given.match) read.buildOnly = true;
@@ -130,14 +136,27 @@ function adapt({ options, versions }: Inspection, given: Options): Options {
   if (given.image) return { ...read, toolkit: undefined, package: undefined };
   // Lockfiles say better than the post's words which packages it had.
   if (given.lockfiles) delete read.package;
-  if (!versions || !(given.kind === "run" || hasAxis(given) || given.commits)) return read;
+  const isReplaced = hasAxis(given) || Boolean(given.commits);
+  if (options.commits) {
+    if (isReplaced) return { ...read, repo: given.commits ? options.repo : undefined, commits: undefined };
+    return given.kind === "run" ? { ...read, commits: valuesOf(parseRange(options.commits)).at(-1) } : read;
+  }
+  if (!versions) return read;
+  // Only a bisection can walk back, and a range that the repository has chosen is better than that.
+  const { of, works, fails } = versions;
+  const givesWay = !(works && fails) && ((given.kind ?? "bisect") !== "bisect" || hasAxis(defaults));
+  if (!(given.kind === "run" || isReplaced || givesWay)) return read;
 
   // The post's axis is pinned at its failing version, unless the given commits replace that package.
-  const { of, fails } = versions;
-  if (of === "toolkit") return { ...read, toolkit: fails && asCandidate(of, fails) };
+  if (of === "toolkit")
+    return { ...read, toolkit: givesWay && defaults.toolkit ? undefined : fails && asCandidate(of, fails) };
   if (given.lockfiles) return read;
-  const others = (options.package ?? []).filter((spec) => parsePackage(spec).id !== of);
-  return { ...read, package: given.commits ? others : [...others, fails ? `${of}@${fails}` : of] };
+  const isDefault = givesWay && texts(defaults.package).some((spec) => parsePackage(spec).id === of);
+  const pinned = (options.package ?? []).flatMap((written) => {
+    const spec = parsePackage(written);
+    return spec.id !== of ? written : given.commits || isDefault ? [] : packageAt(spec, fails);
+  });
+  return { ...read, package: pinned };
 }
 
 function mergePackages(read: unknown, given: unknown): unknown[] {

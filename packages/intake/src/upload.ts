@@ -16,6 +16,8 @@ export interface Bundle {
 export const MAX_UPLOAD_BYTES = 32 * 2 ** 20;
 export const MAX_ENTRIES = 5000;
 
+export const ARCHIVE = /\.(zip|tar|tgz|gz|xz|bz2|zst|7z|rar)$/i;
+
 export function tooLarge(name: string): InputError {
   return new InputError(
     `${name} holds more than ${MAX_UPLOAD_BYTES / 2 ** 20} MiB or ${MAX_ENTRIES} files. ` +

@@ -10,6 +10,8 @@ export const Reproducer = z.object({
   entry: z.string().optional(),
   /** For the compiler or interpreter, as shell words. */
   flags: z.string(),
+  /** Other sets of flags that the post suggests. */
+  otherFlags: z.array(z.string()).optional(),
   /** Files that it includes, and that the post does not hold. */
   lacks: z.array(z.string()).optional(),
   /** The error that the post quotes for it. */
@@ -21,7 +23,12 @@ export type Reproducer = z.infer<typeof Reproducer>;
 export const ReadOptions = z.object({
   toolkit: z.string().optional(),
   package: z.array(z.string()).optional(),
+  repo: z.string().optional(),
+  commits: z.string().optional(),
   arch: z.string().optional(),
+  env: z.array(z.string()).optional(),
+  args: z.string().optional(),
+  match: z.string().optional(),
   buildOnly: z.boolean().optional(),
   outputChanges: z.boolean().optional(),
   sanitize: z.string().optional(),
@@ -46,9 +53,11 @@ export const Inspection = z.object({
   reproducers: z.array(Reproducer),
   /** With those that were given, if any were. */
   options: ReadOptions.loose(),
+  /** Other ranges, and other meanings of failing, that a bisection tries if the trials do not bear out `options`. */
+  alternatives: z.object({ ranges: z.array(ReadOptions), criteria: z.array(ReadOptions) }).optional(),
   /** One sentence for each thing that is still needed, with how to give it. */
   missing: z.array(z.string()),
-  /** What the post says changed: `toolkit` or a package's id, and a version on each side. */
+  /** What the post seems to say changed: `toolkit` or a package's id, and a version on each side. */
   versions: z
     .object({ of: z.string(), works: z.string().optional(), fails: z.string().optional() })
     .optional(),

@@ -1,8 +1,10 @@
 import type { Language } from "@cubisect/model";
 import MarkdownIt from "markdown-it";
+import { endOfCode } from "./code.ts";
+import type { Grammars } from "./grammars.ts";
 import { COLUMNS, kindOf, type LineKind, matches } from "./lines.ts";
+import { withoutNotebookLines } from "./notebook.ts";
 import { isHousekeeping, readStatement } from "./repl.ts";
-import { Scanner } from "./scanner.ts";
 import { asTyped, dedent, plainText } from "./typography.ts";
 
 export interface Block {
@@ -15,6 +17,8 @@ export interface Block {
   repl?: Language;
   /** The file that a `cat` showed or wrote. */
   name?: string;
+  /** Set on the commands that were taken out of a notebook's code. */
+  isFromNotebook?: boolean;
 }
 
 // Only fences are wanted. Lists stay, since they decide how far a fence is indented.
@@ -35,19 +39,32 @@ markdown.block.ruler.before(
   { alt: ["paragraph"] },
 );
 
-/** Cuts a post into prose, code and output: by its fences, and line by line where it has lost them. */
-export function blocksOf(post: string): Block[] {
-  // A fence that closes on the last line of code is a slip that would swallow the rest of the post.
-  const text = plainText(post).replace(/^([^`\n]*[^`\s>~*+.-])```$/gm, "$1\n```");
+/** One long log must not use up the budget that the code below it needs. */
+const SECTION_BUDGET = 300_000;
+
+/** Cuts a post into prose, code and output. Fences only say where to look: what parses is code. */
+export function blocksOf(post: string, grammars: Grammars): Block[] {
+  const text = withWholeFences(plainText(post));
   const lines = text.split("\n");
   const parts: Block[][] = [];
+  const add = (section: string[], fence?: string) =>
+    parts.push(split(section, grammars.upTo(SECTION_BUDGET), fence));
   let done = 0;
   for (const { type, map, content, info } of markdown.parse(text, {})) {
     if (type !== "fence" || !map) continue;
-    parts.push(split(withoutComments(lines.slice(done, map[0]))), split(content.split("\n"), info.trim()));
+    add(withoutMarkup(lines.slice(done, map[0])));
+    add(content.split("\n"), info.trim());
     done = map[1];
   }
-  return [...parts, split(withoutComments(lines.slice(done)))].flat();
+  add(withoutMarkup(lines.slice(done)));
+  return parts.flat();
+}
+
+/** People start code on the line of its fence, and close the fence on the code's last line. */
+function withWholeFences(text: string): string {
+  return text
+    .replace(/^```((?:using|import|from|#include) [^`\n]*)$/gm, "```\n$1")
+    .replace(/^([^`\n]*[^`\s>~*+.-])```$/gm, "$1\n```");
 }
 
 /** The lines of all blocks, or of those of these kinds, each cut to the columns that matter. */
@@ -57,23 +74,27 @@ export function linesOf(blocks: Block[], ...kinds: Block["kind"][]): string[] {
     .flatMap(({ lines }) => lines.map((line) => line.slice(0, COLUMNS)));
 }
 
-/** An issue template's instructions hold example versions and code. */
-function withoutComments(lines: string[]): string[] {
+/** An issue template's instructions hold example versions and code. Backticks around whole lines stand for a fence. */
+function withoutMarkup(lines: string[]): string[] {
   return lines
     .join("\n")
     .replace(/<!--[\s\S]*?(-->|$)/g, "")
     .replace(/<\/?(pre|code)>/g, "\n")
+    .replace(/^(`{1,3})([^`]+)\1$|(?<=: )`([^`\n]*\n[^`]+)`$/gm, (_, __, lines, rest) => lines ?? `\n${rest}`)
     .split("\n");
 }
 
 const CAT = /\bcat +(?:<<-? *['"]?\w+['"]? *)?>? *([\w./-]+\.\w+)/;
 const HEREDOC = /<<-? *['"]?(\w+)/;
+const INLINE_PROGRAM = /\b(python|julia)[\d.]* (?:-\S+ )*-[ce] +(["'])/;
 
-function split(pasted: string[], fence?: string): Block[] {
-  const lines = pasted.map(asTyped);
+function split(pasted: string[], grammars: Grammars, fence?: string): Block[] {
+  const isShell = matches(/^(sh|bash|shell|zsh)\b/i, fence);
+  const typed = pasted.map(asTyped);
+  const { lines, commands } = isShell ? { lines: typed, commands: [] } : withoutNotebookLines(typed);
   const kinds = lines.map(kindOf);
+  const section = { lines, kinds, fence, grammars };
   const blocks: Block[] = [];
-  const first = kinds.findIndex((kind) => kind !== "blank");
   if (fence !== undefined && isScript(lines, kinds, fence))
     return [{ kind: "code", lines: dedent(lines), fence }];
 
@@ -81,14 +102,9 @@ function split(pasted: string[], fence?: string): Block[] {
     const kind = kinds[at];
     const last = blocks.at(-1);
     const name = kind === "command" ? CAT.exec(line.slice(0, COLUMNS))?.[1] : undefined;
-    const underOutput =
-      last?.kind === "output" && kinds[at - 1] !== "blank" && (/^\s/.test(line) || kind === "unsure");
-    const opensFence =
-      fence !== undefined &&
-      at === first &&
-      (kind === "unsure" || kind === "prose") &&
-      /^(c|ju?l|py|f)/i.test(fence) &&
-      fence !== "console";
+    const inline = kind === "command" ? inlineProgram(lines, at) : undefined;
+    const underOutput = last?.kind === "output" && kinds[at - 1] !== "blank" && /^\s/.test(line);
+    const end = kind === "text" && !underOutput ? endOfCode(section, at) : at;
 
     if (kind === "prompt") {
       const statement = readStatement(lines, at);
@@ -104,24 +120,38 @@ function split(pasted: string[], fence?: string): Block[] {
       const start = ++at;
       while (at < lines.length && (marker ? lines[at] !== marker : kinds[at] !== "command")) at++;
       blocks.push({ kind: "code", lines: lines.slice(start, at).filter((one) => one !== "$"), fence, name });
-    } else if (
-      opensFence ||
-      (kind === "code" && !underOutput) ||
-      (kind === "unsure" && !underOutput && kinds[at + 1] === "code")
-    ) {
-      const end = endOfCode(lines, kinds, at, fence !== undefined);
+    } else if (inline) {
+      blocks.push({ kind: "output", lines: [line] }, inline);
+      at += inline.lines.length;
+    } else if (end > at) {
       blocks.push({ kind: "code", lines: dedent(lines.slice(at, end)), fence });
       at = end;
     } else {
-      const isText = fence === undefined && !underOutput && (kind === "prose" || kind === "unsure");
-      const sort =
-        kind === "blank" ? (last?.kind === "prose" ? "prose" : "output") : isText ? "prose" : "output";
+      const isProse =
+        kind === "blank" ? last?.kind === "prose" : kind === "text" && fence === undefined && !underOutput;
+      const sort = isProse ? "prose" : "output";
       if (last?.kind === sort) last.lines.push(line);
       else blocks.push({ kind: sort, lines: [line] });
       at++;
     }
   }
-  return blocks;
+  return commands.length > 0
+    ? [...blocks, { kind: "output", lines: commands, isFromNotebook: true }]
+    : blocks;
+}
+
+/** The program of `python -c "…"` or `julia -e '…'`, unless it only asks for versions. */
+function inlineProgram(lines: string[], at: number): Block | undefined {
+  const found = INLINE_PROGRAM.exec(lines[at]?.slice(0, COLUMNS) ?? "");
+  const [head, language, quote] = found ?? [];
+  if (!found || !head || !quote) return undefined;
+  const rest = lines
+    .slice(at, at + 100)
+    .join("\n")
+    .slice(found.index + head.length);
+  const program = rest.slice(0, Math.max(rest.search(new RegExp(`(?<!\\\\)${quote}`)), 0));
+  if (!program || /version|show_config|Pkg\.|environment_info/.test(program)) return undefined;
+  return { kind: "code", lines: program.replaceAll(`\\${quote}`, quote).split("\n"), fence: language };
 }
 
 function isScript(lines: string[], kinds: LineKind[], fence: string): boolean {
@@ -130,46 +160,13 @@ function isScript(lines: string[], kinds: LineKind[], fence: string): boolean {
     (line, at) =>
       kinds[at] === "output" ||
       kinds[at] === "prompt" ||
-      (kinds[at] === "command" && (CAT.test(line.slice(0, COLUMNS)) || /^\S*[$%#❯] /.test(line))),
+      (kinds[at] === "command" &&
+        ([CAT, INLINE_PROGRAM].some((shows) => shows.test(line.slice(0, COLUMNS))) ||
+          /^\S*[$%#❯] /.test(line))),
   );
   return (
     /^(sh|bash|shell|zsh)\b/i.test(fence) &&
     !isTranscript &&
     !lines.some((line) => /^(#include|import |using )/.test(line))
   );
-}
-
-/** Finds where code ends: after its last certain line, following open brackets, comments and indentation. */
-function endOfCode(lines: string[], kinds: LineKind[], start: number, fenced: boolean): number {
-  const scanner = new Scanner();
-  const margin = lines[start]?.search(/\S/) ?? 0;
-  let end = start + 1;
-  let continued = false;
-  let inUnit = false;
-
-  for (let at = start, line = lines[at]; line !== undefined; line = lines[++at]) {
-    const kind = kinds[at];
-    if (kind === "blank") continue;
-    const nested = inUnit || scanner.depth > 0 || line.search(/\S/) > margin;
-    const held = at === start || scanner.quoting || continued;
-    if (!held) {
-      if (kind === "prompt" || ((kind === "output" || kind === "command") && !nested)) break;
-      // Julia indents the timings that it prints.
-      if (kind === "output" && scanner.depth === 0 && /^ +[\d.]+ /.test(line)) break;
-      if (kind === "prose" && !fenced && !(nested && (/^\s/.test(line) || !isSentence(line)))) break;
-      // In a copied thread, a number by itself starts the next post; "## Title" is a heading.
-      if (!fenced && !nested && /^(\d+$|#{2,4} [^#]*$)/.test(line) && kinds[at + 1] !== "code") break;
-    }
-    const bare = scanner.read(line);
-    // Fortran needs no indentation, and many of its statements read like prose.
-    inUnit =
-      /^\s*(module|program) \w+$/i.test(bare) || (inUnit && !/^\s*end( *(module|program)\b.*)?$/i.test(bare));
-    continued = /[\\&,=]$/.test(bare);
-    if (held || nested || kind === "code" || fenced) end = at + 1;
-  }
-  return end;
-}
-
-function isSentence(line: string): boolean {
-  return /^(I|\p{Lu}[^\p{Lu}\s(]*) (\S+ ){2}/u.test(line.slice(0, COLUMNS)) && !/[=,({]$/.test(line);
 }

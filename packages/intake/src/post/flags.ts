@@ -1,28 +1,7 @@
-import { type Language, required } from "@cubisect/model";
-import { join, split } from "shlex";
-import { matches } from "./lines.ts";
-import { type Clause, opposite, type Polarity, polarityAt } from "./polarity.ts";
-import { namesIn } from "./snippets.ts";
-
-/** A compiler's or interpreter's command line, less all that belongs to the reporter's machine. */
-export interface Invocation {
-  language: Language;
-  flags: string[][];
-  sources: string[];
-  arch?: string;
-  /** Variables that it sets and arguments that it gives the script, which a job has no place for. */
-  extras: string[];
-  /** The position of its line. */
-  at: number;
-}
-
-const TOOL =
-  /(?<![\w.+-])(nvcc|nvc\+\+|g\+\+|clang\+\+|nvfortran|pgfortran|pgf90|gfortran|julia|python)(?:\.exe|-?[\d.]+| \+[\w.]+)?"? +(?=[\w./-])/;
-const TAKES_VALUE =
-  /^(-[oILlDUxetpgOm]|-X\w+|-arch|-code|-gencode|-ccbin|-std|-rdc|-isystem|-include|-maxrregcount|--(std|gpu-architecture|gpu-code|generate-code|output-file|compiler-options|ptxas-options|compiler-bindir|default-stream|threads|maxrregcount))$/;
-const ARCH = /^(-arch|-code|-gencode|--gpu-architecture|--gpu-code|--generate-code)\b/;
-const LOCAL =
-  /^(-[ILocieEvV]$|-[IL].|-o.*\.|-M[DFT]?$|--?(ccbin|compiler-bindir|isystem|output-file|project|run|ptx|cubin|keep|version|help|color|dryrun|compile|forward-unknown|sysimage)\b)/;
+import type { Language } from "@cubisect/model";
+import { join } from "shlex";
+import { type Hint, hintAt } from "./hint.ts";
+import { ARCH, archIn, type Invocation } from "./invocations.ts";
 
 const IN_PROSE: Partial<Record<Language, RegExp>> = {
   julia: /(?<![\w-])(?:(?:--)?(?:check-bounds|math-mode)=\w+|--(?:inline|threads|optimize)=\w+|-[Og]\d)/g,
@@ -31,108 +10,59 @@ const IN_PROSE: Partial<Record<Language, RegExp>> = {
   fortran: /(?<![\w-])(?:-O\d|-(?:cuda(?:lib)?|acc|gpu|stdpar|mp|fast|Mcuda)\b(?:=[\w,]*\w)?)/g,
 };
 
-export function invocationsIn(lines: string[]): Invocation[] {
-  return lines.flatMap((line, at) => {
-    const found = TOOL.exec(line);
-    if (!found) return [];
-    const [head, tool] = [found[0], required(found[1], "The command's name")];
-    const language = languageOfTool(tool);
-    let text = line.slice(found.index + head.length);
-    for (let next = at + 1; text.endsWith("\\") && next < at + 20; next++)
-      text = text.slice(0, -1) + (lines[next] ?? "").replace(/^\s*(\/\/|#|>)/, "");
-    const invocation = readArguments(wordsOf(text.replace(/(`|&&|[|;>]|\*\/|[.,:]( |$)).*/s, "")), language);
-    const variables = line.slice(0, found.index).match(/\b[A-Z][A-Z_\d]{3,60}=[^\s`]*/g) ?? [];
-    const run = /(?:&&|;) *\.\/\S+ +([^`&|;>]+)/.exec(text)?.[1]?.trim();
-    const isCommand = invocation.sources.length + invocation.flags.length > 0 || invocation.arch;
-    return isCommand
-      ? [{ ...invocation, extras: [...variables, ...invocation.extras, ...(run ? [run] : [])], at }]
-      : [];
-  });
+const MAX_SETS = 4;
+
+interface NamedFlag {
+  flag: string;
+  /** What is said to happen with it. */
+  hint?: Hint;
 }
 
-function languageOfTool(tool: string): Language {
-  if (tool === "julia" || tool === "python") return tool;
-  return tool.includes("f") ? "fortran" : tool.startsWith("nv") ? "cuda" : "cpp";
-}
-
-function wordsOf(text: string): string[] {
-  try {
-    return split(text);
-  } catch {
-    return text.split(/ +/);
-  }
-}
-
-/** Reads a command's arguments, up to the first word that looks like the rest of a sentence. */
-function readArguments(words: string[], language: Language): Omit<Invocation, "at"> {
-  const invocation: Omit<Invocation, "at"> = { language, flags: [], sources: [], extras: [] };
-  const interpreted = language === "julia" || language === "python";
-  for (let at = 0, word = words[0]; word !== undefined; word = words[++at]) {
-    if (!/^--?[A-Za-z]/.test(word)) {
-      const [source] = namesIn(word.split("/").at(-1));
-      if (source) invocation.sources.push(source);
-      if (source && interpreted && words[at + 1]?.startsWith("-")) invocation.extras = words.slice(at + 1);
-      if (source ? interpreted : !/\.(o|a|so)$/.test(word)) break;
-      continue;
-    }
-    // Python's -m and -c run something other than the reproducer.
-    if (language === "python" && /^-[mc]$/.test(word)) break;
-    const hasValue =
-      TAKES_VALUE.test(word) && (!/^-[gOpt]$/.test(word) || matches(/^(\d+|auto)$/, words[at + 1]));
-    const flag = hasValue ? [word, words[++at] ?? ""] : [word];
-    if (ARCH.test(word)) invocation.arch ??= archIn(flag.join(" "));
-    else if (!LOCAL.test(word)) invocation.flags.push(word === "-dc" ? ["-rdc=true"] : flag);
-  }
-  return invocation;
-}
-
-function archIn(text: string): string | undefined {
-  const number = /sm_(\d{2,3}[af]?)/.exec(text)?.[1] ?? /compute_(\d{2,3}[af]?)/.exec(text)?.[1];
-  return number && `sm_${number}`;
-}
-
-/** The command's flags, and those that the prose says the bug needs. */
-export function flagsFor(
+/** The sets of flags that the bug may need, likeliest first: those of the commands, and those that the prose names. */
+export function flagSetsOf(
   language: Language,
-  command: Invocation | undefined,
-  sentences: Clause[][],
-): { flags: string; arch?: string } {
-  const mentions = mentionsIn(sentences, language);
-  const blamed = new Set(mentions.filter(({ polarity }) => polarity === "fails").map(({ flag }) => flag));
-  const blamedKeys = new Set([...blamed].map(keyOf));
-  // The command may be the one that works: "-O0 is fine, -O3 is not".
-  const flags = (command?.flags ?? []).filter(
-    (flag) => blamed.has(flag.join(" ")) || !blamedKeys.has(keyOf(flag.join(" "))),
-  );
-  const taken = new Set(flags.map((flag) => keyOf(flag.join(" "))));
-  const neutral = command ? [] : mentions.filter(({ polarity }) => !polarity).map(({ flag }) => flag);
-  let arch = command?.arch;
-  for (const flag of [...blamed, ...neutral]) {
-    if (taken.has(keyOf(flag))) continue;
-    taken.add(keyOf(flag));
-    if (ARCH.test(flag)) arch ??= archIn(flag);
-    else flags.push(flag.split(" "));
-  }
-  return { flags: join(flags.flat().slice(0, 100)), arch };
+  commands: Invocation[],
+  sentences: string[],
+): { sets: string[]; arch?: string } {
+  const all = sentences.flatMap((sentence) => flagsIn(sentence, language)).slice(0, 50);
+  const named = all.filter(({ flag }) => !ARCH.test(flag));
+  const flagsHinted = (hint?: Hint) =>
+    named.filter((one) => one.hint === hint).map(({ flag }) => flag.split(" "));
+  const [command] = commands;
+  const cleared = flagsHinted("works").map((flag) => flag.join(" "));
+  // A flag that is only mentioned beside a command is more likely a remark than a part of it.
+  const plain = command?.flags ?? flagsHinted(undefined).filter((flag) => !cleared.includes(flag.join(" ")));
+  const first = flagsHinted("fails").reduceRight(withFlag, plain.reduce(withFlag, command?.flags ?? []));
+  const sets = [
+    first,
+    ...commands.map(({ flags }) => flags),
+    ...named.map(({ flag }) => withFlag(first, flag.split(" "))),
+    ...(command ? [] : [[]]),
+  ];
+  return {
+    sets: [...new Set(sets.map((flags) => join(flags.flat().slice(0, 100))))].slice(0, MAX_SETS),
+    arch: command?.arch ?? all.flatMap(({ flag, hint }) => (hint !== "works" && archIn(flag)) || [])[0],
+  };
 }
 
-/** A flag's name without its value, which is the same for two flags that set the same thing. */
-function keyOf(flag: string): string {
-  return flag.replace(/^--?|[= ].*|(?<=^-[Og])\d$/g, "");
+/** It takes the place of a flag that sets the same thing. */
+function withFlag(flags: string[][], added: string[]): string[][] {
+  const keyOf = (flag: string[]) => flag.join(" ").replace(/^--?|[= ].*|(?<=^-[Og])\d$/g, "");
+  if (flags.some((flag) => flag.join(" ") === added.join(" "))) return flags;
+  return [...flags.filter((flag) => keyOf(flag) !== keyOf(added)), added];
 }
 
-function mentionsIn(sentences: Clause[][], language: Language): { flag: string; polarity?: Polarity }[] {
-  return sentences.flatMap((sentence) =>
-    sentence.flatMap(({ text }, index) =>
-      [...text.matchAll(IN_PROSE[language] ?? /$^/g)].map((found) => {
-        const flag = found[0].replace(/^(?!-)/, "--");
-        const said = polarityAt(sentence, index);
-        if (/\b(without|remov\w+|drop\w+|unless|omit\w*)( \S+){0,2} $/i.test(text.slice(0, found.index))) {
-          return { flag, polarity: opposite(said ?? "fails") };
-        }
-        // "With -O3 it works on 12.4" clears the version, not the flag.
-        return { flag, polarity: said === "works" && /\d\.\d/.test(text) ? undefined : said };
-      }),
-    ),
-  );
+function flagsIn(sentence: string, language: Language): NamedFlag[] {
+  return [...sentence.matchAll(IN_PROSE[language] ?? /$^/g)].map(({ 0: found, index }) => {
+    const flag = found.replace(/^(?!-)/, "--");
+    const before = sentence.slice(0, index);
+    const removal = /\b(without|remov\w+|drop\w+|unless|omit\w*)(?=( \S+){0,2} $)/i.exec(before);
+    if (removal) {
+      const rest = `${before.slice(0, removal.index)}${"_".repeat(removal[0].length)}${sentence.slice(removal.index + removal[0].length)}`;
+      return { flag, hint: hintAt(rest, index) === "works" ? "fails" : "works" };
+    }
+    const hint = hintAt(sentence, index);
+    // "With -O3 it works on 12.4" clears the version, not the flag.
+    return { flag, hint: hint === "works" && /\d\.\d/.test(sentence) ? undefined : hint };
+  });
 }

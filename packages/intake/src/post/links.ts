@@ -5,9 +5,10 @@ const ELSEWHERE =
 
 const REPOSITORY = /https:\/\/github\.com\/[\w.-]+\/[\w.-]*\w(?:\/(?:tree|blob)\/[\w/.-]*\w|(?![\w/.-]*\w))/g;
 
-/** Lists the attachments and linked code that a post refers to but does not contain. They are never fetched. */
-export function linkedFrom(lines: string[]): string[] {
-  const found = lines.flatMap((line) => [
+/** Lists the attachments and linked code that a post refers to but does not contain. */
+export function linkedFrom(lines: string[], fetched: string[]): string[] {
+  const unread = lines.map((line) => fetched.reduce((rest, address) => rest.replaceAll(address, ""), line));
+  const found = unread.flatMap((line) => [
     ...[...line.matchAll(ATTACHMENT)]
       .map(([, bare, linked]) => `attachment ${bare ?? linked}`)
       .filter((name) => !/\.(png|jpe?g|gif|log|pdf)$/i.test(name)),

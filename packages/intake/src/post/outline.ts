@@ -50,13 +50,21 @@ export function outlineOf(snippet: Snippet): Outline {
     imports: isC(language) ? [] : [...new Set(bare.flatMap((line) => line.split(";")).flatMap(importsOn))],
     includes,
     starts: starts(snippet, defines),
-    whole: language === "shell" || (balanced && !elided && !unclosed && !lostAngles(snippet)),
+    whole:
+      language === "shell" ||
+      (balanced && !elided && !unclosed && !lostAngles(snippet) && !lostIndentation(snippet)),
   };
 }
 
 /** Whether a forum has dropped text such as `<vector>`, which it takes for a tag in code with no fence. */
 export function lostAngles({ bare }: Snippet): boolean {
   return bare.some((line) => /^\s*#include$|<<>>/.test(line));
+}
+
+/** Whether Python has lost its indentation in the same way, so that no block has a body. */
+export function lostIndentation({ language, bare }: Snippet): boolean {
+  const opens = (line: string) => /^(def|for|if|with|while|class) .*:$/.test(line);
+  return language === "python" && bare.some(opens) && !bare.some((line) => /^\s/.test(line));
 }
 
 function starts({ language, bare }: Snippet, defines: Set<string>): boolean {

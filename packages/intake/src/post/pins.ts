@@ -1,10 +1,17 @@
 import type { ReadOptions } from "@cubisect/model";
-import { asCandidate, compareVersions, type Versions } from "./axis.ts";
 import { matches } from "./lines.ts";
-import { type Context, distributionOf, packagesOf } from "./subjects.ts";
+import { type Context, distributionOf, importedBy, isKnownModule, ownersOf, withExtras } from "./packages.ts";
+import { compareVersions } from "./ranges.ts";
 
-/** Each release of one of these demands an exact release of the others. */
-const IN_STEP = /^pypi:(torch\w*|triton|jax\w*)$/;
+/** Each release of one in a group demands an exact release of the others. */
+const IN_STEP = [/^pypi:(torch\w*|triton|jax\w*)$/, /-cu\d+$/];
+/** The lab installs these for a script that imports them. */
+const INSTALLED_ANYWAY = /^(cupyx?|jax|numba|numpy|pandas|scipy|torch|triton)$/;
+
+/** People name a toolkit by its update (12.4.1), but candidates go by nvcc's build (12.4.131), so 12.4 is used. */
+export function asCandidate(of: string, version: string): string {
+  return of === "toolkit" ? version.replace(/^(\d+\.\d+)\.\d$/, "$1") : version;
+}
 
 /**
  * Pins the parts of the reporter's set-up that cannot stop a candidate from installing. Their GPU, driver and
@@ -12,27 +19,36 @@ const IN_STEP = /^pypi:(torch\w*|triton|jax\w*)$/;
  */
 export function pinsOf(
   context: Context,
-  pairs: Versions[],
+  versionOf: (id: string) => string | undefined,
   axis?: string,
 ): Pick<ReadOptions, "toolkit" | "package"> {
-  const { language, imports, setup } = context;
-  const versionOf = (id: string) =>
-    (id === "toolkit" ? setup.toolkit : setup.packages[id]) ?? pairs.find(({ of }) => of === id)?.fails;
+  const { language, setup, headers } = context;
   const pins = new Map<string, string | undefined>();
+  const hold = (id: string, version: string | undefined, isNeeded = false) => {
+    const isRelease = matches(/^[\d.]+$/, version);
+    if (id !== axis && (isRelease || isNeeded)) pins.set(id, isRelease ? version : undefined);
+  };
 
   if (language === "julia") {
     const julia = versionOf("conda:julia")?.split(".").slice(0, 2).join(".");
-    if (julia && compareVersions(julia, "1.6") >= 0) pins.set("conda:julia", julia);
-    const [main] = packagesOf(context);
-    if (main && !axis?.startsWith("julia:")) pins.set(main, versionOf(main));
+    if (julia && compareVersions(julia, "1.6") >= 0) hold("conda:julia", julia);
+    const main = ownersOf(context).find((id) => id.startsWith("julia:"));
+    if (main && !matches(/^(julia:|commit$)/, axis)) hold(main, versionOf(main));
   } else if (language === "python") {
-    for (const id of [...imports, "numpy"].map((module) => distributionOf(module, setup))) {
-      if (!(IN_STEP.test(id) && matches(IN_STEP, axis))) pins.set(id, versionOf(id)?.replace(/\+cu\d+$/, ""));
+    const [main] = ownersOf(context);
+    for (const module of [...importedBy(context), "numpy"]) {
+      const id = distributionOf(module, setup);
+      // The commits take the place of the package that the post is about.
+      if (axis === "commit" && id === main) continue;
+      const isInStep = IN_STEP.some((group) => group.test(id) && matches(group, axis));
+      const isNeeded =
+        !INSTALLED_ANYWAY.test(module) && (isKnownModule(module) || versionOf(id) !== undefined);
+      hold(id, isInStep ? undefined : versionOf(id)?.replace(/\+cu\d+$/, ""), isNeeded);
     }
-  }
-  const specs = [...pins]
-    .filter(([id, version]) => id !== axis && matches(/^[\d.]+$/, version))
-    .map((pin) => pin.join("@"));
+  } else if (headers.includes("conda:cutlass") && axis !== "commit")
+    hold("conda:cutlass", versionOf("conda:cutlass"), true);
+
+  const specs = [...pins].map(([id, version]) => (version ? `${withExtras(id)}@${version}` : id));
   const toolkit = language === "cuda" && axis !== "toolkit" ? versionOf("toolkit") : undefined;
   return {
     ...(toolkit && compareVersions(toolkit, "12") >= 0 && { toolkit: asCandidate("toolkit", toolkit) }),

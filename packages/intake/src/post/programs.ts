@@ -1,7 +1,8 @@
 import { posix } from "node:path";
+import type { Reproducer } from "@cubisect/model";
 import { matches } from "./lines.ts";
 import { hasFreeVariable, type Outline, outlineOf } from "./outline.ts";
-import { isC, namesIn, type Snippet, snippetOf } from "./snippets.ts";
+import { isC, MAX_SNIPPETS, namesIn, type Snippet, snippetOf } from "./snippets.ts";
 
 export type Part = Snippet & Outline;
 
@@ -11,13 +12,12 @@ export interface Program {
   others: (Part & { name: string })[];
   /** Files that it needs, and that the post does not hold. */
   lacks: string[];
+  /** Set where it came as files, which are used as they are. */
+  attached?: Pick<Reproducer, "language" | "files" | "binaryFiles" | "entry">;
 }
 
-/** Snippets are compared with each other, so their number is bounded. */
-export const MAX_SNIPPETS = 100;
-
 const LIBRARY_HEADER =
-  /^(cuda|cub\/|thrust\/|cu(blas|rand|fft|sparse|solver|Complex|pti)|device_|nv|mma|cooperative_groups|vector_|math|std|string|time|assert|omp|unistd|[a-z_]+$)/;
+  /^(cuda|cub\/|thrust\/|cute\/|cutlass\/|cu(blas|rand|fft|sparse|solver|Complex|pti)|device_|nv|mma|cooperative_groups|vector_|math|std|string|time|assert|omp|unistd|[a-z_]+$)/;
 
 /** The complete programs among a post's snippets. A bug in building needs no `main`. */
 export function programsOf(snippets: Snippet[], buildFails: boolean): Program[] {

@@ -20,8 +20,9 @@ export function forProject(post: Inspection, given: Options): Inspection {
   const { toolkit, package: packages, arch } = post.options;
   return {
     ...post,
-    reproducers: reproducers.map((reproducer) => ({ ...reproducer, flags: "" })),
+    reproducers: reproducers.map((reproducer) => ({ ...reproducer, flags: "", otherFlags: undefined })),
     options: { ...(toolkit && { toolkit }), ...(packages && { package: packages }), ...(arch && { arch }) },
+    alternatives: undefined,
     notes: reproducers.length === post.reproducers.length ? post.notes : [],
   };
 }

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { readThread } from "./read.ts";
 
 const fenced = (code, label = "") => `\n\`\`\`${label}\n${code.trimEnd()}\n\`\`\`\n`;
-const filesOf = (...posts) => readThread(posts).reproducers.map(({ files }) => files);
+const filesOf = async (...posts) => (await readThread(posts)).reproducers.map(({ files }) => files);
 
 const JULIA = `using CUDA
 
@@ -70,8 +70,8 @@ describe.each([
       `Crash on start\nHi, this is all that it takes.\n${code}When I run it I get\n${error}\nAny ideas?\n1 Like`,
     ],
     ["indented", `See this:\n\n${code.replace(/^/gm, "    ")}\nIt prints\n\n${error}`],
-  ])("%s", (_, post) => {
-    expect(readThread([post])).toMatchObject({
+  ])("%s", async (_, post) => {
+    expect(await readThread([post])).toMatchObject({
       reproducers: [{ files: { [name]: code } }],
       reportedError: error,
     });
@@ -100,29 +100,29 @@ describe("reproducers", () => {
       '// a.cuh\nint f();\n// b.cu\n#include "a.cuh"\nint main() {}',
       { "b.cu": '// b.cu\n#include "a.cuh"\nint main() {}\n', "a.cuh": "// a.cuh\nint f();\n" },
     ],
-  ])("%s", (_, code, files) => {
-    expect(filesOf(fenced(code))).toEqual([files]);
+  ])("%s", async (_, code, files) => {
+    expect(await filesOf(fenced(code))).toEqual([files]);
   });
 
-  it("captions name files, and the main one finds the others", () => {
+  it("captions name files, and the main one finds the others", async () => {
     const [main, other] = ["from ops import go\ngo()\n", "import torch\ndef go():\n    torch.ones(1)\n"];
-    expect(filesOf(`**ops.py**${fenced(other)}and \`run.py\`:${fenced(main, "py")}`)).toEqual([
+    expect(await filesOf(`**ops.py**${fenced(other)}and \`run.py\`:${fenced(main, "py")}`)).toEqual([
       { "run.py": main, "ops.py": other },
     ]);
   });
 
-  it("steps are joined", () => {
+  it("steps are joined", async () => {
     const [kernel, main] = ["__global__ void k() {}\n", "int main() { k<<<1, 1>>>(); }\n"];
-    expect(filesOf(`The kernel:${fenced(kernel)}Its caller:${fenced(main)}`)).toEqual([
+    expect(await filesOf(`The kernel:${fenced(kernel)}Its caller:${fenced(main)}`)).toEqual([
       { "repro.cu": `${kernel}\n${main}` },
     ]);
   });
 
-  it("an answer's program is another one, and keeps its command to itself", () => {
+  it("an answer's program is another one, and keeps its command to itself", async () => {
     const answer = fenced("$ cat t2.cu\nint main() {}\n$ nvcc -G t2.cu");
-    expect(readThread([CUDA, answer])).toMatchObject({
+    expect(await readThread([CUDA, answer])).toMatchObject({
       reproducers: [{ files: { "repro.cu": CUDA }, flags: "" }, { flags: "-G" }],
-      notes: [expect.stringContaining("2 reproducers")],
+      notes: expect.arrayContaining([expect.stringContaining("2 reproducers")]),
     });
   });
 
@@ -139,9 +139,9 @@ describe("reproducers", () => {
       "using Pkg\nusing CUDA\ncu(1)\n",
       "Pkg",
     ],
-  ])("a script gets %s, with a note", (_, code, text, note) => {
-    const { reproducers, notes } = readThread([fenced(code)]);
-    expect([Object.values(reproducers[0].files), notes]).toEqual([[text], [expect.stringContaining(note)]]);
+  ])("a script gets %s, with a note", async (_, code, text, note) => {
+    const { reproducers, notes } = await readThread([fenced(code)]);
+    expect([Object.values(reproducers[0].files), notes[0]]).toEqual([[text], expect.stringContaining(note)]);
   });
 
   it.each([
@@ -167,14 +167,14 @@ describe("reproducers", () => {
       "My reproducer: https://github.com/acme/bug/tree/main.",
       "code at https://github.com/acme/bug/tree/main is",
     ],
-  ])("%s gives a question", (_, post, question) => {
-    const { reproducers, missing } = readThread([post]);
+  ])("%s gives a question", async (_, post, question) => {
+    const { reproducers, missing } = await readThread([post]);
     expect(reproducers).toEqual([]);
     expect(missing).toContainEqual(expect.stringContaining(question));
   });
 
-  it("a file that is included and not shown is asked for", () => {
-    const { reproducers, missing } = readThread([fenced('using CUDA\nmesh = include("mesh.jl")')]);
+  it("a file that is included and not shown is asked for", async () => {
+    const { reproducers, missing } = await readThread([fenced('using CUDA\nmesh = include("mesh.jl")')]);
     expect([reproducers[0].lacks, missing[0]]).toEqual([
       ["mesh.jl"],
       expect.stringContaining("mesh.jl is missing"),
@@ -200,21 +200,29 @@ describe("flags", () => {
       "--check-bounds=no",
     ],
     [FORTRAN, "% nvfortran -cuda -gpu=cc80 demo.f90; ./a.out", "-cuda -gpu=cc80"],
-  ])("are read (%#)", (code, said, flags) => {
-    expect(readThread([`${fenced(code)}\n${said}`]).reproducers).toMatchObject([{ flags }]);
+  ])("are read (%#)", async (code, said, flags) => {
+    expect((await readThread([`${fenced(code)}\n${said}`])).reproducers).toMatchObject([{ flags }]);
   });
 
-  it("an architecture is an option of its own", () => {
-    const { options, reproducers } = readThread([
+  it("an architecture is an option of its own", async () => {
+    const { options, reproducers } = await readThread([
       `${fenced(CUDA)}nvcc -gencode arch=compute_86,code=sm_86 a.cu`,
     ]);
     expect([options.arch, reproducers[0].flags]).toEqual(["sm_86", ""]);
   });
 
-  it("what cannot be passed on is named", () => {
-    expect(readThread([`${fenced(PYTHON)}Run \`DEBUG_ALL=1 python a.py --size 8\`.`]).notes).toEqual([
-      expect.stringContaining("DEBUG_ALL=1 --size 8"),
+  it("variables and arguments are passed on, unless they belong to the reporter's machine", async () => {
+    const said = "Run `DEBUG_ALL=1 CUDA_VISIBLE_DEVICES=3 python a.py --size 8`.";
+    const { options, notes } = await readThread([fenced(PYTHON) + said]);
+    expect(options).toMatchObject({ env: ["DEBUG_ALL=1"], args: "--size 8" });
+    expect(notes).toContain("The post's command also has CUDA_VISIBLE_DEVICES=3, which is not passed on.");
+  });
+
+  it("one that is only mentioned beside a command is kept for another reading", async () => {
+    const { reproducers } = await readThread([
+      `${fenced(CUDA)}nvcc -O3 a.cu\n\nI also looked at it with -G.`,
     ]);
+    expect(reproducers).toMatchObject([{ flags: "-O3", otherFlags: ["-O3 -G"] }]);
   });
 });
 
@@ -231,27 +239,24 @@ it.each([
   ["a slowdown with no crash", CUDA, "It doesn't crash, but it is slower.", { metric: "gpu-time" }],
   ["a crash with a slow workaround", CUDA, "It crashes. A debug build does not, but is 10x slower.", {}],
   ["a crash that is not slower", CUDA, "It is not slower, it just segfaults.", {}],
-  [
-    "two timings",
-    CUDA,
-    "It takes 10 ms with CUDA 12.2 and 25 ms with CUDA 12.6.",
-    { metric: "gpu-time", toolkit: "12.2..12.6" },
-  ],
+  ["two timings", CUDA, "It takes 10 ms with CUDA 12.2 and 25 ms with CUDA 12.6.", { metric: "gpu-time" }],
   ["a slow build", CUDA, "It takes much longer to compile.", { metric: "compile-time" }],
   ["a wrong result", PYTHON, "It prints the wrong values.", { outputChanges: true }],
-])("%s sets what failing means", (_, code, said, options) => {
-  expect(readThread([`${fenced(code)}\n${said}`]).options).toEqual(options);
+])("%s sets what failing means", async (_, code, said, options) => {
+  const {
+    toolkit,
+    package: packages,
+    ...criterion
+  } = (await readThread([`${fenced(code)}\n${said}`])).options;
+  expect(criterion).toEqual(options);
 });
 
 it.each([
   ["a forum's text", (code) => code],
   ["a fence", (code) => fenced(code, "julia")],
-])("a timing is no part of the code in %s", (_, pasted) => {
+])("a timing is no part of the code in %s", async (_, pasted) => {
   const code = "using CUDA, BenchmarkTools\nA = CUDA.ones(8)\n@btime sum($A);\n";
-  expect(filesOf(pasted(`${code}  45.1 μs (80 allocations: 2.1 KiB)\n`))).toEqual([{ "repro.jl": code }]);
-});
-
-it("says that a compiled program's arguments are not passed on", () => {
-  const { notes } = readThread([fenced(CUDA) + fenced("nvcc main.cu -o main && ./main 1024")]);
-  expect(notes).toContain("The post's command also has 1024, which is not passed on.");
+  expect(await filesOf(pasted(`${code}  45.1 μs (80 allocations: 2.1 KiB)\n`))).toEqual([
+    { "repro.jl": code },
+  ]);
 });

@@ -1,73 +1,137 @@
+import { posix } from "node:path";
 import { InputError, type Inspection } from "@cubisect/model";
-import { blocksOf, linesOf } from "./blocks.ts";
+import type { Tracker } from "../tracker.ts";
+import { readAttached, withAttachedFiles } from "./attached.ts";
+import { type Block, blocksOf, linesOf } from "./blocks.ts";
+import { criteriaOf, isAboutBuild } from "./criteria.ts";
+import { errorIn, errorInComments, warningIn } from "./errors.ts";
+import { Grammars } from "./grammars.ts";
 import { linkedFrom } from "./links.ts";
-import { sentencesOf } from "./polarity.ts";
-import { MAX_SNIPPETS, programsOf } from "./programs.ts";
-import { questionAboutCode } from "./questions.ts";
-import { runnablesOf } from "./reproducers.ts";
-import { setupOf } from "./setup.ts";
-import { snippetsOf } from "./snippets.ts";
-import { criterionOf, errorIn, errorInComments, saysBuildFails } from "./symptom.ts";
+import { mentionsOf, versionsInOutput } from "./mentions.ts";
+import { lostAngles, lostIndentation } from "./outline.ts";
+import type { Context } from "./packages.ts";
+import { programsOf } from "./programs.ts";
+import { type Runnable, runnablesOf } from "./reproducers.ts";
+import { sentencesOf } from "./sentences.ts";
+import { dumpsOf } from "./setup.ts";
+import { MAX_SNIPPETS, type Snippet, snippetsOf } from "./snippets.ts";
 import { readVersions } from "./versions.ts";
 
 const MAX_THREAD_BYTES = 2 * 2 ** 20;
 const MAX_THREAD_LINES = 100_000;
 const MAX_REPRODUCERS = 10;
+/** For finding the code, and again for telling its language. */
+const PARSING_BUDGET = 1_000_000;
 
-const CCCL = /include *[<"](thrust|cub|cuda)\//;
+const HEADERS: [RegExp, string][] = [
+  [/include *[<"](thrust|cub|cuda)\//, "conda:cccl"],
+  [/include *[<"](cute|cutlass)\//, "conda:cutlass"],
+];
 
 /** Reads a report and its answers. `home` is the package whose tracker it is in, if that is known. */
-export function readThread(posts: string[], home?: string): Inspection {
+export async function readThread(
+  posts: string[],
+  home?: string,
+  { repo, fetched = [] }: Tracker = {},
+): Promise<Inspection> {
   checkSize(posts.join("\n"));
-  const blocks = posts.flatMap(blocksOf);
+  const [finding, grammars] = await Promise.all([
+    Grammars.load(PARSING_BUDGET),
+    Grammars.load(PARSING_BUDGET),
+  ]);
+  const attached = await readAttached(fetched);
+  const blocks = [...posts.flatMap((post) => blocksOf(post, finding)), ...attached.logs];
   const text = linesOf(blocks, "prose", "output");
-  const prose = linesOf(blocks, "prose").join("\n");
   const sentences = sentencesOf(blocks);
-  const snippets = snippetsOf(blocks);
-  const error = errorIn(text) ?? errorInComments(linesOf(blocks, "code"));
-  const programs = programsOf(snippets, saysBuildFails(prose, error)).slice(0, MAX_REPRODUCERS);
-  const runnables = runnablesOf(programs, blocks, sentences, error);
+  const snippets = snippetsOf(blocks, grammars);
+  const complaint = {
+    prose: linesOf(blocks, "prose").join("\n"),
+    error: errorIn(text) ?? errorInComments(linesOf(blocks, "code")),
+    warning: warningIn(text),
+  };
+  const pasted = programsOf(snippets, isAboutBuild(complaint));
+  const runnables = [pasted, attached.programs]
+    .flatMap((programs) =>
+      runnablesOf(programs.slice(0, MAX_REPRODUCERS), { blocks, sentences, complaint, grammars }),
+    )
+    .map((runnable) => withAttachedFiles(runnable, attached))
+    .sort((a, b) => Math.sign(a.program.lacks.length) - Math.sign(b.program.lacks.length))
+    .slice(0, MAX_REPRODUCERS);
 
-  const [first, second] = runnables;
-  const setup = setupOf(linesOf(blocks));
-  const { versions, options, missing, notes } = readVersions(sentences, {
-    language: first?.reproducer.language ?? snippets[0]?.language,
-    imports: first ? [first.program.entry, ...first.program.others].flatMap(({ imports }) => imports) : [],
-    usesCccl: snippets.some((snippet) => CCCL.test(snippet.text)),
-    setup,
-    home,
-  });
-  const links = linkedFrom(text);
+  const [first] = runnables;
+  const { setup, dumped } = dumpsOf(linesOf(blocks));
+  const context = { ...usedBy(first, snippets), setup, home };
+  const printed = versionsInOutput([...linesOf(blocks, "output"), ...installsIn(blocks)], context);
+  const mentions = mentionsOf(sentences, [...dumped, ...printed], context);
+  const { versions, ranges, missing, notes } = readVersions(mentions, sentences, context, repo);
+  const criteria = first ? criteriaOf(first.program.entry, { ...complaint, error: first.error }) : [];
+
+  const links = linkedFrom(
+    text,
+    fetched.map(({ address }) => address),
+  );
   const lacking = first
     ? first.program.lacks.map((name) => `The file ${name} is missing. Add it to the post.`)
-    : [questionAboutCode(snippets)];
+    : [attached.question ?? questionAboutCode(snippets)];
   const unread = links.map(
     (link) => `The ${link} is not in the post. Paste it in, or give it as the reproducer.`,
   );
 
   return {
     reproducers: runnables.map(({ reproducer }) => reproducer),
-    options: {
-      ...options,
-      ...(first?.arch && { arch: first.arch }),
-      ...(first && criterionOf(first.program, prose, first.error)),
-    },
-    missing: lacking.length > 0 ? [...lacking, ...unread, ...missing] : missing,
+    options: { ...ranges[0], ...first?.options, ...criteria[0] },
+    alternatives: { ranges: ranges.slice(1), criteria: criteria.slice(1) },
+    missing: lacking.length > 0 ? [...lacking, ...unread, ...(first ? missing : [])] : missing,
     versions,
-    reportedError: (first?.error ?? error)?.text,
+    reportedError: (first?.error ?? complaint.error)?.text,
     setup,
     notes: [
-      ...(second
-        ? [
-            `The post has ${runnables.length} reproducers. The first is used, unless --reproducer N picks another.`,
-          ]
-        : []),
+      runnables.length > 1 &&
+        `The post has ${runnables.length} reproducers. The first is used, unless --reproducer N picks another.`,
       ...(first?.notes ?? []),
-      ...notes,
+      first &&
+        blocks.some((block) => block.isFromNotebook) &&
+        "The lines that only a notebook can run were left out of the code.",
+      ...(first ? notes : []),
+      ...attached.notes,
       ...(lacking.length > 0 ? [] : links.map((link) => `The ${link} was not read.`)),
-      ...(snippets.length > MAX_SNIPPETS ? [`Only the first ${MAX_SNIPPETS} pieces of code were read.`] : []),
-    ],
+      snippets.length > MAX_SNIPPETS && `Only the first ${MAX_SNIPPETS} pieces of code were read.`,
+      finding.isSpent &&
+        "The post is so long that its later parts were searched for code only in fences that name a language.",
+    ].filter((note) => typeof note === "string"),
   };
+}
+
+function usedBy(
+  first: Runnable | undefined,
+  snippets: Snippet[],
+): Pick<Context, "language" | "imports" | "headers"> {
+  const parts = first ? [first.program.entry, ...first.program.others] : [];
+  const own = Object.keys(first?.reproducer.files ?? {}).map(
+    (name) => posix.parse(name.split("/")[0] ?? name).name,
+  );
+  return {
+    language: first?.reproducer.language ?? snippets[0]?.language,
+    imports: [...new Set(parts.flatMap(({ imports }) => imports))]
+      .filter((name) => !own.includes(name))
+      .slice(0, 50),
+    headers: HEADERS.filter(([sign]) => [...parts, ...snippets].some(({ text }) => sign.test(text))).map(
+      ([, id]) => id,
+    ),
+  };
+}
+
+function installsIn(blocks: Block[]): string[] {
+  return linesOf(blocks, "code").filter((line) => /\binstall |Pkg\.add|\/bin\/nvcc|^julia \+/.test(line));
+}
+
+function questionAboutCode(snippets: Snippet[]): string {
+  const lost = snippets.some(lostAngles)
+    ? "what stood between < and > in the code"
+    : snippets.some(lostIndentation) && "the code's indentation";
+  if (lost) return `A complete program is missing: the page dropped ${lost}. Copy it from the post's source.`;
+  const has = snippets.length > 0 ? "only a fragment of code" : "no code";
+  return `A complete program is missing: the post has ${has}. Add one that runs by itself.`;
 }
 
 function checkSize(thread: string): void {

@@ -1,9 +1,10 @@
 import type { Language } from "@cubisect/model";
+import type { Grammars } from "./grammars.ts";
 import { matches } from "./lines.ts";
 import { type Part, partOf } from "./programs.ts";
 import { snippetOf } from "./snippets.ts";
 
-type Repair = (entry: Part) => { text: string; note: string } | undefined;
+type Repair = (entry: Part, grammars: Grammars) => { text: string; note: string } | undefined;
 
 const IMPLIED_IMPORTS: [Language, RegExp, string][] = [
   ["julia", /\bCUDA\.\w|@cuda\b|\bCu[A-Z]\w+|\bcu\(/, "using CUDA"],
@@ -11,6 +12,8 @@ const IMPLIED_IMPORTS: [Language, RegExp, string][] = [
   ["python", /\bcupy\./, "import cupy"],
   ["python", /\bnp\./, "import numpy as np"],
   ["python", /\btorch\./, "import torch"],
+  ["python", /\bjnp\./, "import jax.numpy as jnp"],
+  ["python", /\bjax\./, "import jax"],
 ];
 
 /** A report to a package's own tracker takes the import of that package for granted. */
@@ -39,12 +42,45 @@ const dropInstalls: Repair = ({ language, bare, text }) => {
   };
 };
 
+const VALUE =
+  /^(call|attribute|subscript|identifier|\w+_operator|(call|broadcast_call|field|index|binary)_expression)$/;
+const PRINTS = /\b(print|println|display|show)\b/;
+
+/** A REPL or a notebook shows the value of a statement, where a script shows nothing. */
+const printValues: Repair = ({ language, text, bare }, grammars) => {
+  if ((language !== "python" && language !== "julia") || bare.some((line) => PRINTS.test(line)))
+    return undefined;
+  const values = grammars
+    .parse(language, text)
+    .tree.children.map((node) => (node.type === "expression_statement" ? node.children[0] : node))
+    .filter((node) => node !== undefined)
+    .filter(
+      ({ type, start, end }) =>
+        VALUE.test(type) && !/seed|sync|^[\w.]+!\(/.test(text.slice(start, end)) && text[end] !== ";",
+    );
+  if (values.length === 0) return undefined;
+  // Julia's `display` would also print the names of types, which change between releases.
+  const print = language === "julia" ? "println" : "print";
+  const printed = values.reduceRight(
+    (code, { start, end }) => `${code.slice(0, start)}${print}(${code.slice(start, end)})${code.slice(end)}`,
+    text,
+  );
+  return {
+    text: printed,
+    note: "The post's code prints nothing, so the values of its statements are printed.",
+  };
+};
+
 /** Repairs a script so that it runs as its writer meant, with a note for each repair. */
-export function repaired(written: Part): { entry: Part; notes: string[] } {
+export function repaired(
+  written: Part,
+  grammars: Grammars,
+  needsOutput: boolean,
+): { entry: Part; notes: string[] } {
   let entry = written;
   const notes: string[] = [];
-  for (const repair of [addImports, dropInstalls]) {
-    const change = repair(entry);
+  for (const repair of [addImports, dropInstalls, ...(needsOutput ? [printValues] : [])]) {
+    const change = repair(entry, grammars);
     if (!change) continue;
     entry = partOf({ ...entry, ...snippetOf(entry.language, change.text, entry.at) });
     notes.push(change.note);

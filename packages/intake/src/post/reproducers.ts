@@ -1,18 +1,31 @@
 import { posix } from "node:path";
-import { type Language, languageOfFile, type Reproducer } from "@cubisect/model";
+import { type Language, languageOfFile, type ReadOptions, type Reproducer } from "@cubisect/model";
+import { join } from "shlex";
 import { type Block, linesOf } from "./blocks.ts";
-import { flagsFor, type Invocation, invocationsIn } from "./flags.ts";
+import { type Complaint, needsOutput } from "./criteria.ts";
+import { errorIn, type QuotedError } from "./errors.ts";
+import { flagSetsOf } from "./flags.ts";
+import type { Grammars } from "./grammars.ts";
+import { hintAt } from "./hint.ts";
+import { type Invocation, invocationsIn } from "./invocations.ts";
 import { COLUMNS, matches } from "./lines.ts";
-import type { Clause } from "./polarity.ts";
-import { MAX_SNIPPETS, type Program } from "./programs.ts";
+import type { Program } from "./programs.ts";
 import { repaired } from "./repair.ts";
-import { errorIn, type QuotedError } from "./symptom.ts";
+import { MAX_SNIPPETS } from "./snippets.ts";
+
+export interface Post {
+  blocks: Block[];
+  sentences: string[];
+  complaint: Complaint;
+  grammars: Grammars;
+}
 
 /** A program, with all that the post says of how to run it and what it does. */
 export interface Runnable {
   program: Program;
   reproducer: Reproducer;
-  arch?: string;
+  /** What its command sets: the architecture, variables and arguments. */
+  options: ReadOptions;
   error?: QuotedError;
   notes: string[];
 }
@@ -25,44 +38,79 @@ const EXTENSION: Record<Language, string> = {
   python: "py",
   shell: "sh",
 };
-const CUDA = /__(global|device|host)__|<<<|\bcuda[A-Z_.]|include *[<"](thrust\/|cub\/|cuda)/;
+const CUDA = /__(global|device|host)__|<<<|\bcuda[A-Z_.]|include *[<"](thrust\/|cub\/|cuda|cute\/|cutlass\/)/;
 
-export function runnablesOf(
-  programs: Program[],
-  blocks: Block[],
-  sentences: Clause[][],
-  threadError?: QuotedError,
-): Runnable[] {
-  const commands = commandsOf(blocks);
-  return programs.map((written) => {
-    const { at, name } = written.entry;
-    const next = programs.map(({ entry }) => entry.at).filter((other) => other > at);
-    const below = blocks.slice(at, Math.min(...next));
-    const error = (programs.length > 1 ? errorIn(linesOf(below, "output")) : undefined) ?? threadError;
-    // A command that names another program of the thread does not apply to this one.
-    const taken = programs.flatMap(({ entry }) =>
-      entry.name && entry.name !== name ? posix.basename(entry.name) : [],
+/** These describe the reporter's machine, or are set by cubisect. */
+const NOT_PASSED_ON =
+  /^(CUDA_VISIBLE_DEVICES|CUDA_INJECTION\w+|CUBISECT_\w*|\w*(PATH|HOME|DIR|ROOT|PRELOAD))=|\//;
+
+/** A program that is introduced as working, or as a way round the bug, comes after the others. */
+export function runnablesOf(programs: Program[], post: Post): Runnable[] {
+  const commands = commandsOf(post.blocks);
+  const works = ({ entry }: Program) => {
+    const caption = post.blocks
+      .slice(Math.max(0, entry.at - 3), entry.at)
+      .findLast(({ lines }) => lines.some(Boolean));
+    const words =
+      caption?.kind === "prose"
+        ? caption.lines
+            .findLast(Boolean)
+            ?.slice(-COLUMNS)
+            .split(/[.!?] /)
+            .at(-1)
+        : undefined;
+    return Number(
+      words !== undefined && !/\d\.\d/.test(words) && hintAt(words, words.length - 1) === "works",
     );
-    const own = commands.filter(({ sources }) => !sources.some((source) => taken.includes(source)));
-    const { entry, notes } = repaired(written.entry);
-    const program = { ...written, entry };
+  };
+  return programs
+    .toSorted((a, b) => works(a) - works(b))
+    .map((program) => runnableOf(program, programs, commands, post));
+}
 
-    const language = languageOf(program, commands);
-    const fitting = own.filter((command) => command.language === language);
-    const command =
-      fitting.find(({ sources }) => name && sources.includes(posix.basename(name))) ?? fitting[0];
-    const { flags, arch } = flagsFor(language, command, sentences);
-    const reproducer = {
-      language,
-      files: filesOf(program, language, command),
-      flags,
-      ...(program.lacks.length > 0 && { lacks: program.lacks }),
-      ...(error && { reportedError: error.text }),
-    };
-    const extras = command?.extras.slice(0, 10).join(" ");
-    if (extras) notes.push(`The post's command also has ${extras}, which is not passed on.`);
-    return { program, reproducer, arch, error, notes };
-  });
+function runnableOf(written: Program, programs: Program[], commands: Invocation[], post: Post): Runnable {
+  const { at, name } = written.entry;
+  const next = programs.map(({ entry }) => entry.at).filter((other) => other > at);
+  const below = post.blocks.slice(at, Math.min(...next));
+  const error = (programs.length > 1 ? errorIn(linesOf(below, "output")) : undefined) ?? post.complaint.error;
+  // A command that names another program of the thread does not apply to this one.
+  const taken = programs.flatMap(({ entry }) =>
+    entry.name && entry.name !== name ? posix.basename(entry.name) : [],
+  );
+  const own = commands.filter(({ sources }) => !sources.some((source) => taken.includes(source)));
+  const { entry, notes }: ReturnType<typeof repaired> = written.attached
+    ? { entry: written.entry, notes: [] }
+    : repaired(written.entry, post.grammars, needsOutput(written.entry, { ...post.complaint, error }));
+  const program = { ...written, entry };
+
+  const language = languageOf(program, commands);
+  const namesIt = ({ sources }: Invocation) =>
+    Number(name !== undefined && sources.includes(posix.basename(name)));
+  const fitting = own
+    .filter((command) => command.language === language)
+    .sort((a, b) => namesIt(b) - namesIt(a));
+  const [command] = fitting;
+  const { sets, arch } = flagSetsOf(language, fitting, post.sentences);
+  const [flags = "", ...otherFlags] = sets;
+  const reproducer = {
+    language,
+    files: filesOf(program, language, command),
+    flags,
+    ...(otherFlags.length > 0 && { otherFlags }),
+    ...(program.lacks.length > 0 && { lacks: program.lacks }),
+    ...(error && { reportedError: error.text }),
+    ...written.attached,
+  };
+  const { env = [], args = [] } = command ?? {};
+  const local = [...env, ...args].filter((word) => NOT_PASSED_ON.test(word)).slice(0, 10);
+  if (local.length > 0) notes.push(`The post's command also has ${local.join(" ")}, which is not passed on.`);
+  const variables = env.filter((pair) => !NOT_PASSED_ON.test(pair)).slice(0, 10);
+  const options = {
+    ...(arch && { arch }),
+    ...(variables.length > 0 && { env: variables }),
+    ...(args.length > 0 && !args.some((word) => local.includes(word)) && { args: join(args) }),
+  };
+  return { program, reproducer, options, error, notes };
 }
 
 /** Where a post shows a command that works and one that fails, the one that an error follows comes first. */
@@ -73,7 +121,9 @@ function commandsOf(blocks: Block[]): Invocation[] {
     const below = lines.slice(at + 1, Math.min(at + 12, commands[index + 1]?.at ?? Infinity));
     return errorIn(below.map((line) => line.slice(0, COLUMNS)));
   });
-  return [...failed, ...commands];
+  const works = ({ at }: Invocation) =>
+    Number(hintAt(lines[at] ?? "", (lines[at]?.length ?? 1) - 1) === "works");
+  return [...new Set([...failed, ...commands.toSorted((a, b) => works(a) - works(b))])];
 }
 
 function languageOf({ entry, others }: Program, commands: Invocation[]): Language {

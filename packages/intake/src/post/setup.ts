@@ -1,4 +1,6 @@
 import type { Setup } from "@cubisect/model";
+import { COLUMNS } from "./lines.ts";
+import { distributionOf } from "./packages.ts";
 
 type Reader = [RegExp, (...found: string[]) => Partial<Setup>];
 
@@ -19,11 +21,21 @@ const READERS: Reader[] = [
   [/^\| +\d+ +((?:NVIDIA|Tesla|GeForce|Quadro) .*?) +(?:On|Off) +\|/, (gpu) => ({ gpu })],
   [/^(?:GPU models and configuration: )?GPU 0: ([^(]*[^( ])|^Device 0 Name +: (.+)/, (gpu) => ({ gpu })],
   [/^Device 0 Compute Capability +: (\d+)/, (number) => ({ arch: `sm_${number}` })],
-  [/^(?:Julia Version|- Julia:) (\d+\.\d+\.\d+)/, (version) => holds("conda:julia", version)],
-  [/^Python version *: (\d+\.\d+\.\d+)/i, (version) => holds("conda:python", version)],
-  [/^(?:- )?(?:Py)?(torch|triton|cupy|numpy|scipy)(?: version)?[ :(]+v?(\d+\.\d[\w.+]*)\)?$/i, pypi],
+  [
+    /^(?:Julia Version |- Julia: |julia_version = ")(\d+\.\d+\.\d+)/,
+    (version) => holds("conda:julia", version),
+  ],
+  [/^Commit [0-9a-f]+\*? \(\d{4}-|^CUDA driver [\d.]+$/, () => ({})],
+  [/^Python(?: version)? *: (\d+\.\d+\.\d+)/i, (version) => holds("conda:python", version)],
+  [
+    /^(?:- )?(?:Py)?(torch|triton|cupy|numpy|scipy|jax|jaxlib|numba|tensorflow)(?: version)?[ :(]+v?(\d+\.\d[\w.+]*)\)?$/i,
+    pypi,
+  ],
   [/^(?:\[pip3?\] )?([A-Za-z][\w.-]*)==(\d[\w.+]*)$/, pypi],
-  [/^(cupy-cuda\w+(?= )|[a-z][\w.-]*(?= {2})) +(\d+\.\d[\w.+]*)(?: +pypi_0 +pypi| +py\w+ .*)?$/, pypi],
+  [
+    /^([a-z]+-cu\w+(?= )|[a-z][\w.-]*(?= {2})) +(\d+\.\d[\w.+]*)(?: +pypi_0 +pypi| +(?:py|cuda)\w+ .*)?$/,
+    pypi,
+  ],
   [
     /^(?:[⌃⌅→] *)?\[[0-9a-f]{8}\] (?:\+ )?(\w+) v(\d+\.\d+\.\d+)/,
     (name, version) => holds(`julia:${name}`, version),
@@ -38,27 +50,49 @@ const READERS: Reader[] = [
   ],
 ];
 
-/** The first dump is the reporter's; later ones are from those who answer. */
-export function setupOf(lines: string[]): Setup {
-  const setup: Setup = { packages: {} };
-  let section: string | undefined;
-  for (const line of lines.map((one) => one.trim())) {
-    // A Manifest.toml gives a package's name and its version on separate lines.
-    section = /^\[\[(?:deps\.)?(\w+)\]\]$/.exec(line)?.[1] ?? section;
-    const version = /^version = "([\d.]+)/.exec(line)?.[1];
-    if (section && version) setup.packages[`julia:${section}`] ??= version;
+/** Whether a line that has lost its fence is part of a dump. */
+export function isDumpLine(line: string): boolean {
+  return /\d/.test(line) && READERS.some(([pattern]) => pattern.test(line.slice(0, COLUMNS).trim()));
+}
 
-    for (const [pattern, read] of READERS) {
-      const found = pattern.exec(line);
-      if (!found) continue;
-      const { packages = {}, ...machine } = read(...found.slice(1).filter(Boolean));
-      Object.assign(setup, { ...machine, ...setup });
-      for (const [id, installed] of Object.entries(packages)) setup.packages[id] ??= installed;
-    }
+/** The reporter's set-up, which is the first that is dumped, and the versions of all the dumps. */
+export function dumpsOf(lines: string[]): { setup: Setup; dumped: { of: string; version: string }[] } {
+  const facts = factsIn(lines.map((line) => line.trim()));
+  const setup: Setup = { packages: {} };
+  for (const { packages = {}, ...machine } of facts) {
+    Object.assign(setup, { ...machine, ...setup });
+    for (const [id, installed] of Object.entries(packages)) setup.packages[id] ??= installed;
   }
+  // CuPy reports itself by its plain name, which has no wheels.
   const { "pypi:cupy": cupy, ...others } = setup.packages;
-  if (!cupy || Object.keys(others).some((id) => id.startsWith("pypi:cupy-")))
-    return { ...setup, packages: others };
-  const id = `pypi:cupy-cuda${Number.parseInt(setup.toolkit ?? "12", 10)}x`;
-  return { ...setup, packages: { ...others, [id]: cupy } };
+  const wheel = distributionOf("cupy", setup);
+  setup.packages = { ...others, ...(cupy && !others[wheel] && { [wheel]: cupy }) };
+
+  const dumped = facts
+    .flatMap(({ toolkit, packages = {} }) => Object.entries({ ...packages, ...(toolkit && { toolkit }) }))
+    .map(([id, version]) => ({
+      of: id === "pypi:cupy" ? wheel : id,
+      version: version.replace(/\+.*/, ""),
+    }));
+  return { setup, dumped };
+}
+
+function factsIn(lines: string[]): Partial<Setup>[] {
+  let section: string | undefined;
+  return lines.flatMap((line) => {
+    // A Manifest.toml and `pip show` give a package's name and its version on separate lines.
+    const [, julia, python] = /^\[\[(?:deps\.)?(\w+)\]\]$|^Name: ([\w.-]+)$/.exec(line) ?? [];
+    section = julia
+      ? `julia:${julia}`
+      : python
+        ? `pypi:${python.toLowerCase().replaceAll("_", "-")}`
+        : section;
+    const version = /^version = "([\d.]+)|^Version: (\d[\w.+]*)$/.exec(line)?.slice(1).find(Boolean);
+    if (section && version) return holds(section, version);
+    if (!/\d/.test(line)) return [];
+    return READERS.flatMap(([pattern, read]) => {
+      const found = pattern.exec(line);
+      return found ? read(...found.slice(1).filter(Boolean)) : [];
+    });
+  });
 }

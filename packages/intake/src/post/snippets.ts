@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { type Language, languageOfFile } from "@cubisect/model";
 import type { Block } from "./blocks.ts";
+import { type Grammars, PARSED_LANGUAGES } from "./grammars.ts";
 import { COLUMNS, matches } from "./lines.ts";
 import { isHousekeeping } from "./repl.ts";
 import { Scanner } from "./scanner.ts";
@@ -19,27 +20,17 @@ export interface Snippet {
   at: number;
 }
 
+/** Snippets are compared with each other, so their number is bounded. */
+export const MAX_SNIPPETS = 100;
+
 const FILE_NAME =
   /(?<![\w./-])(?:[\w.-]{1,60}\/){0,8}\w[\w.-]{0,60}\.(?:cuh?|cuf|cpp|cc|cxx|c|h|hpp|jl|py|sh|f90|f95|f03|f08|f)(?![\w(/-]|\.\w)/gi;
 
-const SIGNS: [Language, RegExp][] = [
-  [
-    "cpp",
-    /^\s*(#\s*(include|pragma|define)|template *<|__(global|device)__|(int|void|float|auto|static) \w.*[;{})]$)|\bstd::|<<<.*;$/,
-  ],
-  [
-    "julia",
-    /^\s*(using [A-Z][^;]*$|import [A-Z]|function [\w.!]+[({]|end$|struct \w+$)|@(cuda|inbounds|test|show|b?time)\b|\w!\(|\bCu[A-Z]\w+|\bCUDA\.\w|\bcu\(|\bprintln\(/,
-  ],
-  [
-    "python",
-    /^\s*(import [a-z]|from [\w.]+ import|def \w+\(|class \w.*:$|(for|if|with) .*:$|print\()|\b(torch|cupy|cp|np|tl|triton)\.\w/,
-  ],
-  [
-    "fortran",
-    /^\s*(program \w+$|implicit none|use \w|call \w|(end ?)?subroutine|end ?(do|if|program|module)|attributes\(|(integer|real)\b.*::|contains$|print *\*)/i,
-  ],
-];
+const FORTRAN = /^\s*(program \w+$|implicit none|(end ?)?subroutine|end ?(program|module)|attributes\()/i;
+/** Short scripts are often valid Python and valid Julia. */
+const JULIA_NAMES = /^import [A-Z][a-z]|\bCUDA\.\w|\bCu[A-Z]\w+|\b(cu|println|include)\(/m;
+/** A fence's label stands unless another grammar has fewer than this share of its faults. */
+const LABEL_DOUBT = 0.5;
 
 const FENCES: [Language, RegExp][] = [
   ["cuda", /^(cuda|cu)\b(?!f)/i],
@@ -54,9 +45,9 @@ export function isC(language: Language): boolean {
   return language === "cuda" || language === "cpp";
 }
 
-export function snippetsOf(blocks: Block[]): Snippet[] {
+export function snippetsOf(blocks: Block[], grammars: Grammars): Snippet[] {
   const snippets: Snippet[] = [];
-  for (let at = 0; at < blocks.length; at++) {
+  for (let at = 0; at < blocks.length && snippets.length <= MAX_SNIPPETS; at++) {
     const block = blocks[at];
     if (block?.kind !== "code") continue;
     const start = at;
@@ -71,7 +62,7 @@ export function snippetsOf(blocks: Block[]): Snippet[] {
     }
     const caption = block.name ?? namesIn(block.fence)[0] ?? captionName(blocks, start);
     for (const { name = caption, lines } of filesIn(typed.flat())) {
-      const language = block.repl ?? languageOfCode(lines, block);
+      const language = block.repl ?? languageOfCode(lines, block, grammars);
       if (!language || lines.every((line) => line.startsWith("# ") || isHousekeeping(line))) continue;
       const code = isC(language) ? withQualifiers(lines.join("\n")) : lines.join("\n");
       const fits =
@@ -97,22 +88,36 @@ export function snippetOf(language: Language, code: string, at: number): Snippet
   return { language, text, bare, balanced, repl: false, at };
 }
 
-/** The code outweighs the fence's label, which people often get wrong. */
-function languageOfCode(lines: string[], { fence, name }: Block): Language | undefined {
+/** The language whose grammar fits best. That outweighs the fence's label, which people often get wrong. */
+function languageOfCode(lines: string[], { fence, name }: Block, grammars: Grammars): Language | undefined {
   if (matches(/^#!.*sh\b/, lines.find(Boolean))) return "shell";
   if (matches(/^(diff|patch|llvm|mlir|ptx|asm|cmake|make|toml|ya?ml|json|docker)/i, fence)) return undefined;
   if (name && !namesIn(name)[0]) return undefined;
   const labelled =
     (name ? languageOfFile(name) : undefined) ?? FENCES.find(([, label]) => matches(label, fence))?.[0];
-  const scanner = new Scanner();
-  const bare = lines.map((line) => scanner.read(line).slice(0, COLUMNS));
-  const [best] = SIGNS.map(([language, sign]) => ({
-    language,
-    score: bare.filter((line) => sign.test(line)).length,
-  })).sort((a, b) => b.score - a.score);
-  if (!best || best.score < (labelled ? 2 : 1)) return labelled;
-  if (labelled === "shell" && !bare.some((line) => /^(#include|import |using )/.test(line))) return labelled;
-  return best.language === "cpp" && labelled === "cuda" ? labelled : best.language;
+  const code = withQualifiers(lines.join("\n"));
+  if (labelled === "fortran" || lines.some((line) => FORTRAN.test(line.slice(0, COLUMNS)))) return "fortran";
+  if (labelled === "shell" && !/^(#include|import |using )|[;{]$/m.test(code)) return labelled;
+  if (grammars.isSpent) return labelled;
+
+  const asLabelled = PARSED_LANGUAGES.find((one) => one === (labelled === "cuda" ? "cpp" : labelled));
+  // To the other two grammars, an include is a comment.
+  const likely = /^#include\b/m.test(code)
+    ? "cpp"
+    : (asLabelled ?? (JULIA_NAMES.test(code) ? "julia" : "python"));
+  const first = grammars.parse(likely, code);
+  const other =
+    first.faults.length > 0
+      ? grammars.best(
+          code,
+          PARSED_LANGUAGES.filter((one) => one !== likely),
+        )
+      : first;
+  const doubt = likely === "cpp" || likely === asLabelled ? LABEL_DOUBT : 1;
+  const { language } = other.faults.length < first.faults.length * doubt ? other : first;
+  // Settings such as those of a Manifest parse as a script, but call nothing.
+  if (language !== "cpp" && !labelled && !/[(@]|^\s*(import|using|from) /m.test(code)) return undefined;
+  return language === "cpp" && labelled === "cuda" ? labelled : language;
 }
 
 export function namesIn(text: string | undefined): string[] {

@@ -30,7 +30,7 @@ describe("the axis", () => {
     ["julia", "Both scripts pass on CUDA 5.2 and crash on CUDA 5.3.", "julia:CUDA@5.2..5.3"],
     ["julia", "It does not happen with CUDA@5.1, only with CUDA@5.2.", "julia:CUDA@5.1..5.2"],
     ["julia", "Going back to CUDA.jl 4.4 helps.\n\n  [052768ef] CUDA v5.0.0", "julia:CUDA@4.4..5.0.0"],
-    ["julia", "It works with Julia 1.9.4 but fails with Julia 1.10.0-rc1.", "conda:julia@1.9.4..1.10.0"],
+    ["julia", "It works with Julia 1.9.4 but fails with Julia 1.10.0-rc1.", "conda:julia@1.9.4..1.10.0-rc1"],
     ["julia", "GPUCompiler 1.3.0 broke it. GPUCompiler 1.2.0 is OK.", "julia:GPUCompiler@1.2.0..1.3.0"],
     ["torch", "It broke after upgrading to PyTorch 2.3.0 from 2.2.2.", "pypi:torch@2.2.2..2.3.0"],
     ["torch", "2.2.0 with cuda 12.1 is broken (works 2.1.2)", "pypi:torch@2.1.2..2.2.0"],
@@ -39,53 +39,52 @@ describe("the axis", () => {
       "It fails in versions later than torch 2.1.\n\nPyTorch version: 2.3.0+cu121",
       "pypi:torch@2.1..2.3.0",
     ],
-    ["torch", "torch 2.0.1: 800 us\ntorch 2.1.0: 810 us\ntorch 2.2.0: 1.4 ms", "pypi:torch@2.1.0..2.2.0"],
+    ["torch", "torch 2.0.1: 800 us\ntorch 2.1.0: 810 us\ntorch 2.2.0: 1.4 ms", "pypi:torch@2.0.1..2.2.0"],
     ["cupy", "CuPy 12.2 is fine, and CuPy 13 throws.", "pypi:cupy-cuda12x@12.2..13"],
-  ])("%s: %s", (code, prose, axis) => {
-    expect(axisOf(read(code, prose))).toBe(axis);
+  ])("%s: %s", async (code, prose, axis) => {
+    expect(axisOf(await read(code, prose))).toBe(axis);
   });
 
   it.each([
-    ["cuda", "It works with driver 535.54.03 and fails with 550.54.14."],
-    ["cuda", "It works on Ubuntu 20.04 but fails on 22.04."],
-    ["cuda", "It works with a factor of 10.0 and fails with 12.5."],
-    ["cuda", "It fails with CUDA 12.2 and CUDA 12.4 on an H100, but works on an A100."],
-    ["cuda", "> It works with CUDA 12.2\n\nIt fails with CUDA 12.4."],
-    ["cuda", "<!-- For example: works with CUDA 12.2, fails with CUDA 12.4 -->"],
-    ["julia", "Does it work on 5.1? It fails on 5.2."],
-    ["julia", "It would be nice if it worked in 5.3. It fails on 5.2."],
-    ["torch", "timm 0.9.2 works and timm 1.0.3 fails."],
-    ["cupy", "It works with NumPy 1.26 but fails with CuPy 13.1."],
-  ])("is not guessed from %s: %s", (code, prose) => {
-    const inspection = read(code, prose);
-    expect(axisOf(inspection)).toBeUndefined();
-    expect(inspection.missing).toHaveLength(1);
+    ["cuda", "It works with driver 535.54.03 and fails with 550.54.14.", "12.."],
+    ["cuda", "It works on Ubuntu 20.04 but fails on 22.04.", "12.."],
+    ["cuda", "It fails with CUDA 12.2 and CUDA 12.4 on an H100, but works on an A100.", "..12.4"],
+    ["cuda", "> It works with CUDA 12.2\n\nIt fails with CUDA 12.4.", "..12.4"],
+    ["cuda", "<!-- For example: works with CUDA 12.2, fails with CUDA 12.4 -->", "12.."],
+    ["julia", "It worked on CUDA.jl 5.3.", "julia:CUDA@5.3.."],
+    ["cupy", "It works with NumPy 1.26 but fails with CuPy 13.1.", "pypi:cupy-cuda12x@..13.1"],
+  ])("is left open, with a note, by %s: %s", async (code, prose, axis) => {
+    const inspection = await read(code, prose);
+    expect([axisOf(inspection), inspection.missing]).toEqual([axis, []]);
+    expect(inspection.notes).toEqual([expect.stringContaining("The post names no version")]);
   });
 
-  it.each([
-    [
-      "It works on CUDA.jl 5.2 with Julia 1.9, and fails on CUDA.jl 5.3 with Julia 1.10.",
-      "julia:CUDA@5.2..5.3 or --package conda:julia@1.9..1.10",
-    ],
-    [
-      "I get 3 with CUDA.jl 5.2 and 4 with CUDA.jl 5.3.",
-      "To bisect between them, give --package julia:CUDA@5.2..5.3",
-    ],
-    ["It fails on CUDA.jl 5.3.", "--package julia:CUDA@..5.3 to search"],
-  ])("is asked for: %s", (prose, question) => {
-    expect(read("julia", prose).missing).toEqual([expect.stringContaining(question)]);
-  });
-
-  it("has a note for each part of it that the post does not state", () => {
-    expect(read("julia", "It works on CUDA.jl 5.2 and fails on 5.3.").notes).toEqual([]);
-    expect(read("julia", "It last worked in v5.2.0.\n\n- CUDA: 5.3.1").notes).toEqual([
-      expect.stringContaining("taken to be julia:CUDA"),
-      expect.stringContaining("5.3.1, was taken"),
+  it("has another reading for each thing that changed, and for walking back", async () => {
+    const prose = "It works on CUDA.jl 5.2 with Julia 1.9, and fails on CUDA.jl 5.3 with Julia 1.10.";
+    const { options, alternatives } = await read("julia", prose);
+    expect([options, ...alternatives.ranges].map((one) => one.package)).toEqual([
+      ["julia:CUDA@5.2..5.3", "conda:julia@1.10"],
+      ["conda:julia@1.9..1.10", "julia:CUDA@5.3"],
+      ["julia:CUDA@..5.3", "conda:julia@1.10"],
     ]);
   });
 
-  it("is that of the tracker's package, where versions have no name", () => {
-    expect(axisOf(read("julia", "Fine in v0.9.1, broken in v0.9.2.", "julia:Lux"))).toBe(
+  it("offers versions with no name to each thing that may have them", async () => {
+    const { options, alternatives, notes } = await read("cupy", "12.2 is fine and 12.3 throws.");
+    expect([axisOf({ options }), alternatives.ranges[0].toolkit]).toEqual([
+      "pypi:cupy-cuda12x@12.2..12.3",
+      "12.2..12.3",
+    ]);
+    expect(notes).toEqual([expect.stringContaining("taken to be pypi:cupy-cuda12x")]);
+  });
+
+  it("never names a package that only the prose speaks of", async () => {
+    const { options, alternatives } = await read("torch", "timm 1.0.2 works and timm 1.0.3 fails.");
+    expect(JSON.stringify([options, alternatives])).not.toContain("timm");
+  });
+
+  it("is that of the tracker's package, where versions have no name", async () => {
+    expect(axisOf(await read("julia", "Fine in v0.9.1, broken in v0.9.2.", "julia:Lux"))).toBe(
       "julia:Lux@0.9.1..0.9.2",
     );
   });
@@ -119,6 +118,6 @@ it.each([
     "CuPy Version           : 12.3.0\nCUDA Runtime Version   : 11080",
     { toolkit: "11.8", packages: { "pypi:cupy-cuda11x": "12.3.0" } },
   ],
-])("reads the set-up from %s", (_, dump, setup) => {
-  expect(readThread([`\`\`\`\n${dump}\n\`\`\``]).setup).toEqual(setup);
+])("reads the set-up from %s", async (_, dump, setup) => {
+  expect((await readThread([`\`\`\`\n${dump}\n\`\`\``])).setup).toEqual(setup);
 });

@@ -1,60 +1,143 @@
-import type { ReadOptions } from "@cubisect/model";
-import { installedOf, rangeOf, type VersionChange, type Versions, versionPairsOf } from "./axis.ts";
-import { type Claim, claimsOf } from "./claims.ts";
-import { pinsOf } from "./pins.ts";
-import type { Clause } from "./polarity.ts";
-import { questionAboutChanges, questionAboutRange, questionAboutVersions } from "./questions.ts";
-import { type Context, packagesOf, subjectsOf } from "./subjects.ts";
+import type { Inspection, ReadOptions } from "@cubisect/model";
+import { commitRanges, commitsOf, onlyRepositoryIn } from "./commits.ts";
+import type { Mention } from "./mentions.ts";
+import { type Context, isGeneral, mayHave, ownersOf, withExtras } from "./packages.ts";
+import { asCandidate, pinsOf } from "./pins.ts";
+import { distinct, type Named, type Span, spansOf } from "./ranges.ts";
 
-export interface VersionsRead {
-  versions?: Versions;
-  /** The axis, and the pins. */
-  options: ReadOptions;
-  missing: string[];
-  notes: string[];
+export interface VersionsRead extends Pick<Inspection, "versions" | "missing" | "notes"> {
+  /** Each is a range with its pins. The likeliest comes first. */
+  ranges: ReadOptions[];
 }
 
-/** The one change that a post reports, or the question that would settle it. */
-export function readVersions(sentences: Clause[][], context: Context): VersionsRead {
-  const claims = claimsOf(sentences, subjectsOf(context));
-  const pairs = versionPairsOf(claims, context.setup);
-  const changes = pairs.filter((pair): pair is VersionChange => Boolean(pair.works && pair.fails));
-  const [change, another] = changes;
-  const versions = another ? undefined : (change ?? partialVersions(pairs, context));
-  const pins = pinsOf(context, pairs, versions?.of);
-  if (!change || another) {
-    const question = another
-      ? questionAboutChanges(changes)
-      : ((versions && questionAboutRange(versions.of, claims)) ??
-        questionAboutVersions(versions, context.language));
-    return { versions, options: pins, missing: [question], notes: [] };
+/** Something that has versions, with those that the post names. */
+interface Subject {
+  of: string;
+  named: Named[];
+  /** How plainly the post is about a change in it. */
+  weight: number;
+}
+
+const MAX_RANGES = 6;
+/** The weights of a subject: one version is said to work and another to fail, two are named, or one is judged. */
+const [CONTRASTED, PAIRED, JUDGED] = [3, 2, 1];
+/** conda-forge has no older toolkit. */
+const ALL_TOOLKITS = "12..";
+
+/** The ranges that a post's versions and commits suggest. `ownRepo` is the repository whose issue it is. */
+export function readVersions(
+  mentions: Mention[],
+  sentences: string[],
+  context: Context,
+  ownRepo?: string,
+): VersionsRead {
+  const subjects = subjectsOf(mentions, context);
+  const versionOf = (id: string) =>
+    (id === "toolkit" ? context.setup.toolkit : context.setup.packages[id]) ??
+    subjects.find(({ of }) => of === id)?.named.at(-1)?.version;
+  const [main] = subjects;
+  const [span = {}] = main ? spansOf(main.named) : [];
+  const versions = main && {
+    of: main.of,
+    ...(span.isFix ? { works: span.new, fails: span.old } : { works: span.old, fails: span.new }),
+  };
+
+  // Releases install far more easily than commits build, and a search of releases goes on to their commits.
+  const commits = commitsOf(sentences);
+  const release = versions?.of === "toolkit" ? {} : (versions ?? {});
+  const hasReleases = (main?.weight ?? 0) >= PAIRED && (commits.length < 2 || main?.weight === CONTRASTED);
+  const walksBack =
+    commits.length === 1 && "fails" in release && release.fails && commits[0]?.hint !== "works";
+  if (commits.length > 0 && !hasReleases && !walksBack) {
+    const repo = commits.find((commit) => commit.repo)?.repo ?? ownRepo ?? onlyRepositoryIn(sentences);
+    const pins = pinsOf(context, versionOf, "commit");
+    const ranges = commitRanges(commits, release).map((range) => ({
+      ...pins,
+      ...(repo && { repo }),
+      commits: range,
+    }));
+    const question = `The post does not say which repository has the commits ${ranges[0]?.commits}. Give it as --repo.`;
+    return { ranges, missing: repo ? [] : [question], notes: [] };
   }
-  const range = rangeOf(change);
-  const axis =
-    change.of === "toolkit"
-      ? { toolkit: range }
-      : { package: [`${change.of}@${range}`, ...(pins.package ?? [])] };
-  return { versions, options: { ...pins, ...axis }, missing: [], notes: inferences(change, claims) };
-}
+  if (!main) return { ranges: [pinsOf(context, versionOf)], missing: [questionFor(context)], notes: [] };
 
-/** With no change reported, what the post is most likely about and the one version of it that is known. */
-function partialVersions(pairs: Versions[], context: Context): Versions | undefined {
-  const of = context.language === "cuda" ? "toolkit" : packagesOf(context)[0];
-  return (
-    pairs.find(({ works }) => works) ??
-    pairs.find((reading) => reading.of === of) ??
-    (of ? { of, fails: installedOf(of, context.setup) } : undefined)
+  const optionsOf = (of: string, one: Span) => withRange(pinsOf(context, versionOf, of), of, one);
+  const [first = [], ...others] = subjects
+    .filter((subject) => subject === main || subject.named.length > 1)
+    .map(({ of, named }) => spansOf(named).map((one) => optionsOf(of, one)));
+  // Versions with no name may be those of another package, if the sources say that it has them.
+  const ends = [span.old, span.new].filter((end) => end !== undefined);
+  const own = mentions.filter(({ of, version }) => of === main.of && ends.includes(version));
+  const isCertain = ends.length === 0 || own.some(({ isBare }) => !isBare);
+  const rivals = ownersOf(context).filter(
+    (id) => !isCertain && id !== main.of && ends.every((end) => mayHave(id, end)),
   );
+  const all = [
+    ...first.slice(0, 1),
+    ...others.flatMap((spans) => spans.slice(0, 1)),
+    ...rivals.slice(0, 2).map((id) => optionsOf(id, span)),
+    ...first.slice(1),
+  ];
+  const ranges = [...new Map(all.map((options) => [JSON.stringify(options), options])).values()].slice(
+    0,
+    MAX_RANGES,
+  );
+  return { versions, ranges, missing: [], notes: notesOn(main, span, isCertain ? undefined : ends[0]) };
 }
 
-/** Notes on the parts of the axis that were inferred, because the post does not state them. */
-function inferences({ of, works, fails }: Versions, claims: Claim[]): string[] {
-  const own = claims.filter((claim) => claim.of === of);
+/** The things whose versions could be bisected, likeliest first. */
+function subjectsOf(mentions: Mention[], context: Context): Subject[] {
+  if (context.language === "fortran") return [];
+  const owners = ownersOf(context);
+  const [likeliest] = owners;
+  const inProse = mentions.filter(({ place }) => place === "prose").map(({ of }) => of);
+  return [...new Set([...owners, ...inProse])]
+    .map((of) => {
+      const named = distinct(mentions.filter((mention) => mention.of === of));
+      // A toolkit or an interpreter is named in most reports, and is seldom what they are about.
+      const isBackground = of !== likeliest && (of === "toolkit" || isGeneral(of));
+      return { of, named, weight: weightOf(named) - (isBackground ? 0.6 : 0) };
+    })
+    .filter(
+      ({ of, named }) =>
+        named.length > 0 || (of === likeliest && (of !== "toolkit" || context.language === "cuda")),
+    )
+    .sort((a, b) => b.weight - a.weight);
+}
+
+function weightOf(named: Named[]): number {
+  const hints = new Set(named.map(({ hint }) => hint));
+  if (hints.has("works") && hints.has("fails")) return CONTRASTED;
+  if (named.length > 1) return PAIRED + (hints.has("works") ? 0.5 : 0);
+  return hints.has("works") ? JUDGED + 0.5 : hints.has("fails") ? JUDGED : 0;
+}
+
+/** The first package of a bisection with no range is walked back from its newest release. */
+function withRange(pins: ReadOptions, of: string, span: Span): ReadOptions {
+  const range = [span.old, span.new].map((end) => (end ? asCandidate(of, end) : "")).join("..");
+  if (of === "toolkit") return { ...pins, toolkit: range === ".." ? ALL_TOOLKITS : range };
+  return {
+    ...pins,
+    package: [range === ".." ? withExtras(of) : `${withExtras(of)}@${range}`, ...(pins.package ?? [])],
+  };
+}
+
+function notesOn({ of }: Subject, span: Span, bare?: string): string[] {
   const name = of === "toolkit" ? "the toolkit" : of;
   return [
-    own.every(({ implied, version }) => implied || version !== works) &&
-      `The post does not say what ${works} is a version of. It was taken to be ${name}.`,
-    !own.some(({ polarity, seconds }) => polarity === "fails" || seconds) &&
-      `The post does not say which version fails. The one in use, ${fails}, was taken.`,
-  ].filter((note) => note !== false);
+    bare && `The post does not say what ${bare} is a version of. It was taken to be ${name}.`,
+    !span.old && !span.new && `The post names no version of ${name}, so all of its releases are searched.`,
+    !span.old &&
+      span.new &&
+      `The post names no version that worked, so the search walks back from ${span.new}.`,
+    span.old &&
+      !span.new &&
+      `The post names no version that fails, so the search goes from ${span.old} to the newest.`,
+  ].filter((note) => typeof note === "string");
+}
+
+function questionFor({ language }: Context): string {
+  return language === "fortran"
+    ? "A version that worked is missing. Give the folders of two installed HPC SDKs as --toolkit OLD,NEW."
+    : "The post names nothing that has versions. Give --toolkit OLD..NEW, --package NAME@OLD..NEW, or --repo with --commits.";
 }

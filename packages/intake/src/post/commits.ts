@@ -1,0 +1,63 @@
+import { type Hint, hintAt } from "./hint.ts";
+
+export interface NamedCommit {
+  hash: string;
+  hint?: Hint;
+  /** Where the post links to it. */
+  repo?: string;
+}
+
+const REPOSITORY = /https:\/\/github\.com\/(?!user-attachments\/)[\w.-]+\/[\w.-]*\w/;
+const LINKED = new RegExp(
+  `(${REPOSITORY.source})/(?:commit|compare)/([0-9a-f]{7,40})(?:\\.{2,3}([0-9a-f]{7,40}))?\\S*|https?:\\S+`,
+  "g",
+);
+const SHORT_LINK = /(?<![\w/.-])([\w-]+\/[\w.-]+)@([0-9a-f]{7,40})\b/g;
+const HASH =
+  /(?<![\w#+/=[-]|\w\.)(?:(?<=commit )[0-9a-f]{7,40}|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})(?![\w/\]-]|\.[a-z])/g;
+
+/** The commits that these sentences name, each once. */
+export function commitsOf(sentences: string[]): NamedCommit[] {
+  const commits: NamedCommit[] = [];
+  for (const written of sentences) {
+    const repos = new Map<string, string>();
+    const linked = written.replace(SHORT_LINK, "https://github.com/$1/commit/$2");
+    const sentence = linked.replace(LINKED, (_, repo?: string, ...ends: unknown[]) => {
+      const hashes = ends.slice(0, 2).filter((end) => typeof end === "string");
+      for (const hash of hashes) if (repo) repos.set(hash, repo);
+      return ` ${hashes.map((hash) => `commit ${hash}`).join(" to ")} `;
+    });
+    for (const { 0: hash, index } of sentence.matchAll(HASH)) {
+      const found = { hash, hint: hintAt(sentence, index), repo: repos.get(hash) };
+      const same = commits.find((one) => one.hash.startsWith(hash) || hash.startsWith(one.hash));
+      if (same) Object.assign(same, { hint: same.hint ?? found.hint, repo: same.repo ?? found.repo });
+      else if (commits.length < 20) commits.push(found);
+    }
+  }
+  return commits;
+}
+
+/** The repository that a post links to, if it links to only one. */
+export function onlyRepositoryIn(sentences: string[]): string | undefined {
+  const linked = sentences.flatMap((sentence) => sentence.match(new RegExp(REPOSITORY, "g")) ?? []);
+  const [only, another] = new Set(linked.map((address) => address.replace(/\.git$/, "")));
+  return another ? undefined : only;
+}
+
+/** Ranges of commits, likeliest first. Which of two is the older only their repository can tell. */
+export function commitRanges(commits: NamedCommit[], release: { works?: string; fails?: string }): string[] {
+  const good = commits.findLast(({ hint }) => hint === "works");
+  const bad = commits.find(({ hint }) => hint === "fails");
+  const old = good ?? commits.find((one) => one !== bad);
+  const newer = (bad ?? commits.find((one) => one !== old))?.hash;
+  const tagsOf = (version: string) => [`v${version}`, version];
+  if (old && newer) return [`${old.hash}..${newer}`, `${newer}..${old.hash}`, `..${newer}`];
+  if (good)
+    return [
+      ...(release.fails ? tagsOf(release.fails).map((tag) => `${good.hash}..${tag}`) : []),
+      `${good.hash}..`,
+    ];
+  const only = newer ?? old?.hash;
+  if (!only) return [];
+  return [...(release.works ? tagsOf(release.works).map((tag) => `${tag}..${only}`) : []), `..${only}`];
+}

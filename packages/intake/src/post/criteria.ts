@@ -1,0 +1,112 @@
+// The few things that "it fails" can mean in a post. The words only put them in order, and trials choose.
+import type { ReadOptions } from "@cubisect/model";
+import type { QuotedError } from "./errors.ts";
+import type { Part } from "./programs.ts";
+import { isC } from "./snippets.ts";
+
+/** What a post says of its problem. */
+export interface Complaint {
+  prose: string;
+  error?: QuotedError;
+  /** The text of the first warning that it quotes. */
+  warning?: string;
+}
+
+const DENIED =
+  /(\b(not|no|never|without|nothing)|n't)( \w+){0,2}? (crash|segfault|abort|slow|error|exception|warn|rais|throw)\w*( n?or \w+)?/gi;
+const BUILD =
+  /\b((fail\w*|refuses?|unable) to (compile|build|link)|(not|longer|stopped) (compil|build|link)|(compil\w+|build|link\w*)([- ]time)? (error|fail|break)|(nvcc|ptxas|cicc|compiler) (crash|segfault|hang|reject|die|never)|(builds|compiles|compiled) (fine )?(with|on|in|under) [^\n]{0,60}\b(no longer|but not|does not)|ICE\b)/i;
+const CRASH = /\b(crash|segfault|abort|rais|throw|hang|deadlock|illegal|dies|exception)/i;
+const WRONG =
+  /\b(wrong|incorrect|garbage|nans?\b|mismatch|miscompil|instead of|should (be|give|print|return)|differs?\b|different (\w+ )?(result|value|output|answer|number))/i;
+const SPEED =
+  /\b(slow|faster|perf|throughput|latency|bandwidth|[GT]FLOP|longer to|takes? (\S+ ){0,3}(longer|long)\b)|\d ?[mµμun]?s\b[\s\S]{0,80}\d ?[mµμun]?s\b/i;
+const TIMER =
+  /perf_counter|\btime\.time|timeit|do_bench|benchmark|@(b?time|b?elapsed)|[eE]lapsed_?[tT]ime|chrono/;
+const MEMORY = /\b(more|twice the|peak) (\w+ ){0,2}memory|memory (use|usage|consumption|footprint)|\bVRAM/i;
+const BUILD_METRICS: [RegExp, string][] = [
+  [
+    /\b(compil(e|ation)|build)[- ]times?\b|(longer|slower|minutes|seconds) to (compile|build)/i,
+    "compile-time",
+  ],
+  [/\bregisters\b|\bregister (usage|count|pressure)/i, "registers"],
+  [/\bspill/i, "spill-bytes"],
+];
+const CHECKS_ITSELF =
+  /assert|@test|\braise\b|\berror\(|\b(return|exit\() *(1|EXIT_FAILURE)|return [^;]*(\?|[!=]=)[^;]*;\s*\}\s*$|error stop/;
+
+/** Whether a post is about what the compiler does, so that its code needs no `main`. */
+export function isAboutBuild({ prose, error, warning }: Complaint): boolean {
+  if (error) return error.stage === "build";
+  const said = affirmed(prose);
+  return BUILD.test(said) || Boolean(warning) || (!CRASH.test(said) && buildMetricsIn(said).length > 0);
+}
+
+/** Whether the problem may be in values that a script computes and does not check. */
+export function needsOutput({ bare }: Part, { prose, error }: Complaint): boolean {
+  const said = affirmed(prose);
+  if (error || CHECKS_ITSELF.test(bare.join("\n"))) return false;
+  return (
+    WRONG.test(said) ||
+    (/\b(returns?|gives?|I get|expected)\b/.test(said) && !CRASH.test(said) && !SPEED.test(said))
+  );
+}
+
+/** The likeliest comes first. An empty one means any error or crash. */
+export function criteriaOf(entry: Part, complaint: Complaint): ReadOptions[] {
+  const { error, warning } = complaint;
+  const said = affirmed(complaint.prose);
+  const isCompiled = entry.language === "fortran" || isC(entry.language);
+  const orRun: ReadOptions[] = entry.starts || !isCompiled ? [{}] : [];
+  if (warning && !error && /\bwarn/i.test(said))
+    return [
+      { ...(isCompiled && { buildOnly: true }), match: warning.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") },
+      ...orRun,
+    ];
+  if (isCompiled && (!entry.starts || isAboutBuild(complaint))) {
+    const metrics = error || BUILD.test(said) ? [] : buildMetricsIn(said);
+    return [...metrics, { buildOnly: true }, ...orRun];
+  }
+  if (error?.stage === "sanitizer") return [{ sanitize: sanitizerFor(error.text) }, {}];
+  const orSanitized = /compute-sanitizer|memcheck/.test(said) ? [{ sanitize: "memcheck" }] : [];
+  if (error || entry.language === "shell") return [{}, ...orSanitized];
+
+  const code = entry.bare.join("\n");
+  const [crashes, isWrong, isTimed] = [CRASH.test(said), WRONG.test(said), TIMER.test(code)];
+  const timings = /cuda|cuarray|cupy|triton|jax|<<<|thrust/i.test(entry.text)
+    ? ["gpu-time", "wall-time"]
+    : ["wall-time"];
+  const names = [
+    ...(MEMORY.test(said) ? ["gpu-memory"] : []),
+    ...(SPEED.test(said) || isTimed ? timings : []),
+  ];
+  const metrics = crashes ? [] : names.map((metric) => ({ metric }));
+  // A program that draws random numbers, or times itself, never prints the same twice.
+  const repeats = (!/\brand/.test(code) || /seed|PRNGKey/.test(code)) && (!isTimed || isWrong);
+  const outputs =
+    repeats && /print|cout|puts|@show|display|write/i.test(code) ? [{ outputChanges: true }] : [];
+
+  const saysFails = crashes || /\b(fail|error)/i.test(said);
+  if (metrics.length > 0 && !isWrong) return [...metrics, {}, ...outputs];
+  if (CHECKS_ITSELF.test(code) || (saysFails && !isWrong))
+    return [{}, ...orSanitized, ...outputs, ...metrics];
+  return [...outputs, {}, ...orSanitized, ...metrics];
+}
+
+/** The prose without what it denies, and without the words of a template's headings. */
+function affirmed(prose: string): string {
+  return prose
+    .replace(DENIED, "")
+    .replaceAll("n't", " not")
+    .replace(/^\W*Expected behaviou?r.*/gim, "");
+}
+
+function buildMetricsIn(said: string): ReadOptions[] {
+  return BUILD_METRICS.filter(([sign]) => sign.test(said)).map(([, metric]) => ({ metric }));
+}
+
+function sanitizerFor(finding: string): string {
+  if (/Race|Potential/.test(finding)) return "racecheck";
+  if (finding.startsWith("Uninit")) return "initcheck";
+  return finding.startsWith("Barrier") ? "synccheck" : "memcheck";
+}

@@ -1,0 +1,173 @@
+// What the names in a post stand for. The sources have the last word, when a job asks them for the releases.
+import type { Language, Setup } from "@cubisect/model";
+
+export interface Context {
+  language?: Language;
+  /** The reproducer's modules or packages, without its own files. */
+  imports: string[];
+  /** The packages whose headers it includes. */
+  headers: string[];
+  setup: Setup;
+  /** The package whose tracker the post is in. */
+  home?: string;
+}
+
+/** Modules whose package is known, those that reports are most often about first. `#` is CUDA's major version. */
+const DISTRIBUTIONS: Record<string, string> = {
+  cudf: "cudf-cu#",
+  cuml: "cuml-cu#",
+  cugraph: "cugraph-cu#",
+  cuvs: "cuvs-cu#",
+  rmm: "rmm-cu#",
+  warp: "warp-lang",
+  taichi: "taichi",
+  cutlass: "nvidia-cutlass-dsl",
+  flash_attn: "flash-attn",
+  xformers: "xformers",
+  onnxruntime: "onnxruntime-gpu",
+  pycuda: "pycuda",
+  triton: "triton",
+  cupy: "cupy-cuda#x",
+  cupyx: "cupy-cuda#x",
+  numba: "numba",
+  cuda: "cuda-python",
+  jax: "jax",
+  tensorflow: "tensorflow",
+  torch: "torch",
+  torchvision: "torchvision",
+  sklearn: "scikit-learn",
+  skimage: "scikit-image",
+  cv2: "opencv-python-headless",
+  PIL: "pillow",
+  yaml: "pyyaml",
+  scipy: "scipy",
+  pandas: "pandas",
+  numpy: "numpy",
+};
+/** Reports are seldom about these, unless they say so. */
+const GENERAL =
+  /^(pypi:(numpy|scipy|pandas|scikit-.*|opencv-.*|pillow|pyyaml|torchvision|pytest|einops|matplotlib|tqdm)|conda:(python|julia))$/;
+const STANDARD = new Set(
+  `__future__ argparse asyncio collections concurrent contextlib copy ctypes dataclasses enum faulthandler functools gc io
+  itertools json logging math multiprocessing operator os pathlib pickle random re statistics subprocess sys tempfile
+  threading time timeit traceback typing unittest warnings Base Core Test Random LinearAlgebra SparseArrays Statistics
+  Printf Pkg BenchmarkTools`.split(/\s+/),
+);
+
+/** Without this extra, JAX runs on the CPU. */
+const EXTRAS: Record<string, string> = { "pypi:jax": "[cuda12]" };
+
+/** The first and a generous last major version, which tell whose a bare version may be. */
+const SERIES: [RegExp, number, number][] = [
+  [/^toolkit$/, 9, 15],
+  [/^pypi:cupy/, 7, 19],
+  [/-cu\d+$/, 22, 39],
+  [/^pypi:(torch|triton|numpy)$|^conda:cccl$/, 1, 4],
+  [/^julia:CUDA$/, 2, 8],
+  [/^conda:julia$/, 1, 1],
+  [/^conda:python$/, 3, 3],
+  [/^pypi:(jax|numba)$/, 0, 1],
+];
+
+export function mayHave(id: string, version: string): boolean {
+  const [, first = 0, last = 9999] = SERIES.find(([name]) => name.test(id)) ?? [];
+  return majorOf(version) >= first && majorOf(version) <= last;
+}
+
+export function majorOf(version: string): number {
+  return Number.parseInt(version, 10);
+}
+
+export function withExtras(id: string): string {
+  return `${id}${EXTRAS[id] ?? ""}`;
+}
+
+export function isKnownModule(module: string): boolean {
+  return Object.hasOwn(DISTRIBUTIONS, module);
+}
+
+export function isGeneral(id: string): boolean {
+  return GENERAL.test(id);
+}
+
+/** The index's name for a module: the one that the reporter has installed, or else the usual one. */
+export function distributionOf(module: string, { packages, toolkit }: Setup): string {
+  const plain = module.toLowerCase().replaceAll("_", "-");
+  const usual = isKnownModule(module)
+    ? DISTRIBUTIONS[module]?.replace("#", String(majorOf(toolkit ?? "12")))
+    : plain;
+  const stem = plain === "cupyx" ? "cupy" : plain;
+  const installed = Object.keys(packages).find(
+    (id) =>
+      id.replace(/^pypi:(nvidia-)?|-(cu\d+|cuda\d+x?|gpu|lang|python)$/g, "") === stem &&
+      id !== `pypi:${stem}`,
+  );
+  return packages[`pypi:${usual}`] ? `pypi:${usual}` : (installed ?? `pypi:${usual}`);
+}
+
+export function importedBy({ imports }: Context): string[] {
+  return imports.filter((name) => !STANDARD.has(name));
+}
+
+/** All that a version with no name may belong to, likeliest first. */
+export function ownersOf(context: Context): string[] {
+  const { language, headers, setup, home } = context;
+  const imports = importedBy(context);
+  const rank = (module: string) => Object.keys(DISTRIBUTIONS).indexOf(module);
+  const own: Partial<Record<Language, string[]>> = {
+    python: imports.toSorted((a, b) => rank(a) - rank(b)).map((module) => distributionOf(module, setup)),
+    julia: [
+      ...imports
+        .toSorted((a, b) => Number(b === "CUDA") - Number(a === "CUDA"))
+        .map((name) => `julia:${name}`),
+      "conda:julia",
+    ],
+    cuda: ["toolkit", ...headers],
+  };
+  const all = [
+    ...(home ? [home] : []),
+    ...((language && own[language]) ?? headers),
+    ...(usesToolkit(context) ? ["toolkit"] : []),
+  ];
+  return [...new Set([...all.filter((id) => !isGeneral(id)), ...all])];
+}
+
+/** The wheels of PyTorch, JAX and Triton bring a CUDA of their own, and Fortran's comes with its compiler. */
+function usesToolkit({ language, imports }: Context): boolean {
+  if (language === "python") return imports.some((module) => /^(cupyx?|numba|cuda|pycuda)$/.test(module));
+  return language !== "fortran";
+}
+
+const NOT_BISECTED =
+  /^(gcc|g\+\+|clang|llvm|msvc|studio|cmake|ubuntu|debian|centos|rhel|rocky|fedora|windows|wsl2?|macos|linux|glibc|drivers?|cudnn|nccl|rocm|jetpack|capability|cc|sm|section|ptx|isa|nvhpc|sdk|pgi|nvfortran|nvc\+\+|gfortran)$/;
+
+/** The owner that a word names. Null for a thing that has versions and cannot be bisected, such as a driver. */
+export function ownerNamed(word: string, version: string, context: Context): string | null | undefined {
+  const { language, imports, setup, home } = context;
+  const name = word.toLowerCase();
+  const toolkit = mayHave("toolkit", version) && usesToolkit(context) ? "toolkit" : null;
+  if (NOT_BISECTED.test(name)) return null;
+  if (/^\w+\.jl$/.test(word)) return `julia:${word.slice(0, -3).replace(/^cuda$/i, "CUDA")}`;
+  // CUDA.jl's versions are far below the toolkit's.
+  if (name === "cuda") return toolkit ?? (language === "julia" ? "julia:CUDA" : null);
+  if (/^(nvcc|ctk|toolkit|ptxas|runtime)$/.test(name)) return toolkit;
+  if (/^(cccl|thrust|cub|libcu\+\+|libcudacxx)$/.test(name)) return toolkit ?? "conda:cccl";
+  if (name === "julia" || name === "python") return `conda:${name}`;
+  if (home?.toLowerCase().endsWith(`:${name}`)) return home;
+  if (language === "julia") {
+    const isPackage =
+      imports.includes(word) || /^(GPU|Kernel)[A-Z]\w+/.test(word) || setup.packages[`julia:${word}`];
+    return isPackage ? `julia:${word}` : undefined;
+  }
+  if (language !== "python" && language !== undefined && language !== "shell")
+    return name === "cutlass" ? "conda:cutlass" : undefined;
+
+  const module = { pytorch: "torch", jaxlib: "jax", tf: "tensorflow" }[name] ?? name.replaceAll("-", "_");
+  const imported = imports.find(
+    (one) => one.toLowerCase() === module || distributionOf(one, setup) === `pypi:${name}`,
+  );
+  if (/^(cupy-cuda\w+|\w+-cu\d+|numba-cuda|cuda-(core|bindings|cccl))$/.test(name)) return `pypi:${name}`;
+  if (imported || isKnownModule(module)) return distributionOf(imported ?? module, setup);
+  // A word of the prose that nothing else bears out could be the name of a stranger's package.
+  return setup.packages[`pypi:${name}`] ? `pypi:${name}` : undefined;
+}

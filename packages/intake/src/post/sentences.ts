@@ -1,0 +1,35 @@
+import type { Block } from "./blocks.ts";
+import { COLUMNS } from "./lines.ts";
+import { isDumpLine } from "./setup.ts";
+
+const MAX_SENTENCES = 5000;
+
+/** What people wrote: the sentences of the prose, the rows of its tables, and the comments in its code. */
+export function sentencesOf(blocks: Block[]): string[] {
+  return blocks
+    .flatMap(({ kind, lines }) => {
+      if (kind === "code")
+        return lines.flatMap((line) => /(?:^|\s)(?:#|\/\/) (.*)/.exec(line.slice(0, COLUMNS))?.[1] ?? []);
+      if (kind === "output") return [];
+      return withHeadings(lines.filter((line) => !/^\s*>/.test(line) && !isDumpLine(line)))
+        .join("\n")
+        .split(/(?<![.,\w])\n|\n(?![a-z])|(?<=[.!?])(?<!\b(?:vs|e\.g|i\.e)\.)\s|。/);
+    })
+    .filter((sentence) => sentence.trim() !== "")
+    .slice(0, MAX_SENTENCES)
+    .map((sentence) => sentence.slice(0, 600).replace(/[`*]/g, "").replaceAll("\n", " "));
+}
+
+/** Puts the heading of its column before each cell of a table. */
+function withHeadings(lines: string[]): string[] {
+  let headings: string[] | undefined;
+  return lines.map((line) => {
+    const cells = line.trim().startsWith("|") ? line.slice(0, COLUMNS).split("|").slice(1) : undefined;
+    const above = headings;
+    headings = cells && (headings ?? cells);
+    if (!cells || !above) return line;
+    return cells
+      .map((cell, at) => `${above[at] ?? ""} ${cell}`)
+      .join(/\d\.\d/.test(above.join()) ? "; " : " | ");
+  });
+}
