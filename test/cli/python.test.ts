@@ -146,3 +146,14 @@ it("goes from two saved environments to the package, its release and the commit"
   ]);
   expect(verdict.notes.join()).toContain("pypi:private-tool");
 });
+
+it("finds by trials that a post is about a wrong result", async () => {
+  const code = "from tiles import blocks\nprint(blocks.count(33))";
+  const post = folder({ "post.md": `It fails for me. I have tried 1.8 and 1.11.\n\n${code}\n` });
+  const { verdict } = await job(["bisect", join(post, "post.md"), "--registry", index, "--no-drill"]);
+  expect(verdict).toMatchObject({
+    changes: [{ from: "1.9", to: "1.10" }],
+    reading: { package: ["pypi:tiles@1.8..1.11"], outputChanges: true },
+  });
+  expect(verdict.notes[0]).toContain("where failing means that its output changes. The first reading");
+});

@@ -1,7 +1,8 @@
 import { Bot, botSettingsFrom } from "@cubisect/github";
 import { cancelJob, openLog, readJob, Store } from "@cubisect/store";
-import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { type Servers, startServers } from "../../apps/cli/src/service/embedded/servers.ts";
+import { zipOf } from "../../packages/intake/src/testing/archives.ts";
 import { copyEmptyCluster } from "../service/fixture/cluster.ts";
 import { SHARED_HOME, TestService } from "../service/fixture/index.ts";
 import { StandIn } from "./fixture/stand-in.ts";
@@ -370,5 +371,63 @@ describe("trouble at GitHub", () => {
     await store.db.summons.updateMany({ data: { failures: 1000 } });
     await settle();
     expect(await store.db.summons.findMany()).toMatchObject([{ open: false }]);
+  });
+});
+
+describe("what a thread links to", () => {
+  const VERSIONS = "It works with CUDA 12.4 and fails with CUDA 12.8.";
+  const ID = "0123456789abcdef0123456789abcdef";
+  const gist = (updated_at) => {
+    github.gists[ID] = { updated_at, files: { "a.cu": { content: program(3), truncated: false } } };
+    return `${github.url}/gist/someone/${ID}`;
+  };
+
+  it("an archive is the reproducer, and a log gives the error", async () => {
+    const archive = github.attach("bug.zip", await zipOf([{ name: "bug/a.cu", text: program(1) }]));
+    await ask(github.open(`${VERSIONS} ${archive} ${github.attach("build.log", "a.cu(1): error: no\n")}`));
+    expect(await requests()).toMatchObject([
+      { toolkit: "12.4..12.8", files: { "a.cu": program(1) }, reportedError: "error: no", buildOnly: true },
+    ]);
+  });
+
+  it("a header completes the code of the post", async () => {
+    const header = github.attach("cell.cuh.txt", "struct Cell {};\n");
+    await ask(github.open(`${VERSIONS} ${header}\n\`\`\`cuda\n#include "cell.cuh"\n${program(2)}\`\`\``));
+    expect(await requests()).toMatchObject([{ files: { "cell.cuh": "struct Cell {};\n" } }]);
+  });
+
+  it("a gist is the reproducer", async () => {
+    await ask(github.open(`${VERSIONS} ${gist("2020-01-01T00:00:00Z")}`));
+    expect(await requests()).toMatchObject([{ files: { "a.cu": program(3) } }]);
+  });
+
+  it.each([
+    ["was changed after the command", () => gist("2099-01-01T00:00:00Z")],
+    ["32 MiB", () => github.attach("a.cu", Buffer.alloc(32 * 2 ** 20 + 1, " "))],
+    ["GitHub answered 404", () => `${github.url}/user-attachments/files/9/gone.zip`],
+  ])("the reply says why nothing was fetched: %s", async (reason, link) => {
+    const issue = github.open(`${VERSIONS} ${link()}`);
+    await ask(issue);
+    expect([await requests(), said(issue)]).toEqual([[], [expect.stringContaining(reason)]]);
+  });
+
+  it("a redirect to another host is not followed", async () => {
+    const other = await StandIn.start();
+    onTestFinished(() => other.close());
+    other.files["/a.cu"] = program(4);
+    github.files["/user-attachments/files/1/a.cu"] = { redirect: `${other.url}/a.cu` };
+    const issue = github.open(`${VERSIONS} ${github.url}/user-attachments/files/1/a.cu`);
+    await ask(issue);
+    expect([await requests(), said(issue)]).toEqual([
+      [],
+      [expect.stringContaining("leads away from GitHub")],
+    ]);
+  });
+
+  it("commits are those of the issue's repository", async () => {
+    await ask(github.open(`Good: 1a2b3c4, bad: 5d6e7f8.\n\`\`\`cuda\n${program(5)}\`\`\``));
+    expect(await requests()).toMatchObject([
+      { repo: github.repository.clone_url, commits: "1a2b3c4..5d6e7f8" },
+    ]);
   });
 });

@@ -1,3 +1,4 @@
+import type { Upload } from "@cubisect/intake";
 import { type Files, flagOf, InputError, isNamedIn, namedFiles } from "@cubisect/model";
 
 /** A fenced block, with the last line of text before it. */
@@ -7,11 +8,12 @@ const DIFF = /^(diff --git |\+\+\+ )/m;
 
 /**
  * Takes the files of `--lockfiles` and `--patch` out of a thread. Each is a code block that has its name on the line
- * before it, or after its opening fence. The first post is the asker's comment, where a lone patch needs no name.
+ * before it, or after its opening fence, or else an attachment. The first post is the asker's comment, where a lone patch needs no name.
  */
 export function takeNamedFiles(
   given: string[],
   { lockfiles, patch }: Record<string, unknown>,
+  uploads: Upload[] = [],
 ): { posts: string[]; attachments?: Files } {
   const wanted = namedFiles({ lockfiles, patch });
   if (wanted.length === 0) return { posts: given };
@@ -32,11 +34,15 @@ export function takeNamedFiles(
       return "";
     }),
   );
+  for (const { name, bytes } of uploads) {
+    if (wanted.some((file) => file.name === name) && !attachments.has(name))
+      attachments.set(name, Buffer.from(bytes).toString("base64"));
+  }
   const absent = wanted.find(({ name }) => !attachments.has(name));
   if (absent) {
     const { option, name } = absent;
     throw new InputError(
-      `The thread has no code block named ${name}${option === "patch" ? " that holds a diff" : ""}, and attached files are not fetched. ` +
+      `The thread has no code block named ${name}${option === "patch" ? " that holds a diff" : ""}, and no such attachment. ` +
         `Paste each file of ${flagOf(option)} as a code block, with its name on the line above it.`,
     );
   }

@@ -1,6 +1,7 @@
 import { hasAxis, inspectThread, requestFrom } from "@cubisect/intake";
 import type { JobRequest } from "@cubisect/model";
 import type { Config } from "./config.ts";
+import { fetchLinks } from "./links.ts";
 import { takeNamedFiles } from "./named-files.ts";
 import type { Thread } from "./thread.ts";
 
@@ -13,15 +14,26 @@ export async function requestOf(
   { home, defaults }: Config,
 ): Promise<{ request: JobRequest; notes: string[] }> {
   const { posts: whole, edited } = await thread.posts();
-  const { posts, ...attached } = takeNamedFiles(whole, options);
+  const { fetched, notes: unfetched } = await fetchLinks(thread, whole);
+  const { posts, ...attached } = takeNamedFiles(
+    whole,
+    options,
+    fetched.flatMap(({ uploads }) => uploads),
+  );
   const commits = options.commits ?? (await commitsOf(thread, options));
   // Where the build is all that is judged, the repository's own says what to run.
   const build = options.buildOnly ? defaults.build : undefined;
   const given = commits
     ? { repo: thread.botCommand.repository.cloneUrl, build, ...options, commits }
     : options;
-  const inspection = await inspectThread(posts, home, given);
-  const unread = edited > 0 ? [`Comments that were edited after the command were not read (${edited}).`] : [];
+  const inspection = await inspectThread(posts, home, given, {
+    repo: thread.botCommand.repository.cloneUrl,
+    fetched,
+  });
+  const unread = [
+    ...(edited > 0 ? [`Comments that were edited after the command were not read (${edited}).`] : []),
+    ...unfetched,
+  ];
   try {
     return {
       request: requestFrom(inspection, { ...given, ...attached }, defaults),

@@ -1,5 +1,5 @@
 import { InputError } from "@cubisect/model";
-import type { Octokit } from "octokit";
+import { Octokit } from "octokit";
 import type { BotCommand } from "./bot-command.ts";
 import { unlessMissing, unlessRefused } from "./client.ts";
 import { withoutCommands } from "./command-lines.ts";
@@ -65,6 +65,28 @@ export class Thread {
       posts: posts.map((post = "") => withoutCommands(post)),
       edited: earlier.length - unchanged.length,
     };
+  }
+
+  /** A gist's files. GitHub leaves out the text of a large one, which is then at its address. */
+  async gistFiles(gist_id: string): Promise<{ name: string; text?: string; address: string }[]> {
+    // An installation's token gives no right to gists on github.com, where anyone may read one without a token.
+    const { baseUrl, request } = this.octokit.request.endpoint.DEFAULTS;
+    const anyone = new Octokit({
+      baseUrl,
+      request: { fetch: request?.fetch },
+      retry: { enabled: false },
+      throttle: { enabled: false },
+    });
+    const reply =
+      (await this.octokit.rest.gists.get({ gist_id }).catch(unlessRefused)) ??
+      (await anyone.rest.gists.get({ gist_id }).catch(() => undefined));
+    if (!reply) throw new InputError("GitHub does not show it");
+    const { files = {}, updated_at } = reply.data;
+    if (updated_at && Date.parse(updated_at) > Date.parse(this.botCommand.askedAt))
+      throw new InputError("it was changed after the command");
+    return Object.entries(files).flatMap(([name, file]) =>
+      file ? { name, text: file.truncated ? undefined : file.content, address: String(file.raw_url) } : [],
+    );
   }
 
   /** A pull request's merge base and head. Commits that its base branch has gained since are left out. */

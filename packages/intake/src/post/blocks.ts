@@ -85,6 +85,8 @@ function withoutMarkup(lines: string[]): string[] {
 }
 
 const CAT = /\bcat +(?:<<-? *['"]?\w+['"]? *)?>? *([\w./-]+\.\w+)/;
+/** A Manifest.toml is valid Python and valid Julia. */
+const MANIFEST = /^uuid = "[0-9a-f-]{36}"$|^manifest_format = /;
 const HEREDOC = /<<-? *['"]?(\w+)/;
 const INLINE_PROGRAM = /\b(python|julia)[\d.]* (?:-\S+ )*-[ce] +(["'])/;
 
@@ -95,6 +97,7 @@ function split(pasted: string[], grammars: Grammars, fence?: string): Block[] {
   const kinds = lines.map(kindOf);
   const section = { lines, kinds, fence, grammars };
   const blocks: Block[] = [];
+  if (fence !== undefined && lines.some((line) => MANIFEST.test(line))) return [{ kind: "output", lines }];
   if (fence !== undefined && isScript(lines, kinds, fence))
     return [{ kind: "code", lines: dedent(lines), fence }];
 

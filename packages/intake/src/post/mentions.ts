@@ -23,7 +23,7 @@ type Installed = Pick<Mention, "of" | "version">;
 const MAX_MENTIONS = 200;
 
 const VERSION =
-  /(?<![\d.])(?<![A-Za-z_](?<!\bv|torch|cuda|cupy|julia))(v?)(\d{1,4}(?:\.\d{1,3}){1,2}(?:[-.]?(?:rc|beta|alpha|dev|post|a|b)\.?\d+)*|(?<=\bv|(?:CUDA|CTK|nvcc|CuPy) )\d{1,2})(?:\.[x*]|\+[\w.]*\w)?(?![\w%]|\.\d| ?(?:[mµμun]?s|sec\w*|min\w*|[KMGT]i?B|[GT]FLOPS|times|[x×%])(?!\w))/gi;
+  /(?<![\d.])(?<![A-Za-z_](?<!\bv|torch|triton|jax|cuda|cupy|julia))(v?)(\d{1,4}(?:\.\d{1,3}){1,2}(?:[-.]?(?:rc|beta|alpha|dev|post|a|b)\.?\d+)*|(?<=\bv|(?:CUDA|CTK|nvcc|CuPy) )\d{1,2})(?:\.[x*]|\+[\w.]*\w|cu\d+)?(?![\w%]|\.\d| ?(?:[mµμun]?s|sec\w*|min\w*|[KMGT]i?B|[GT]FLOPS|times|[x×%])(?!\w))/gi;
 const FILLER = /^(v|versions?|releases?|ver|from|to|the|of|is|was|at|nightly|e\.g\.,?|[\d.]+\))$/i;
 const BEFORE_VERSION =
   /(\b(with|in|on|to|from|since|and|or|than|then|under|until|through|between|before|after|using|tried|version|release|vs\.?)|^|[,:(>→|-])\s*$/i;

@@ -1,6 +1,7 @@
 import type { Language } from "@cubisect/model";
+import { type Complaint, needsOutput } from "./criteria.ts";
 import type { Grammars } from "./grammars.ts";
-import { matches } from "./lines.ts";
+import { COLUMNS, matches } from "./lines.ts";
 import { type Part, partOf } from "./programs.ts";
 import { snippetOf } from "./snippets.ts";
 
@@ -42,6 +43,16 @@ const dropInstalls: Repair = ({ language, bare, text }) => {
   };
 };
 
+const PRINTS_VERSION =
+  /^(print(ln)?\([^;]*(__version__|pkgversion|\bVERSION\b)[^;]*\)|[\w.]*(versioninfo|show_config|Pkg\.status)\(\));?$/;
+
+/** Output that holds a version would differ between any two candidates. */
+const dropVersions: Repair = ({ text }) => {
+  const kept = text.split("\n").filter((line) => line.length > COLUMNS || !PRINTS_VERSION.test(line));
+  if (kept.join("\n") === text) return undefined;
+  return { text: kept.join("\n"), note: "The lines of the post's code that print versions were left out." };
+};
+
 const VALUE =
   /^(call|attribute|subscript|identifier|\w+_operator|(call|broadcast_call|field|index|binary)_expression)$/;
 const PRINTS = /\b(print|println|display|show)\b/;
@@ -75,11 +86,14 @@ const printValues: Repair = ({ language, text, bare }, grammars) => {
 export function repaired(
   written: Part,
   grammars: Grammars,
-  needsOutput: boolean,
+  complaint: Complaint,
 ): { entry: Part; notes: string[] } {
+  const forOutput = complaint.error
+    ? []
+    : [dropVersions, ...(needsOutput(written, complaint) ? [printValues] : [])];
   let entry = written;
   const notes: string[] = [];
-  for (const repair of [addImports, dropInstalls, ...(needsOutput ? [printValues] : [])]) {
+  for (const repair of [addImports, dropInstalls, ...forOutput]) {
     const change = repair(entry, grammars);
     if (!change) continue;
     entry = partOf({ ...entry, ...snippetOf(entry.language, change.text, entry.at) });

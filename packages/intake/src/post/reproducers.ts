@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { type Language, languageOfFile, type ReadOptions, type Reproducer } from "@cubisect/model";
 import { join } from "shlex";
 import { type Block, linesOf } from "./blocks.ts";
-import { type Complaint, needsOutput } from "./criteria.ts";
+import type { Complaint } from "./criteria.ts";
 import { errorIn, type QuotedError } from "./errors.ts";
 import { flagSetsOf } from "./flags.ts";
 import type { Grammars } from "./grammars.ts";
@@ -80,7 +80,7 @@ function runnableOf(written: Program, programs: Program[], commands: Invocation[
   const own = commands.filter(({ sources }) => !sources.some((source) => taken.includes(source)));
   const { entry, notes }: ReturnType<typeof repaired> = written.attached
     ? { entry: written.entry, notes: [] }
-    : repaired(written.entry, post.grammars, needsOutput(written.entry, { ...post.complaint, error }));
+    : repaired(written.entry, post.grammars, { ...post.complaint, error });
   const program = { ...written, entry };
 
   const language = languageOf(program, commands);
