@@ -2,7 +2,7 @@
 // "=== $NAME" starts a program that posts share. The label "asks" is for a post that lacks something no trial can find.
 // Any other label has the language, the ranges that would do with "|" between them, and then any of these:
 //   build, output, sanitize, match, metric=NAME   what failing means, if not an error or a crash
-//   flags=A,B  args=A,B  env=A,B  arch=  repo=  pin=   what the job must have
+//   flags=A,B  args=A,B  env=A,B  arch=  compiler=  repo=  pin=   what the job must have
 //   tracker   it is an issue of the repository that `repo` names
 import { readFileSync } from "node:fs";
 import { inspectThread, requestFrom } from "../../packages/intake/src/index.ts";
@@ -95,6 +95,7 @@ function faultsOfOptions(request: JobRequest, ranges: string[], wanted: Record<s
     ["metric", request.metric, wanted.metric],
     ["repo", request.repo, wanted.repo],
     ["arch", request.arch, wanted.arch],
+    ["compiler", request.compiler, wanted.compiler],
     ...(["flags", "args", "env"] as const).map((name): [string, unknown, unknown] => [
       name,
       listOf(request[name]),

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { JobOptions } from "./options.ts";
 import { BinaryFiles, Language } from "./reproducer.ts";
 
 export const Reproducer = z.object({
@@ -26,6 +27,7 @@ export const ReadOptions = z.object({
   repo: z.string().optional(),
   commits: z.string().optional(),
   arch: z.string().optional(),
+  compiler: JobOptions.shape.compiler,
   env: z.array(z.string()).optional(),
   args: z.string().optional(),
   match: z.string().optional(),

@@ -65,7 +65,7 @@ function checkReading(request: JobRequest, reading: Reading): void {
   const { toolkit, commits } = reading;
   const toolkits = toolkit && toolkit !== request.toolkit ? valuesOf(parseRange(toolkit)) : [];
   if (
-    toolkits.some((value) => !/^\d[\d.]*$/.test(value)) ||
+    toolkits.some((value) => !/^\d[\w.-]*$/.test(value)) ||
     (commits !== request.commits && namesWorkTree(commits))
   )
     throw new InputError("A reading may name versions and commits, but no folder or work tree.");

@@ -23,6 +23,7 @@ export function inspectionText(inspection: Inspection, paint: Paint): string {
   const { packages, ...machine } = setup ?? {};
   const facts = [
     ["Options", words.join(" ")],
+    ["Or else", otherReadings(inspection).join("; ")],
     ["Works", versions?.works && `${versions.of} ${versions.works}`],
     ["Fails", versions?.fails && `${versions.of} ${versions.fails}`],
     ["Error", reportedError],
@@ -40,4 +41,20 @@ export function inspectionText(inspection: Inspection, paint: Paint): string {
     .map((lines) => lines.join("\n"))
     .join("\n\n")
     .trimEnd();
+}
+
+/** What a bisection tries if its first trials do not bear out the options. */
+function otherReadings({ alternatives, reproducers }: Inspection): string[] {
+  const ranges = (alternatives?.ranges ?? []).map(({ commits, toolkit, package: packages = [] }) => {
+    if (commits) return optionOf("commits", commits);
+    return toolkit?.includes("..") ? optionOf("toolkit", toolkit) : optionOf("package", packages[0]);
+  });
+  const criteria = (alternatives?.criteria ?? []).map(
+    (criterion) =>
+      Object.entries(criterion)
+        .map(([name, value]) => optionOf(name, value))
+        .join(" ") || "any error or crash",
+  );
+  const flags = (reproducers[0]?.otherFlags ?? []).map((set) => (set ? optionOf("flags", set) : "no flags"));
+  return alternatives ? [...ranges, ...criteria, ...flags] : [];
 }

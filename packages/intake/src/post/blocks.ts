@@ -60,6 +60,12 @@ export function blocksOf(post: string, grammars: Grammars): Block[] {
   return parts.flat();
 }
 
+export function withFencesUnquoted(post: string): string {
+  return post.replace(/(?:^> ?(?!>).*\r?\n?)+/gm, (quotation) =>
+    quotation.includes("```") ? quotation.replace(/^> ?/gm, "") : quotation,
+  );
+}
+
 /** People start code on the line of its fence, and close the fence on the code's last line. */
 function withWholeFences(text: string): string {
   return text

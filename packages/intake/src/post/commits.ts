@@ -16,6 +16,20 @@ const SHORT_LINK = /(?<![\w/.-])([\w-]+\/[\w.-]+)@([0-9a-f]{7,40})\b/g;
 const HASH =
   /(?<![\w#+/=[-]|\w\.)(?:(?<=commit )[0-9a-f]{7,40}|(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{7,40})(?![\w/\]-]|\.[a-z])/g;
 
+/** Other things have hexadecimal names too. */
+const ABOUT_COMMITS =
+  /commit|\b(sha|hash|master|main|head|rev|revision|bisect\w*|checkout|source|git|trunk)\b/i;
+
+/** The lines of a terminal that name a commit as git's commands and `git bisect` do. */
+export function gitLinesIn(lines: string[]): string[] {
+  const ofGit =
+    /git (checkout|bisect \w+) [0-9a-f]{7}|^(# )?(good|bad): \[?[0-9a-f]{7}|is the first bad commit/;
+  return lines
+    .filter((line) => ofGit.test(line))
+    .slice(0, 50)
+    .map((line) => line.replace(/\[(\w+)\].*/, "$1"));
+}
+
 /** The commits that these sentences name, each once. */
 export function commitsOf(sentences: string[]): NamedCommit[] {
   const commits: NamedCommit[] = [];
@@ -29,6 +43,7 @@ export function commitsOf(sentences: string[]): NamedCommit[] {
     });
     for (const { 0: hash, index } of sentence.matchAll(HASH)) {
       const found = { hash, hint: hintAt(sentence, index), repo: repos.get(hash) };
+      if (!found.hint && !ABOUT_COMMITS.test(sentence) && sentence.match(HASH)?.length === 1) continue;
       const same = commits.find((one) => one.hash.startsWith(hash) || hash.startsWith(one.hash));
       if (same) Object.assign(same, { hint: same.hint ?? found.hint, repo: same.repo ?? found.repo });
       else if (commits.length < 20) commits.push(found);

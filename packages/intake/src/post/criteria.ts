@@ -20,7 +20,7 @@ const CRASH = /\b(crash|segfault|abort|rais|throw|hang|deadlock|illegal|dies|exc
 const WRONG =
   /\b(wrong|incorrect|garbage|nans?\b|mismatch|miscompil|instead of|should (be|give|print|return)|differs?\b|different (\w+ )?(result|value|output|answer|number))/i;
 const SPEED =
-  /\b(slow|faster|perf|throughput|latency|bandwidth|[GT]FLOP|longer to|takes? (\S+ ){0,3}(longer|long)\b)|\d ?[mµμun]?s\b[\s\S]{0,80}\d ?[mµμun]?s\b/i;
+  /\b(slow|faster|perf|throughput|latency|bandwidth|[GT]FLOP|longer to|time \(|takes? (\S+ ){0,3}(longer|long)\b)|\d ?[mµμun]?s\b[\s\S]{0,80}\d ?[mµμun]?s\b/i;
 const TIMER =
   /perf_counter|\btime\.time|timeit|do_bench|benchmark|@(b?time|b?elapsed)|[eE]lapsed_?[tT]ime|chrono/;
 const MEMORY = /\b(more|twice the|peak) (\w+ ){0,2}memory|memory (use|usage|consumption|footprint)|\bVRAM/i;
@@ -98,7 +98,7 @@ function affirmed(prose: string): string {
   return prose
     .replace(DENIED, "")
     .replaceAll("n't", " not")
-    .replace(/^\W*Expected behaviou?r.*/gim, "");
+    .replace(/^[#* ]*Expected behaviou?r.*/gim, "");
 }
 
 function buildMetricsIn(said: string): ReadOptions[] {

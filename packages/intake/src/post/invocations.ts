@@ -9,6 +9,7 @@ export interface Invocation {
   flags: string[][];
   sources: string[];
   arch?: string;
+  compiler?: "clang++";
   /** The variables that it sets, as NAME=VALUE. */
   env: string[];
   /** The program's own arguments. */
@@ -21,29 +22,36 @@ const TOOL =
   /(?<![\w.+-])(nvcc|nvc\+\+|g\+\+|clang\+\+|nvfortran|pgfortran|pgf90|gfortran|julia|python)(?:\.exe|-?[\d.]+| \+[\w.]+)?"? +(?=[\w./-])/;
 const TAKES_VALUE =
   /^(-[oILlDUxetpgOm]|-X\w+|-arch|-code|-gencode|-ccbin|-std|-rdc|-isystem|-include|-maxrregcount|--(std|gpu-architecture|gpu-code|generate-code|output-file|compiler-options|ptxas-options|compiler-bindir|default-stream|threads|maxrregcount))$/;
-export const ARCH = /^(-arch|-code|-gencode|--gpu-architecture|--gpu-code|--generate-code)\b/;
+export const ARCH =
+  /^(-arch|-code|-gencode|--gpu-architecture|--gpu-code|--generate-code|--cuda-gpu-arch|--offload-arch)\b/;
 const LOCAL =
-  /^(-[ILocieEvV]$|-[IL].|-o.*\.|-M[DFT]?$|--?(ccbin|compiler-bindir|isystem|output-file|project|run|ptx|cubin|keep|version|help|color|dryrun|compile|forward-unknown|sysimage)\b)/;
+  /^(-[ILocieEvVx]$|-xcuda|--cuda-path|-[IL].|-o.*\.|-M[DFT]?$|--?(ccbin|compiler-bindir|isystem|output-file|project|run|ptx|cubin|keep|version|help|color|dryrun|compile|forward-unknown|sysimage)\b)/;
 
+const MAX_COMMANDS = 200;
 const VARIABLE = /\b[A-Z][A-Z_\d]{3,60}=[^\s`]*/g;
 const RUN = /(?:&&|;|\n[$%]?) *((?:[A-Z][A-Z_\d]*=\S* +)*)\.\/[\w./-]+( [^`&|;>#\n]+)?/;
 
 export function invocationsIn(lines: string[]): Invocation[] {
+  let count = 0;
   return lines.flatMap((line, at) => {
     const found = TOOL.exec(line);
-    if (!found) return [];
+    if (!found || ++count > MAX_COMMANDS) return [];
     const [head, tool] = [found[0], required(found[1], "The command's name")];
-    const language = languageOfTool(tool);
+    const language = /^clang/.test(tool) && /-x ?cuda|\.cu\b/.test(line) ? "cuda" : languageOfTool(tool);
     let text = line.slice(found.index + head.length);
     for (let next = at + 1; text.endsWith("\\") && next < at + 20; next++)
       text = text.slice(0, -1) + (lines[next] ?? "").replace(/^\s*(\/\/|#|>)/, "");
     const invocation = readArguments(wordsOf(text.replace(/(`|&&|[|;>#]|\*\/|[.,:]( |$)).*/s, "")), language);
     // A compiled program is run by the rest of the line, or by the next one.
     const [, settings = "", run] = RUN.exec(`${text}\n${lines[at + 1]}`) ?? [];
-    const env = (isInterpreted(language) ? line.slice(0, found.index) : settings).match(VARIABLE) ?? [];
+    const exported = lines.slice(Math.max(0, at - 5), at).filter((one) => /^(\$ )?export /.test(one));
+    const env =
+      [...exported, isInterpreted(language) ? line.slice(0, found.index) : settings]
+        .join(" ")
+        .match(VARIABLE) ?? [];
     const args = isInterpreted(language) ? invocation.args : wordsOf(run?.trim() ?? "").filter(Boolean);
     const isCommand = invocation.sources.length + invocation.flags.length > 0 || invocation.arch;
-    return isCommand ? [{ ...invocation, env, args, at }] : [];
+    return isCommand ? [{ ...invocation, env, args, at, ...(tool === "clang++" && { compiler: tool }) }] : [];
   });
 }
 

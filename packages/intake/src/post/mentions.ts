@@ -100,6 +100,7 @@ function foundIn(written: string, context: Context): Found[] {
 function likeliestOwner(found: Found, owners: string[], known: Installed[]): string | undefined {
   const { version, after } = found;
   const gapTo = (other: string) => Math.abs(majorOf(other) - majorOf(version));
+  if (after?.named === null && found.isListed) return undefined;
   // "It works on Ubuntu 22.04 but not on 22.10."
   if (after?.named === null && gapTo(after.version) === 0 && !known.some((one) => one.version === version))
     return undefined;
@@ -123,6 +124,7 @@ function likeliestOwner(found: Found, owners: string[], known: Installed[]): str
 /** Whether it could be one more version of a thing that has these, of which the nearest is `gap` major versions away. */
 function isCredible({ version, hint, isForeign, isIntroduced }: Found, own: string[], gap: number): boolean {
   if (isForeign) return gap === 0;
+  if (own.length > 1 && gap > 0 && /^\d+\.\d+$/.test(version) && !(isIntroduced && hint)) return false;
   // A small number with one dot is more often a result than a version.
   if (!/^\d\.\d+$/.test(version)) return own.length === 0 || gap <= 2;
   if (version === "0.0") return false;

@@ -84,9 +84,9 @@ function starts({ language, bare }: Snippet, defines: Set<string>): boolean {
 }
 
 function importsOn(line: string): string[] {
-  const [, from, list] = /^\s*(?:from +(\w+)|(?:using|import) +([^:]+))/.exec(line) ?? [];
+  const [, from, list] = /^\s*(?:from +((?:cuda\.|nvidia\.)?\w+)|(?:using|import) +([^:]+))/.exec(line) ?? [];
   if (from) return [from];
-  return list ? list.split(",").flatMap((item) => /^\s*(\w+)/.exec(item)?.[1] ?? []) : [];
+  return list ? list.split(",").flatMap((item) => /^\s*((?:cuda\.|nvidia\.)?\w+)/.exec(item)?.[1] ?? []) : [];
 }
 
 /** The functions and types that C++ code defines at the top level or in a namespace. */

@@ -30,6 +30,10 @@ const DISTRIBUTIONS: Record<string, string> = {
   cupy: "cupy-cuda#x",
   cupyx: "cupy-cuda#x",
   numba: "numba",
+  "cuda.core": "cuda-core",
+  "cuda.bindings": "cuda-bindings",
+  "cuda.cccl": "cuda-cccl",
+  "nvidia.dali": "nvidia-dali-cuda#0",
   cuda: "cuda-python",
   jax: "jax",
   tensorflow: "tensorflow",
@@ -92,17 +96,23 @@ export function isGeneral(id: string): boolean {
 
 /** The index's name for a module: the one that the reporter has installed, or else the usual one. */
 export function distributionOf(module: string, { packages, toolkit }: Setup): string {
-  const plain = module.toLowerCase().replaceAll("_", "-");
+  const plain = module.toLowerCase().replace(/[_.]/g, "-");
   const usual = isKnownModule(module)
     ? DISTRIBUTIONS[module]?.replace("#", String(majorOf(toolkit ?? "12")))
     : plain;
-  const stem = plain === "cupyx" ? "cupy" : plain;
+  const stem = plain.replace(/^nvidia-|(?<=^cupy)x$/, "");
   const installed = Object.keys(packages).find(
     (id) =>
       id.replace(/^pypi:(nvidia-)?|-(cu\d+|cuda\d+x?|gpu|lang|python)$/g, "") === stem &&
       id !== `pypi:${stem}`,
   );
   return packages[`pypi:${usual}`] ? `pypi:${usual}` : (installed ?? `pypi:${usual}`);
+}
+
+/** Whether only a module's name suggests this package, which could then be a stranger's. */
+export function isGuessed(id: string, { imports, setup, home }: Context): boolean {
+  const isOf = (module: string) => !isKnownModule(module) && distributionOf(module, setup) === id;
+  return id !== home && !setup.packages[id] && imports.some(isOf);
 }
 
 export function importedBy({ imports }: Context): string[] {
@@ -113,7 +123,8 @@ export function importedBy({ imports }: Context): string[] {
 export function ownersOf(context: Context): string[] {
   const { language, headers, setup, home } = context;
   const imports = importedBy(context);
-  const rank = (module: string) => Object.keys(DISTRIBUTIONS).indexOf(module);
+  const modules = Object.keys(DISTRIBUTIONS);
+  const rank = (module: string) => (isKnownModule(module) ? modules.indexOf(module) : modules.length);
   const own: Partial<Record<Language, string[]>> = {
     python: imports.toSorted((a, b) => rank(a) - rank(b)).map((module) => distributionOf(module, setup)),
     julia: [
@@ -134,7 +145,7 @@ export function ownersOf(context: Context): string[] {
 
 /** The wheels of PyTorch, JAX and Triton bring a CUDA of their own, and Fortran's comes with its compiler. */
 function usesToolkit({ language, imports }: Context): boolean {
-  if (language === "python") return imports.some((module) => /^(cupyx?|numba|cuda|pycuda)$/.test(module));
+  if (language === "python") return imports.some((module) => /^(cupyx?|numba|cuda|pycuda)\b/.test(module));
   return language !== "fortran";
 }
 
@@ -164,7 +175,9 @@ export function ownerNamed(word: string, version: string, context: Context): str
 
   const module = { pytorch: "torch", jaxlib: "jax", tf: "tensorflow" }[name] ?? name.replaceAll("-", "_");
   const imported = imports.find(
-    (one) => one.toLowerCase() === module || distributionOf(one, setup) === `pypi:${name}`,
+    (one) =>
+      [one, one.replace(/^nvidia\./, "")].some((own) => own.toLowerCase() === module) ||
+      distributionOf(one, setup) === `pypi:${name}`,
   );
   if (/^(cupy-cuda\w+|\w+-cu\d+|numba-cuda|cuda-(core|bindings|cccl))$/.test(name)) return `pypi:${name}`;
   if (imported || isKnownModule(module)) return distributionOf(imported ?? module, setup);

@@ -2,7 +2,8 @@ import { posix } from "node:path";
 import { InputError, type Inspection } from "@cubisect/model";
 import type { Tracker } from "../tracker.ts";
 import { readAttached, withAttachedFiles } from "./attached.ts";
-import { type Block, blocksOf, linesOf } from "./blocks.ts";
+import { type Block, blocksOf, linesOf, withFencesUnquoted } from "./blocks.ts";
+import { gitLinesIn } from "./commits.ts";
 import { criteriaOf, isAboutBuild } from "./criteria.ts";
 import { errorIn, errorInComments, warningIn } from "./errors.ts";
 import { Grammars } from "./grammars.ts";
@@ -59,11 +60,20 @@ export async function readThread(
     .slice(0, MAX_REPRODUCERS);
 
   const [first] = runnables;
+  // A quotation usually repeats another post, so its code is read only where there is no other.
+  const unquoted = first ? posts : posts.map(withFencesUnquoted);
+  if (unquoted.some((post, at) => post !== posts[at])) return readThread(unquoted, home, { repo, fetched });
+
   const { setup, dumped } = dumpsOf(linesOf(blocks));
   const context = { ...usedBy(first, snippets), setup, home };
   const printed = versionsInOutput([...linesOf(blocks, "output"), ...installsIn(blocks)], context);
   const mentions = mentionsOf(sentences, [...dumped, ...printed], context);
-  const { versions, ranges, missing, notes } = readVersions(mentions, sentences, context, repo);
+  const { versions, ranges, missing, notes } = readVersions(
+    mentions,
+    [...sentences, ...gitLinesIn(linesOf(blocks, "output", "code"))],
+    context,
+    repo,
+  );
   const criteria = first ? criteriaOf(first.program.entry, { ...complaint, error: first.error }) : [];
 
   const links = linkedFrom(

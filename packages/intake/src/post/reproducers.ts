@@ -11,7 +11,6 @@ import { type Invocation, invocationsIn } from "./invocations.ts";
 import { COLUMNS, matches } from "./lines.ts";
 import type { Program } from "./programs.ts";
 import { repaired } from "./repair.ts";
-import { MAX_SNIPPETS } from "./snippets.ts";
 
 export interface Post {
   blocks: Block[];
@@ -101,12 +100,13 @@ function runnableOf(written: Program, programs: Program[], commands: Invocation[
     ...(error && { reportedError: error.text }),
     ...written.attached,
   };
-  const { env = [], args = [] } = command ?? {};
+  const { env = [], args = [], compiler } = command ?? {};
   const local = [...env, ...args].filter((word) => NOT_PASSED_ON.test(word)).slice(0, 10);
   if (local.length > 0) notes.push(`The post's command also has ${local.join(" ")}, which is not passed on.`);
   const variables = env.filter((pair) => !NOT_PASSED_ON.test(pair)).slice(0, 10);
   const options = {
     ...(arch && { arch }),
+    ...(compiler && { compiler }),
     ...(variables.length > 0 && { env: variables }),
     ...(args.length > 0 && !args.some((word) => local.includes(word)) && { args: join(args) }),
   };
@@ -116,7 +116,7 @@ function runnableOf(written: Program, programs: Program[], commands: Invocation[
 /** Where a post shows a command that works and one that fails, the one that an error follows comes first. */
 function commandsOf(blocks: Block[]): Invocation[] {
   const lines = blocks.flatMap((block) => block.lines.map((line) => line.slice(0, 2000)));
-  const commands = invocationsIn(lines).slice(0, MAX_SNIPPETS);
+  const commands = invocationsIn(lines);
   const failed = commands.filter(({ at }, index) => {
     const below = lines.slice(at + 1, Math.min(at + 12, commands[index + 1]?.at ?? Infinity));
     return errorIn(below.map((line) => line.slice(0, COLUMNS)));

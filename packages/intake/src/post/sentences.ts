@@ -1,5 +1,5 @@
 import type { Block } from "./blocks.ts";
-import { COLUMNS } from "./lines.ts";
+import { COLUMNS, matches } from "./lines.ts";
 import { isDumpLine } from "./setup.ts";
 
 const MAX_SENTENCES = 5000;
@@ -20,16 +20,24 @@ export function sentencesOf(blocks: Block[]): string[] {
     .map((sentence) => sentence.slice(0, 600).replace(/[`*]/g, "").replaceAll("\n", " "));
 }
 
-/** Puts the heading of its column before each cell of a table. */
+const MEASURED = /\btime|latency|speed|\([mµμun]?s\)|FLOP|[MG]i?B|error|diff/i;
+
+/** Puts the heading of its column before each cell of a table, and that of a form's field before a version. */
 function withHeadings(lines: string[]): string[] {
   let headings: string[] | undefined;
+  let field: string | undefined;
   return lines.map((line) => {
+    const label = field;
+    if (line.trim() !== "") field = /^(?:#+ |\*\*)(.{1,40}?)\W*$/.exec(line.slice(0, COLUMNS))?.[1];
+    if (label && /^v?\d+\.\d/.test(line) && /version$/i.test(label)) return `${label} ${line}`;
+
     const cells = line.trim().startsWith("|") ? line.slice(0, COLUMNS).split("|").slice(1) : undefined;
     const above = headings;
     headings = cells && (headings ?? cells);
     if (!cells || !above) return line;
+    const isMeasure = (cell: string, at: number) => matches(MEASURED, above[at]) && /^[\s\d.]*$/.test(cell);
     return cells
-      .map((cell, at) => `${above[at] ?? ""} ${cell}`)
+      .map((cell, at) => (isMeasure(cell, at) ? "" : [above[at], cell].join(" ")))
       .join(/\d\.\d/.test(above.join()) ? "; " : " | ");
   });
 }

@@ -40,6 +40,12 @@ const READERS: Reader[] = [
     /^(?:[⌃⌅→] *)?\[[0-9a-f]{8}\] (?:\+ )?(\w+) v(\d+\.\d+\.\d+)/,
     (name, version) => holds(`julia:${name}`, version),
   ],
+  // An update lists the new version last, and it is the one in use.
+  [
+    /^\[[0-9a-f]{8}\] [↑↓~] (\w+) v\S+ ⇒ v(\d+\.\d+\.\d+)/,
+    (name, version) => holds(`julia:${name}`, version),
+  ],
+  [/^\[[0-9a-f]{8}\] [↑↓~] (\w+) v(\d+\.\d+\.\d+)/, (name, version) => holds(`julia:${name}`, version)],
   [
     /^- (CUDA|GPUArrays|GPUCompiler|KernelAbstractions|\w+_jll)(?:\.jl)?: (\d+\.\d+\.\d+)/,
     (name, version) => holds(`julia:${name}`, version),

@@ -14,7 +14,7 @@ export interface Section {
 }
 
 export interface Statement {
-  /** A `value` parses but does nothing, like "Thanks" or a number that was printed. */
+  /** A docstring counts as a `comment`. A `value` parses but does nothing, like "Thanks" or a number that was printed. */
   kind: "code" | "comment" | "value" | "text";
   /** The position of the line after it. */
   end: number;
@@ -25,10 +25,15 @@ const ACTS =
 /** The grammars do not know every macro and extension, and a bug may be in code that is not valid. */
 const MOST_FAULTS = 0.1;
 
+const LONG_LINE = 1000;
+
 const MARKUP =
   /^\s*([-*>•|]|\d+[.)]) |^\s*(\*\*|!?\[.*\]\(|<\/?[a-z]+[ >])|^\p{Lu}\S* \(|^[^=(;{}[@#]*\p{L}[.?!]$/u;
+/** Python and Julia would take it for a comment, and half of an `#if` does not parse. */
+const DIRECTIVE =
+  /^#(include|define|pragma|if|ifn?def|else|elif|endif|undef)\b|^# +(include *[<"]|pragma |ifn?def |endif$|define [A-Z_]+\b)/;
 const C_HEAD = /^\s*(template|static|inline|extern|struct|class|namespace|typedef|void|int|auto|__\w+__)\b/;
-const PYTHON_HEAD = /^\s*(def|class|if|elif|else|for|while|with|try|except|finally|async|match)\b.*:$/;
+const PYTHON_HEAD = /^\s*(def|class|if|elif|else|for|while|with|try|except|finally|async|match)\b/;
 const FORTRAN_HEAD = /^\s*(?:(module|program) \w+$|(?:attributes\(\w+\) *)?(subroutine) \w+ *\()/i;
 
 export function statementAt(section: Section, start: number): Statement {
@@ -45,20 +50,16 @@ export function statementAt(section: Section, start: number): Statement {
 
   const end = endOfStatement(section, start);
   const text = textUpTo(end);
-  // Python and Julia would take `#include` for a comment.
+  if (DIRECTIVE.test(text)) return { kind: "code", end };
+  // A long paragraph would take the Julia grammar seconds, and a long line of Julia is valid or nearly valid Python.
   const parsed = grammars.best(
     text,
-    /^#\s*(include|define|pragma|if|ifn?def|else|elif|endif|undef)\b/.test(text) &&
-      !/^# +(if|else|define|include) \w+ \w+ /.test(text)
-      ? ["cpp"]
-      : undefined,
+    text.length > LONG_LINE && end === start + 1 ? ["python", "cpp"] : undefined,
   );
-  if (isCode(parsed, text) || (parsed.language === "cpp" && /^#\w/.test(text))) return { kind: "code", end };
+  if (isCode(parsed, text)) return { kind: "code", end };
   if (parsed.faults.length > 0) return { kind: "text", end: start + 1 };
-  return {
-    kind: parsed.tree.children.every(({ type }) => type.endsWith("comment")) ? "comment" : "value",
-    end,
-  };
+  const isRemark = text.startsWith('"') || parsed.tree.children.every(({ type }) => type.endsWith("comment"));
+  return { kind: isRemark ? "comment" : "value", end };
 }
 
 function isCode({ language, nodes, faults }: Parsed, text: string): boolean {
@@ -98,6 +99,7 @@ function endOfStatement(section: Section, start: number): number {
   const scanner = new Scanner();
   let end = start + 1;
   let goesOn = true;
+  let isHead = false;
   let hasBody = false;
   let isDeclaration = false;
   for (const { at, isIndented, read } of bareLines(section, start, scanner)) {
@@ -109,10 +111,11 @@ function endOfStatement(section: Section, start: number): number {
     const isBody = hasBody && (isIndented || (at === start + 1 && section.fence === undefined));
     if (!goesOn && !isAttached && !isBody) break;
     const bare = read();
-    hasBody ||= PYTHON_HEAD.test(bare);
-    isDeclaration = (at === start ? C_HEAD.test(bare) : isDeclaration) && !/[;}:]$/.test(bare) && !hasBody;
+    isHead ||= PYTHON_HEAD.test(bare);
+    hasBody ||= isHead && bare.endsWith(":");
+    isDeclaration = (at === start ? C_HEAD.test(bare) : isDeclaration) && !/[;}]$/.test(bare) && !hasBody;
     const decorates =
-      /^\s*@[\w.]+(\(|$)/.test(section.lines[start] ?? "") && !hasBody && isDecorated(section, at);
+      /^\s*@[\w.]+(\(|$)/.test(section.lines[start] ?? "") && !isHead && isDecorated(section, at);
     goesOn =
       scanner.quoting ||
       scanner.depth > 0 ||

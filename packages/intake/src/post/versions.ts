@@ -1,7 +1,7 @@
 import type { Inspection, ReadOptions } from "@cubisect/model";
 import { commitRanges, commitsOf, onlyRepositoryIn } from "./commits.ts";
 import type { Mention } from "./mentions.ts";
-import { type Context, isGeneral, mayHave, ownersOf, withExtras } from "./packages.ts";
+import { type Context, isGeneral, isGuessed, mayHave, ownersOf, withExtras } from "./packages.ts";
 import { asCandidate, pinsOf } from "./pins.ts";
 import { distinct, type Named, type Span, spansOf } from "./ranges.ts";
 
@@ -57,7 +57,9 @@ export function readVersions(
       commits: range,
     }));
     const question = `The post does not say which repository has the commits ${ranges[0]?.commits}. Give it as --repo.`;
-    return { ranges, missing: repo ? [] : [question], notes: [] };
+    return repo
+      ? { ranges, missing: [], notes: [`The post's commits were taken to be those of ${repo}.`] }
+      : { ranges, missing: [question], notes: [] };
   }
   if (!main) return { ranges: [pinsOf(context, versionOf)], missing: [questionFor(context)], notes: [] };
 
@@ -70,7 +72,7 @@ export function readVersions(
   const own = mentions.filter(({ of, version }) => of === main.of && ends.includes(version));
   const isCertain = ends.length === 0 || own.some(({ isBare }) => !isBare);
   const rivals = ownersOf(context).filter(
-    (id) => !isCertain && id !== main.of && ends.every((end) => mayHave(id, end)),
+    (id) => !isCertain && !isGuessed(id, context) && id !== main.of && ends.every((end) => mayHave(id, end)),
   );
   const all = [
     ...first.slice(0, 1),
@@ -100,7 +102,8 @@ function subjectsOf(mentions: Mention[], context: Context): Subject[] {
     })
     .filter(
       ({ of, named }) =>
-        named.length > 0 || (of === likeliest && (of !== "toolkit" || context.language === "cuda")),
+        named.length > 0 ||
+        (of === likeliest && !isGuessed(of, context) && (of !== "toolkit" || context.language === "cuda")),
     )
     .sort((a, b) => b.weight - a.weight);
 }
