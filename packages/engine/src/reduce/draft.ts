@@ -27,6 +27,10 @@ export interface Edit {
   risk: number;
   /** The edits that must come with it: those of what it contains, and of what cannot do without it. */
   brings: Edit[];
+  /** It is not tried while one of these may still succeed: the deletion of what holds it, or of what uses it. */
+  after?: Edit[];
+  /** It may hold though a part of it failed, as an unused function can go though its `return` cannot. */
+  isWhole?: boolean;
   /** Edits that have the same `rivalry` exclude each other. */
   rivalry?: string;
   /** What to cut as well once all of `edits` are made, for a block that may not be empty. */

@@ -38,6 +38,16 @@ it("finds two items among a thousand in tens of tries", () => {
   expect(play(1000, [137, 802], 1).tried.length).toBeLessThan(45);
 });
 
+it("tries the parts of something only once it cannot go whole", () => {
+  const part = { id: "part", risk: 0.1, brings: [] };
+  const whole = { id: "whole", risk: 0.7, brings: [part] };
+  part.after = [whole];
+  const proposals = new Proposals();
+  expect(proposals.next([part, whole], 2)).toEqual([[whole, part]]);
+  proposals.reject([whole, part]);
+  expect(proposals.next([part, whole], 2)).toEqual([[part]]);
+});
+
 it("takes along what an edit brings, and keeps rivals apart", () => {
   const user = { id: "user", risk: 0.01, brings: [] };
   const declaration = { id: "declaration", risk: 0.001, brings: [user] };

@@ -93,6 +93,14 @@ int main() {
   );
 });
 
+it("deletes an unused function whole, though no part of it can go", async () => {
+  const text = "int unused() {\n  return 0;\n}\n\n__global__ void broken() {}\n";
+  const builds = (code) => !code.includes("unused") || code.includes("return");
+  expect(await shrunk("a.cu", text, (code) => code.includes("broken") && builds(code))).toBe(
+    "__global__ void broken() {}\n",
+  );
+});
+
 it("keeps Python's blocks and indentation valid", async () => {
   const text = `import os, sys
 import time

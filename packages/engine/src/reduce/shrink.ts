@@ -22,7 +22,8 @@ export async function* shrink(start: Draft, shrinking: Shrinking): AsyncGenerato
   for (;;) {
     const pass = nextPass(learned, best);
     if (!pass) return true;
-    const proposals = (!pass.retries && learned.get(pass)?.proposals) || new Proposals();
+    const proposals = learned.get(pass)?.proposals ?? new Proposals();
+    if (pass.retries) proposals.retry();
     for (;;) {
       const edits = pass.editsOf(await shrinking.inputOf(best));
       const width = shrinking.width();

@@ -30,7 +30,8 @@ export function withCuts(given: Text, cuts: Cut[]): Text {
       ({ index, 0: line }) => !hasSeam(start + index, start + index + line.length - 1),
     );
     const newline = /\r?\n/.exec(blank)?.[0] ?? "";
-    const count = start === 0 ? 0 : isSeparated && end < cut.text.length ? 2 : 1;
+    const isAtEdge = end === cut.text.length || cut.text[start - 1] === "{" || cut.text[end] === "}";
+    const count = start === 0 ? 0 : isSeparated && !isAtEdge ? 2 : 1;
     return [{ start, end, text: newline.repeat(count) }];
   });
   const { text, origins } = splice(cut, blanks);

@@ -1,25 +1,29 @@
 /** What the names in a program say of which statements need which. It only steers: trials decide. */
 import { group } from "d3-array";
-import type { Statement } from "./outline.ts";
+import { isGroup, type Statement } from "./outline.ts";
 
 /** What is called from outside the program. */
 const STARTS = /^(main|__\w+__|[tT]est\w*)$/;
 
-/** The statements that a run can reach, going by names alone. */
-export function reachable(statements: Statement[]): Set<Statement> {
+/** The statements that a run can reach, going by names alone. A declaration comes with the first that uses it. */
+export function reachable(statements: Statement[]): Map<Statement, Statement | undefined> {
   const declarations = declarationsIn(statements);
-  const used = new Set<string>();
-  const reached = new Set(statements.filter(({ parent }) => !parent));
-  const isWanted = ({ declares }: Statement) =>
-    declares.size === 0 || [...declares].some((name) => used.has(name) || STARTS.test(name));
-  for (const { uses, qualified, children } of reached) {
-    for (const name of [...uses, ...qualified].filter((one) => !used.has(one))) {
-      used.add(name);
+  const users = new Map<string, Statement>();
+  const reached = new Map<Statement, Statement | undefined>();
+  for (const file of statements.filter(({ parent }) => !parent)) reached.set(file, undefined);
+  for (const one of reached.keys()) {
+    for (const name of [...one.uses, ...one.qualified].filter((name) => !users.has(name))) {
+      users.set(name, one);
       for (const { statement } of declarations.get(name) ?? []) {
-        if (statement.parent && reached.has(statement.parent)) reached.add(statement);
+        if (statement.parent && reached.has(statement.parent) && !reached.has(statement))
+          reached.set(statement, one);
       }
     }
-    for (const child of children.filter(isWanted)) reached.add(child);
+    for (const child of one.children.filter((child) => !reached.has(child))) {
+      const names = [...child.declares];
+      const user = names.map((name) => users.get(name)).find(Boolean);
+      if (user || names.length === 0 || names.some((name) => STARTS.test(name))) reached.set(child, user);
+    }
   }
   return reached;
 }
@@ -40,9 +44,13 @@ export function* dependencies(statements: Statement[]): Generator<[declaration: 
       let scope: Statement | undefined = user;
       while (scope && !scope.binds.has(name) && !scopes.get(scope)?.has(name)) scope = scope.parent;
       const declaration = scope?.binds.has(name) ? undefined : scope && scopes.get(scope)?.get(name);
-      if (declaration && declaration.parent === scope) yield [declaration, user];
+      if (declaration && isVisibleIn(scope, declaration)) yield [declaration, user];
     }
   }
+}
+
+function isVisibleIn(scope: Statement | undefined, { parent }: Statement): boolean {
+  return parent === scope || (parent !== undefined && isGroup(parent) && isVisibleIn(scope, parent));
 }
 
 function declarationsIn(statements: Statement[]) {

@@ -20,6 +20,7 @@ export function statementsIn(source: ParsedSource): Statement[] {
   const statements: Statement[] = [];
   const starts = new Set([root]);
   const owners = new Map<SyntaxNode | undefined, Statement>();
+  let lastName: SyntaxNode | undefined;
   for (const node of descendants(root)) {
     const outer = owners.get(node.parent);
     const owner = outer && !starts.has(node) ? outer : newStatement(source, node, outer);
@@ -30,10 +31,20 @@ export function statementsIn(source: ParsedSource): Statement[] {
     const text = source.text.slice(node.start, node.end);
     const role = grammar.roleOf(node);
     if (role) owner[role].add(text);
+    // What a named group declares is also known by the group's name and its own together.
+    if (role === "declares" && owner.parent && isGroup(owner.parent))
+      for (const name of owner.parent.binds) owner.declares.add(`${name} ${text}`);
+    if (role === "qualified" && lastName && /^(::|\.)$/.test(source.text.slice(lastName.end, node.start)))
+      owner.uses.add(`${source.text.slice(lastName.start, lastName.end)} ${text}`);
+    if (role) lastName = node;
     // A macro's body is not parsed.
     if (node.type === "preproc_arg") for (const name of text.match(/\w+/g) ?? []) owner.qualified.add(name);
   }
   return statements;
+}
+
+export function isGroup({ source, node }: Statement): boolean {
+  return source.syntax.grammar.groups.includes(node.type);
 }
 
 function newStatement(source: ParsedSource, node: SyntaxNode, parent?: Statement): Statement {

@@ -2,7 +2,7 @@ import { greatest, group, least } from "d3-array";
 import type { Anchor, Edit } from "../draft.ts";
 import { type Cut, deletion } from "../text.ts";
 import { dependencies, reachable } from "./names.ts";
-import { type Statement, statementsIn } from "./outline.ts";
+import { isGroup, type Statement, statementsIn } from "./outline.ts";
 import { isParsed, type PassInput, placeId, sharedRisk } from "./pass.ts";
 
 /** About how many statements of each kind a failure needs, beyond those that these in turn need. */
@@ -13,16 +13,23 @@ const ANCHOR_RISK = 0.9;
 export function statements({ draft: { anchor }, sources, isRun }: PassInput): Edit[] {
   const all = sources.filter(isParsed).flatMap(statementsIn);
   const reached = reachable(all);
-  const hasStart = all.some((one) => reached.has(one) && one.declares.size > 0);
-  const kindOf = (one: Statement) => {
-    if (isComment(one)) return "comment";
-    return reached.has(one) || !hasStart ? "reachable" : "unreachable";
-  };
+  // A group is deleted only once nothing in it is reachable.
+  const isAlive = (one: Statement): boolean =>
+    isGroup(one) ? one.children.some(isAlive) : reached.has(one) && !isComment(one);
+  const kindOf = (one: Statement) =>
+    isComment(one) ? "comment" : isAlive(one) ? "reachable" : "unreachable";
   // The outer ones come first, so that they go whole, and of those the later, which use the earlier.
-  const deletable = all.filter((one) => one.parent && !isImport(one) && !isKept(one)).reverse();
+  const deletable = all
+    .filter((one) => one.parent && !isImport(one) && !isKept(one) && !(isGroup(one) && isAlive(one)))
+    .reverse();
   deletable.sort((a, b) => a.depth - b.depth);
   const kinds = group(deletable, kindOf);
   const anchored = anchor && deletable.findLast((one) => !isComment(one) && holds(one, anchor));
+
+  const pairs = [...dependencies(all)];
+  const needed = new Set(
+    pairs.flatMap(([declaration, user]) => (contains(declaration, user) ? [] : declaration)),
+  );
 
   const edits = new Map<Statement, Edit>();
   for (const one of deletable) {
@@ -37,8 +44,23 @@ export function statements({ draft: { anchor }, sources, isRun }: PassInput): Ed
     const edit = edits.get(to);
     if (from && edit) edits.get(from)?.brings.push(edit);
   };
-  for (const one of deletable) link(one.parent, one);
-  for (const [declaration, user] of dependencies(all)) link(declaration, user);
+  for (const [one, edit] of edits) {
+    link(one.parent, one);
+    edit.isWhole = one.declares.size > 0 && !reached.has(one) && !needed.has(one);
+    edit.after = [one.parent, reached.get(one)].flatMap((first) => (first && edits.get(first)) ?? []);
+  }
+  for (const [declaration, user] of pairs) {
+    // Code that nothing calls goes whole, since it may not build with a statement missing.
+    let whole = user;
+    while (
+      whole.parent &&
+      !reached.has(whole.parent) &&
+      !isGroup(whole.parent) &&
+      !contains(whole.parent, declaration)
+    )
+      whole = whole.parent;
+    link(declaration, whole);
+  }
   fillBlocks(edits);
   return [...edits.values()];
 }
@@ -87,6 +109,10 @@ function fillBlocks(edits: Map<Statement, Edit>): void {
     const block = { edits: members.flatMap((one) => edits.get(one) ?? []), cut };
     for (const edit of block.edits) edit.block = block;
   }
+}
+
+function contains({ source, node }: Statement, other: Statement): boolean {
+  return source === other.source && node.start <= other.node.start && node.end >= other.node.end;
 }
 
 function isComment({ node }: Statement): boolean {

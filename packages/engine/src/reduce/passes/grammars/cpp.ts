@@ -23,6 +23,7 @@ function statementsOf(node: SyntaxNode): SyntaxNode[] {
 
 function roleOf(leaf: SyntaxNode): ReturnType<Grammar["roleOf"]> {
   if (!NAMES.includes(leaf.type)) return undefined;
+  if (leaf.parent?.type === "namespace_definition") return "binds";
   const name = climb(leaf, (parent, { field }) => field === "name" && NAME_WRAPPERS.includes(parent.type));
   const around = name.parent?.type ?? "";
   const isDefined = NAMED.includes(around) && name.field === "name" && !isMention(name.parent);
@@ -61,6 +62,7 @@ function standInsOf(node: SyntaxNode): SyntaxNode[][] {
 
 export const cpp: Grammar = {
   statementsOf,
+  groups: words("namespace_definition linkage_specification preproc_if preproc_ifdef"),
   imports: ["preproc_include"],
   roleOf,
   standInsOf,

@@ -6,6 +6,8 @@ export interface Grammar {
   statementsOf(node: SyntaxNode): SyntaxNode[];
   /** What a block that may not be empty gets. */
   filler?: { text: string; blocks: string[] };
+  /** Statements that only hold others, whose names can be used from outside, as in a namespace. */
+  groups: string[];
   /** Statements that bring names which the reproducer does not show. */
   imports: string[];
   /**

@@ -23,6 +23,7 @@ function statementsOf(node: SyntaxNode): SyntaxNode[] {
 
 function roleOf(leaf: SyntaxNode): ReturnType<Grammar["roleOf"]> {
   if (leaf.type !== "identifier") return undefined;
+  if (leaf.field === "name") return "binds";
   if (leaf.parent?.type === "field_expression" && !leaf.field) return "qualified";
   const leads = (parent: SyntaxNode, child: SyntaxNode) => parent.start === child.start;
   const defines = (node: SyntaxNode) => {
@@ -63,6 +64,7 @@ function standInsOf(node: SyntaxNode): SyntaxNode[][] {
 
 export const julia: Grammar = {
   statementsOf,
+  groups: ["module_definition"],
   imports: words("using_statement import_statement"),
   roleOf,
   standInsOf,

@@ -37,6 +37,7 @@ function standInsOf(node: SyntaxNode): SyntaxNode[][] {
 export const python: Grammar = {
   statementsOf,
   filler: { text: "pass", blocks: ["block"] },
+  groups: [],
   imports: [],
   roleOf,
   standInsOf,

@@ -27,6 +27,7 @@ function standInsOf(node: SyntaxNode): SyntaxNode[][] {
 export const shell: Grammar = {
   statementsOf,
   filler: { text: ":", blocks: BLOCKS },
+  groups: [],
   imports: [],
   roleOf,
   standInsOf,
