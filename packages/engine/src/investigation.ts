@@ -24,7 +24,7 @@ export interface InvestigationOptions {
   report?: (progress: Progress) => void;
 }
 
-export type Experiment = Pick<Trial, "level" | "candidate" | "order">;
+export type Experiment = Pick<Trial, "level" | "candidate" | "cell" | "order">;
 
 export interface Tested {
   trial: Trial;

@@ -66,17 +66,19 @@ export const JobSummary = Job.pick({
 });
 export type JobSummary = z.infer<typeof JobSummary>;
 
-const word = z
-  .string()
-  .max(200)
-  .refine((text) => !text.includes("\0"), "must be text");
+const text = z.string().refine((value) => !value.includes("\0"), "must be text");
+const word = text.max(200);
+
+/** A compiler's line of error can be this long. */
+export const MAX_SEARCH = 2000;
 
 export const PageCursor = z.string().regex(/^\d{1,9}$/, "must be the nextCursor of an earlier page");
 
 export const JobFilter = z.object({
-  q: word
+  q: text
+    .max(MAX_SEARCH)
     .optional()
-    .describe("Words that must all appear in the job's files' names, range, verdict or error"),
+    .describe("Words that must all appear in the job's files' names, range, verdict or errors"),
   state: JobState.optional(),
   kind: JobKind.optional(),
   verdict: Verdict.shape.kind.optional(),

@@ -76,6 +76,8 @@ export const Trial = z.object({
   number: z.int(),
   level: Level,
   candidate: z.string(),
+  /** In a sweep: the candidate of each axis, in the axes' order. */
+  cell: z.array(z.object({ axis: z.string(), candidate: z.string() })).optional(),
   outcome: Outcome,
   /** Why it did not pass, in a line. */
   reason: z.string().optional(),

@@ -1,5 +1,5 @@
-import { type Level, type Matrix, type Outcome, shortName, type Trial, unitOf } from "@cubisect/model";
-import { COMPARISON_COLUMNS, type ComparisonRow, formatMetric } from "@cubisect/wording";
+import { type Job, type Level, type Matrix, type Outcome, shortName, unitOf } from "@cubisect/model";
+import { type CandidateResult, candidateResults, COMPARISON_COLUMNS, type ComparisonRow, formatMetric } from "@cubisect/wording";
 import { code, folded, plain, table } from "./markdown-text.ts";
 
 const MAX_ROWS = 60;
@@ -20,11 +20,12 @@ const LEVELS: [Level, string][] = [
 export function matrixTable({ axes, cells }: Matrix, metric: string | undefined): string {
   return shortened(
     [...axes.map(({ name }) => plain(name, 60)), "Result", "Why"],
-    cells.map(({ at, outcome, reason, value, unit }) => [
+    mostTelling(cells).map(({ at, outcome, reason, value, unit }) => [
       ...at.map((candidate) => code(shortName(candidate), 60)),
       value === undefined ? OUTCOMES[outcome] : formatMetric(value, metric, unit),
       reasonCell(reason),
     ]),
+    cells.length,
   );
 }
 
@@ -43,49 +44,48 @@ export function comparisonTables(rows: ComparisonRow[]): string[] {
   ];
 }
 
-/** What each candidate did, folded away. `order` gives a level's candidates, old to new. */
-export function trialTables(
-  trials: Trial[],
-  order: (level: Level) => string[],
-  metric: string | undefined,
-): string[] {
+/** What each candidate did, folded away. */
+export function trialTables(job: Job): string[] {
+  const { metric } = job.request;
   return LEVELS.flatMap(([level, title]) => {
-    const runs = new Map<string, Trial[]>(order(level).map((candidate) => [candidate, []]));
-    for (const trial of trials.filter((one) => one.level === level)) {
-      runs.set(trial.candidate, runs.get(trial.candidate) ?? []);
-      runs.get(trial.candidate)?.push(trial);
-    }
-    const rows = [...runs]
-      .filter(([, own]) => own.length > 0)
-      .map(([candidate, own]) => [
-        code(shortName(candidate), 60),
-        resultOf(own, metric),
-        reasonCell(own.find(({ reason }) => reason)?.reason),
-      ]);
-    if (rows.length === 0) return [];
-    return folded(`${title} (${rows.length})`, shortened(["Candidate", "Result", "Why"], rows));
+    const results = candidateResults(job, level);
+    if (results.length === 0) return [];
+    const rowOf = (result: CandidateResult) => [
+      code(shortName(result.candidate), 60),
+      resultOf(result, metric),
+      reasonCell(result.reason),
+    ];
+    const rows = mostTelling(results).map(rowOf);
+    return folded(`${title} (${results.length})`, shortened(["Candidate", "Result", "Why"], rows, results.length));
   });
 }
 
-function resultOf(trials: Trial[], metric: string | undefined): string {
-  const values = trials
-    .flatMap(({ metrics }) => (metric ? (metrics[metric] ?? []) : []))
-    .sort((a, b) => a - b);
-  const median = values[values.length >> 1];
-  if (median !== undefined) return formatMetric(median, metric, metric && unitOf(metric, trials));
-  return Object.entries(OUTCOMES)
-    .flatMap(([outcome, label]) => {
-      const count = trials.filter((trial) => trial.outcome === outcome).length;
-      return count === 0 ? [] : trials.length === 1 ? label : `${label} × ${count}`;
-    })
-    .join(", ");
+/** A value stands for the passes. The trials that gave none are counted beside it. */
+function resultOf({ trials, value }: CandidateResult, metric: string | undefined): string {
+  const counts = Object.entries(OUTCOMES).flatMap(([outcome, label]) => {
+    if (outcome === "pass" && value !== undefined) return formatMetric(value, metric, metric && unitOf(metric, trials));
+    const count = trials.filter((trial) => trial.outcome === outcome).length;
+    return count === 0 ? [] : trials.length === 1 ? label : `${label} × ${count}`;
+  });
+  return counts.join(", ");
+}
+
+/** Of more rows than a table may have: those where the outcome changes, and then those that did not pass. */
+function mostTelling<Row extends { outcome: Outcome }>(rows: Row[]): Row[] {
+  const rankOf = ({ outcome }: Row, at: number) => {
+    const isEdge = [rows[at - 1], rows[at + 1]].some((next) => next?.outcome !== outcome);
+    return (isEdge ? 0 : 2) + (outcome === "pass" ? 1 : 0);
+  };
+  const ranked = rows.map((row, at) => ({ row, rank: rankOf(row, at) })).sort((a, b) => a.rank - b.rank);
+  const kept = new Set(ranked.slice(0, MAX_ROWS).map(({ row }) => row));
+  return rows.filter((row) => kept.has(row));
 }
 
 function reasonCell(reason: string | undefined): string {
   return reason ? plain(reason, 120) : "";
 }
 
-function shortened(heading: string[], rows: string[][]): string {
-  const rest = rows.length > MAX_ROWS ? `\n\n…and ${rows.length - MAX_ROWS} more.` : "";
+function shortened(heading: string[], rows: string[][], total = rows.length): string {
+  const rest = total > MAX_ROWS ? `\n\n…and ${total - MAX_ROWS} more.` : "";
   return table([heading, ...rows.slice(0, MAX_ROWS)]) + rest;
 }

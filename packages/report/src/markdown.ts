@@ -1,7 +1,8 @@
-import { asAnswered, type Job, type Level, shortName } from "@cubisect/model";
+import { asAnswered, type Job, shortName } from "@cubisect/model";
 import {
   type ChangeSection,
   headlineOf,
+  matrixOf,
   type PullRequest,
   presentVerdict,
   type VerdictDocument,
@@ -27,15 +28,12 @@ const MAX_LATER_SHOWN = 10;
 /** A job in GitHub's Markdown: the answer in under ten lines, then as much of the evidence as fits. */
 export function markdownOf(given: Job, { url, pullRequest }: MarkdownLinks = {}): string {
   const job = asAnswered(given);
-  const { verdict, request, trials, searches } = job;
+  const { verdict, request } = job;
   const document = verdict && presentVerdict(verdict, request, pullRequest);
-  const order = (level: Level) =>
-    searches.find((search) => search.level === level)?.points.map(({ candidate }) => candidate) ?? [];
+  const matrix = matrixOf(job);
   const evidence = [
     ...(document ? evidenceOf(document) : []),
-    ...(verdict?.matrix
-      ? [folded("Every environment", matrixTable(verdict.matrix, request.metric))]
-      : trialTables(trials, order, request.metric)),
+    ...(matrix ? [folded("Every environment", matrixTable(matrix, request.metric))] : trialTables(job)),
     // These are long, so they come last and take only the room that is left.
     ...(document?.changes ?? []).flatMap(({ facts }, index, { length }) =>
       machineCodeSections(facts, length > 1 ? `The machine code of change ${index + 1}` : "The machine code"),

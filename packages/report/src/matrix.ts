@@ -1,5 +1,5 @@
 import { type Matrix, required, shortName } from "@cubisect/model";
-import { formatMetric, formatRatio } from "@cubisect/wording";
+import { formatMetric, formatChange } from "@cubisect/wording";
 import { columns, legendOf, markOf, OUTCOMES, type Paint, printable } from "./style.ts";
 
 type Cell = Matrix["cells"][number];
@@ -43,7 +43,7 @@ function list({ axes, cells }: Matrix, metric: string | undefined, paint: Paint)
   const measured = (value: number, { unit, interval, samples }: Cell) => [
     formatMetric(value, metric, unit),
     interval && value ? `±${((50 * (interval[1] - interval[0])) / Math.abs(value)).toFixed(1)}%` : "",
-    first && value !== first ? formatRatio(value / first) : "",
+    first && value !== first ? formatChange(value / first, first) : "",
     samples === undefined ? "" : String(samples),
     paint.cyan(bar(Math.abs(value) / largest)),
   ];

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import {
   axisTitleOf,
   culpritOf,
@@ -80,7 +81,19 @@ export function verdictKeywords({ summary, failure, diagnosis, changes }: Verdic
   return keywords([summary, failure?.message, diagnosis?.kind, diagnosis?.kernel, ...ofChanges]);
 }
 
+export const KEYWORD_LENGTH = 500;
+const ERROR_LINE = /error|fail|assert|exception|fault|abort|fatal|undefined/i;
+const MOST_ERROR_LINES = 6;
+
+/** The lines that a user may copy from a trial that did not pass, each as a keyword. */
+export function trialKeywords({ outcome, reason, observation: { stdout, stderr } }: Trial): string[] {
+  if (outcome === "pass") return [];
+  const lines = stripVTControlCharacters(`${stdout}\n${stderr}`).trim().split(/\s*\n\s*/);
+  const errors = lines.filter((line) => ERROR_LINE.test(line)).slice(0, MOST_ERROR_LINES);
+  return [reason, ...errors, lines.at(-1)].map((line) => keywords([line]));
+}
+
 export function keywords(texts: (string | undefined)[]): string {
-  const lines = texts.flatMap((text) => (text ? [`${text.slice(0, 500)}\n`] : []));
+  const lines = texts.flatMap((text) => (text ? [`${text.slice(0, KEYWORD_LENGTH)}\n`] : []));
   return storable(lines.join("").toLowerCase());
 }

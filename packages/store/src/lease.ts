@@ -1,5 +1,5 @@
 import type { Progress, SearchView, Trial, Verdict } from "@cubisect/model";
-import { keywords, storable, verdictColumns, verdictKeywords, withoutOutput } from "./columns.ts";
+import { keywords, storable, trialKeywords, verdictColumns, verdictKeywords, withoutOutput } from "./columns.ts";
 import type { Prisma } from "./generated/client.ts";
 import type { Store } from "./store.ts";
 import { withdrawTasks } from "./tasks.ts";
@@ -9,6 +9,10 @@ export interface Lease {
   id: string;
   attempt: number;
 }
+
+/** Every search reads every job's keywords, so trials add to them only up to this length. */
+const MAX_KEYWORDS = 8000;
+const MOST_KEYWORD_LINES = 24;
 
 const held = ({ id, attempt }: Lease) => ({ id, attempt, state: "running" as const });
 
@@ -133,6 +137,7 @@ function updateIfLeased(
 async function putTrials(db: Prisma.TransactionClient, jobId: string, reported: Trial[]): Promise<void> {
   if (reported.length === 0) return;
   const trials = [...new Map(reported.map((trial) => [trial.number, trial])).values()];
+  const lines = [...new Set(trials.flatMap(trialKeywords))].slice(0, MOST_KEYWORD_LINES);
   // xmax is 0 in a row that was inserted rather than updated.
   await db.$executeRaw`
     WITH put AS (
@@ -144,6 +149,8 @@ async function putTrials(db: Prisma.TransactionClient, jobId: string, reported: 
       ON CONFLICT ("jobId", number) DO UPDATE SET trial = excluded.trial, output = excluded.output
       RETURNING xmax = 0 AS new
     )
-    UPDATE "Job" SET "trialCount" = "trialCount" + added, crashes = 0
+    UPDATE "Job" SET "trialCount" = "trialCount" + added, crashes = 0,
+      keywords = CASE WHEN length(keywords) > ${MAX_KEYWORDS} THEN keywords ELSE keywords || (
+        SELECT coalesce(string_agg(line, ''), '') FROM unnest(${lines}::text[]) line WHERE strpos(keywords, line) = 0) END
     FROM (SELECT count(*) AS added FROM put WHERE new) counted WHERE id = ${jobId} AND added > 0`;
 }

@@ -7,6 +7,7 @@ import {
   type RelatedJobs,
   Verdict,
 } from "@cubisect/model";
+import { KEYWORD_LENGTH } from "./columns.ts";
 import type { Job, Prisma } from "./generated/client.ts";
 import { readQueueOrder } from "./job-queue.ts";
 import type { Store } from "./store.ts";
@@ -18,7 +19,8 @@ type Row = Omit<Job, keyof typeof DOCUMENTS>;
 export async function listJobs(store: Store, filter: JobFilter): Promise<JobPage> {
   const { q, state, kind, verdict, origin, submitter, gpu, cursor, limit } = filter;
   const holds = (text: string) => ({ contains: text.replace(/[\\%_]/g, "\\$&") });
-  const words = q?.toLowerCase().match(/\S+/g) ?? [];
+  // Only the start of a long line is kept as a keyword.
+  const words = q?.trim().slice(0, KEYWORD_LENGTH).toLowerCase().match(/\S+/g) ?? [];
   const model = gpu && { ...holds(gpu), mode: "insensitive" as const };
   const rows = await find(store, limit + 1, {
     state,

@@ -20,8 +20,8 @@ export function formatMetric(value: number, metric: string | undefined, given?: 
 }
 
 export function formatSeconds(seconds: number): string {
-  const fitting = TIME_UNITS.find(([size]) => seconds >= size);
-  if (!fitting) return formatNumber(seconds);
+  const fitting = TIME_UNITS.find(([size]) => Math.abs(seconds) >= size);
+  if (!fitting) return `${formatNumber(seconds)} s`;
   const [size, unit] = fitting;
   return `${Number.isInteger(seconds) ? seconds : Number((seconds / size).toPrecision(4))} ${unit}`;
 }
@@ -45,6 +45,11 @@ function formatNumber(value: number): string {
 /** 1.07 → "+7.0%". */
 export function formatRatio(ratio: number): string {
   return `${ratio < 1 ? "−" : "+"}${Math.abs(100 * (ratio - 1)).toFixed(1)}%`;
+}
+
+/** The ratio of a value to `from`, with the sign of the change: from −10, −5 is half as large and "+50.0%". */
+export function formatChange(ratio: number, from: number): string {
+  return formatRatio(from < 0 ? 2 - ratio : ratio);
 }
 
 /** The size of a share, without its sign: "1.02%", "633%". */

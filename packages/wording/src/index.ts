@@ -6,4 +6,5 @@ export * from "./phrases.ts";
 export * from "./present.ts";
 export * from "./reading.ts";
 export { reductionSummary } from "./reduction.ts";
+export * from "./results.ts";
 export * from "./summary.ts";

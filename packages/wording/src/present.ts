@@ -9,7 +9,7 @@ import {
 import { comparisonRows } from "./comparisons.ts";
 import { diagnosisFact } from "./diagnosis.ts";
 import type { ChangeSection, Fact, Phrase, VerdictDocument } from "./document.ts";
-import { formatConfidence, formatMetric, formatRatio } from "./figures.ts";
+import { formatConfidence, formatMetric, formatChange } from "./figures.ts";
 import { factsOf, type PullRequest } from "./findings.ts";
 import { plural, VERDICT_TITLES } from "./phrases.ts";
 import { reducedFact } from "./reduction.ts";
@@ -68,8 +68,11 @@ function stepPhrase(
   metric: string | undefined,
 ): Phrase {
   const phrase = [pair(formatMetric(levels.from, metric, unit), formatMetric(levels.to, metric, unit))];
-  if (ratio !== null) phrase.push(`, ${formatRatio(ratio)}`);
-  if (interval && interval[0] < interval[1]) phrase.push(` (${interval.map(formatRatio).join(" to ")})`);
+  if (ratio !== null) phrase.push(`, ${formatChange(ratio, levels.from)}`);
+  if (interval && interval[0] < interval[1]) {
+    const bounds = levels.from < 0 ? interval.toReversed() : interval;
+    phrase.push(` (${bounds.map((bound) => formatChange(bound, levels.from)).join(" to ")})`);
+  }
   return phrase;
 }
 

@@ -1,5 +1,5 @@
 import type { JobRequest, Matrix } from "@cubisect/model";
-import { formatMetric, formatRatio } from "@cubisect/wording";
+import { formatChange, formatMetric } from "@cubisect/wording";
 import { extent, group } from "d3-array";
 import { Panel, Scroll } from "../ui/page.tsx";
 import { OUTCOMES, Status } from "../ui/status.tsx";
@@ -46,7 +46,7 @@ export function HeatMap({ matrix: { axes, cells }, request }: { matrix: Matrix; 
       >
         {value === undefined ? <look.icon /> : formatMetric(value, metric, unit)}
         {value !== undefined && (
-          <small>{value === best ? "best" : best > 0 && formatRatio(value / best)}</small>
+          <small>{value === best ? "best" : best !== 0 && formatChange(value / best, best)}</small>
         )}
       </button>
     );

@@ -1,6 +1,6 @@
 import { asAnswered, hasEnded, languageOfFile, required, titleOf } from "@cubisect/model";
 import { markdownOf, portableInput } from "@cubisect/report";
-import { presentVerdict } from "@cubisect/wording";
+import { matrixOf, presentVerdict } from "@cubisect/wording";
 import { Ban, Copy, RotateCw, SquareTerminal } from "lucide-react";
 import { Link } from "wouter";
 import { Project } from "../code/project.tsx";
@@ -34,6 +34,7 @@ function JobView({ job }: { job: LiveJob }) {
   const { id, request, verdict } = job;
   const failing = verdict?.failure && job.trials.find(({ outcome }) => outcome === "fail");
   const presented = verdict && presentVerdict(verdict, request);
+  const matrix = matrixOf(job);
   const cancel = useWrite();
   const actions = (
     <>
@@ -61,7 +62,7 @@ function JobView({ job }: { job: LiveJob }) {
       <div className="with-aside">
         <div className="stack">
           {verdict?.reduced && <Reproducer title="Reduced reproducer" {...verdict.reduced} />}
-          {verdict?.matrix && <HeatMap matrix={verdict.matrix} request={request} />}
+          {matrix && <HeatMap matrix={matrix} request={request} />}
           {presented && <Comparisons rows={presented.comparisons} />}
           {request.metric && job.kind !== "reduce" && <Samples job={job} metric={request.metric} />}
           <Searches job={job} />

@@ -1,17 +1,28 @@
-import { type Change, type Job, required, unitOf } from "@cubisect/model";
-import { formatMetric, formatRatio, plural } from "@cubisect/wording";
-import { group, quantile } from "d3-array";
+import { type Change, type Job, measuresSuite, required, unitOf } from "@cubisect/model";
+import { candidateResults, formatChange, formatMetric, plural } from "@cubisect/wording";
+import { quantile, sum } from "d3-array";
 import { Dots, type Frame, Plot } from "../charts/plot.tsx";
+import { capitalised } from "../ui/format.ts";
 import { Panel } from "../ui/page.tsx";
-import { VERDICTS } from "../ui/status.tsx";
+import { OUTCOMES, Status, VERDICTS } from "../ui/status.tsx";
 import { candidateName } from "./levels.ts";
 
-/** Every sample of a metric, by candidate, with the steps marked. */
+/** Why a trial gave no sample. With a metric, only one that is too slow counts as failing. */
+const MISSES = {
+  fail: { ...OUTCOMES.fail, label: "Over the time limit" },
+  "other-failure": { ...OUTCOMES["other-failure"], label: "Failed" },
+  untestable: OUTCOMES.untestable,
+};
+
+/** Every sample of a metric, by candidate, with the steps marked, and the candidates whose trials gave none. */
 export function Samples({ job, metric }: { job: Job; metric: string }) {
-  const levels = levelsOf(job, metric);
+  // A suite has many values to a trial, and its own table.
+  if (measuresSuite(job.request)) return null;
+  const levels = levelsOf(job);
   const unit = unitOf(metric, job.trials);
   const values = levels.flatMap(({ samples }) => samples);
-  if (values.length === 0) return null;
+  const misses = new Set(levels.flatMap(({ outcome }) => (outcome === "pass" ? [] : [MISSES[outcome]])));
+  if (values.length === 0 && (levels.length < 2 || misses.size === 0)) return null;
   const names = levels.map(({ candidate }) => candidate);
   const ticks = (room: number) => {
     const longest = Math.max(8, ...names.map((name) => candidateName(name).length));
@@ -22,13 +33,14 @@ export function Samples({ job, metric }: { job: Job; metric: string }) {
     <Panel
       title={metric}
       detail={`${plural(values.length, "sample")} of ${plural(names.length, "candidate")}`}
+      actions={[...misses].map((look) => <Status key={look.label} look={look} />)}
     >
       <Plot
         label={`${metric} of each candidate. The trials below list every sample.`}
         height={260}
         across={[-0.5, names.length - 0.5]}
         ticks={ticks}
-        values={[...values, ...levels.flatMap(({ interval }) => interval)]}
+        values={[...values, ...levels.flatMap(({ estimate }) => estimate?.band ?? [])]}
         format={(value) => formatMetric(value, metric, unit)}
       >
         {(frame) => {
@@ -41,19 +53,28 @@ export function Samples({ job, metric }: { job: Job; metric: string }) {
               {job.verdict?.changes.map((change) => (
                 <StepMark key={change.to} change={change} names={names} frame={frame} />
               ))}
-              {levels.map(({ candidate, value, interval: [low, high] }, at) => (
-                <g key={candidate}>
-                  <title>{`${candidateName(candidate)}: ${formatMetric(value, metric, unit)}`}</title>
-                  <rect
-                    className="interval"
-                    x={x(at) - reach}
-                    width={2 * reach}
-                    y={y(high)}
-                    height={y(low) - y(high)}
-                  />
-                  <path className="level" d={`M${x(at) - reach} ${y(value)}h${2 * reach}`} />
-                </g>
-              ))}
+              {levels.map(({ candidate, estimate }, at) => {
+                if (!estimate) return null;
+                const { value, band: [low, high] = [value, value] } = estimate;
+                return (
+                  <g key={candidate}>
+                    <title>{`${candidateName(candidate)}: ${formatMetric(value, metric, unit)}`}</title>
+                    <rect className="interval" x={x(at) - reach} width={2 * reach} y={y(high)} height={y(low) - y(high)} />
+                    <path className="level" d={`M${x(at) - reach} ${y(value)}h${2 * reach}`} />
+                  </g>
+                );
+              })}
+              {levels.map(({ candidate, outcome, reason }, at) => {
+                if (outcome === "pass") return null;
+                const { icon: Icon, label, tone } = MISSES[outcome];
+                return (
+                  <g key={candidate} className="miss" data-tone={tone}>
+                    <title>{[candidateName(candidate), reason ?? label].join(": ")}</title>
+                    <rect x={x(at) - 8} y={frame.top} width={16} height={16} />
+                    <Icon x={x(at) - 8} y={frame.top} size={16} />
+                  </g>
+                );
+              })}
               <Dots
                 className={values.length > 400 ? "sample fine" : "sample"}
                 at={levels.flatMap(({ samples }, at) =>
@@ -68,32 +89,37 @@ export function Samples({ job, metric }: { job: Job; metric: string }) {
         }}
       </Plot>
       <small className="caption">
-        Dots are samples.{" "}
-        {job.verdict?.matrix
-          ? "Each line is the estimate, and each band its interval."
-          : "Each line is their median, and each band their middle half."}{" "}
-        {job.request.higherIsBetter ? "Higher" : "Lower"} is better.
+        {captionOf(job, levels)}
       </small>
     </Panel>
   );
 }
 
-/** The measured candidates, in order. */
-function levelsOf({ trials, searches, verdict }: Job, metric: string) {
-  const measured = group(
-    trials.filter(({ level, metrics }) => level === "axis" && metric in metrics),
-    ({ candidate }) => candidate,
-  );
-  const cells = new Map(verdict?.matrix?.cells.map((cell) => [cell.at.join(" "), cell]));
-  const points =
-    searches.find(({ level }) => level === "axis")?.points.map(({ candidate }) => candidate) ?? [];
-  return [...new Set([...cells.keys(), ...points, ...measured.keys()])].flatMap((candidate) => {
-    const samples = measured.get(candidate)?.flatMap(({ metrics }) => metrics[metric] ?? []);
-    if (!samples) return [];
+/** The candidates in order. Those that gave no value have no `estimate`. */
+function levelsOf(job: Job) {
+  const cells = new Map(job.verdict?.matrix?.cells.map((cell) => [cell.at.join(" ") || undefined, cell]));
+  return candidateResults(job, "axis").map((result) => {
+    const { candidate, samples } = result;
+    // The one cell of a single environment names no candidate.
+    const cell = cells.get(candidate) ?? cells.get(undefined);
+    const value = cell ? cell.value : result.value;
     const at = (share: number) => required(quantile(samples, share), "A candidate's sample");
-    const { value = at(0.5), interval = [at(0.25), at(0.75)] as const } = cells.get(candidate) ?? {};
-    return { candidate, samples, value, interval };
+    const estimate = value === undefined ? undefined : { value, band: cell ? cell.interval : ([at(0.25), at(0.75)] as const) };
+    return { ...result, estimate };
   });
+}
+
+function captionOf({ verdict, request }: Job, levels: ReturnType<typeof levelsOf>): string {
+  const samples = sum(levels, (level) => level.samples.length);
+  const each = levels.length > 1 ? "each" : "the";
+  const [line, band] = verdict?.matrix ? ["the estimate", "its interval"] : ["their median", "their middle half"];
+  const hasBands = levels.some(({ estimate }) => estimate?.band && estimate.band[0] < estimate.band[1]);
+  const sentences = [
+    samples === 1 && "The dot is the only sample.",
+    samples > 1 && `Dots are samples. ${capitalised(each)} line is ${line}${hasBands ? `, and ${each} band ${band}` : ""}.`,
+    levels.length > 1 && `${request.higherIsBetter ? "Higher" : "Lower"} is better.`,
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 function StepMark({ change, names, frame }: { change: Change; names: string[]; frame: Frame }) {
@@ -107,7 +133,7 @@ function StepMark({ change, names, frame }: { change: Change; names: string[]; f
       <rect x={left} width={Math.max(0, right - left)} y={top} height={bottom - top} />
       <line x1={right} x2={right} y1={top} y2={bottom} />
       <text x={right} y={top - 6} textAnchor="middle">
-        {typeof change.ratio === "number" ? formatRatio(change.ratio) : label}
+        {typeof change.ratio === "number" ? formatChange(change.ratio, change.levels?.from ?? 1) : label}
       </text>
     </g>
   );

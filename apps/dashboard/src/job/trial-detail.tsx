@@ -1,4 +1,4 @@
-import { type Ending, shortName, type Trial, unitOf } from "@cubisect/model";
+import { type Ending, type Job, shortName, type Trial, unitOf } from "@cubisect/model";
 import { formatMetric } from "@cubisect/wording";
 import { useQuery } from "@tanstack/react-query";
 import stripAnsi from "strip-ansi";
@@ -8,9 +8,9 @@ import { Scroll } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { KernelTable } from "./kernel-table.tsx";
 
-export function TrialDetail({ jobId, trial }: { jobId: string; trial: Trial }) {
+export function TrialDetail({ job, trial }: { job: Job; trial: Trial }) {
   const query = useQuery<Trial>({
-    queryKey: ["jobs", jobId, "trials", trial.number],
+    queryKey: ["jobs", job.id, "trials", trial.number],
     staleTime: Number.POSITIVE_INFINITY,
   });
   const { stage, ending, cudaError, findings, environment, gpu, seconds, notes, kernels } = trial.observation;
@@ -20,6 +20,7 @@ export function TrialDetail({ jobId, trial }: { jobId: string; trial: Trial }) {
       <Facts
         facts={{
           Reason: trial.reason,
+          Hunks: hunksOf(trial, job),
           Ending: `The ${stage} ${endingOf(ending)}`,
           "CUDA error":
             cudaError &&
@@ -55,6 +56,18 @@ export function TrialDetail({ jobId, trial }: { jobId: string; trial: Trial }) {
       </Loaded>
     </div>
   );
+}
+
+/** Each by its number in the commit's diff, and by its place if the verdict names it. */
+function hunksOf({ order: { selection } }: Trial, { verdict }: Job): string | undefined {
+  const { patch, commit } = selection;
+  if (!patch || !commit) return undefined;
+  const known = verdict?.changes.find((change) => change.commit === patch.to)?.hunks;
+  const names = patch.hunks.map((id) => {
+    const hunk = known?.find((one) => one.id === id);
+    return hunk ? `${id + 1} (${hunk.file}:${hunk.startLine})` : id + 1;
+  });
+  return `${names.join(", ")} of ${shortName(patch.to)}, ${patch.revert ? "reverted from" : "applied to"} ${shortName(commit)}`;
 }
 
 function Output({ name, text }: { name: string; text: string }) {

@@ -78,7 +78,7 @@ export function Trials({ job }: { job: LiveJob }) {
                 {isOpen ? <ChevronDown /> : <ChevronRight />}
                 <TrialLine trial={trial} metric={job.request.metric} />
               </button>
-              {isOpen && <TrialDetail jobId={job.id} trial={trial} />}
+              {isOpen && <TrialDetail job={job} trial={trial} />}
             </li>
           );
         })}
@@ -94,7 +94,7 @@ export function Trials({ job }: { job: LiveJob }) {
 
 function TrialLine({ trial, metric }: { trial: Trial; metric?: string }) {
   const { number, level, candidate, outcome, reason, metrics, observation } = trial;
-  const value = metric === undefined ? undefined : metrics[metric];
+  const value = metric !== undefined && outcome === "pass" ? metrics[metric] : undefined;
   const seconds = sum(Object.values(observation.seconds));
   const remarks = [unappliedPatches(observation), observation.reusedTree && "reused tree"].filter(Boolean);
   return (

@@ -1,4 +1,4 @@
-import type { JobFilter, JobKind } from "@cubisect/model";
+import { type JobFilter, type JobKind, MAX_SEARCH } from "@cubisect/model";
 import { Search } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { ORIGINS } from "../ui/names.tsx";
@@ -45,7 +45,7 @@ export function Filters() {
           aria-label="Search the jobs"
           aria-keyshortcuts="/"
           placeholder="File, version, commit or error"
-          maxLength={200}
+          maxLength={MAX_SEARCH}
           value={params.get("q") ?? ""}
           onChange={(event) => change({ q: event.target.value })}
         />

@@ -1,10 +1,12 @@
-import { type Axis, entryOf, type Hunk, type JobRequest, usesBuildTrees } from "@cubisect/model";
+import { type Axis, baseName, entryOf, type Hunk, type JobRequest, usesBuildTrees } from "@cubisect/model";
+import { groups } from "d3-array";
 import { criterionFor } from "../failure/criterion.ts";
 import { orderFor } from "../order.ts";
 import { type DrillContext, type DrillResults, sideOf } from "./context.ts";
 import { checkRevert, MAX_REVERT_TRIALS } from "./revert.ts";
 import { shrink } from "./shrink.ts";
 
+const MOST_NAMED = 8;
 const NOT_CODE = /(^|\/)(tests?|docs?|examples?|benchmarks?|\.github|\.buildkite)\/|\.(md|rst)$/i;
 
 /**
@@ -26,7 +28,7 @@ export async function* findHunks(
   const applyToParent = async (hunks: Hunk[]) => {
     if (trialsLeft-- <= 0) return undefined;
     const patch = { from, to, hunks: hunks.map(({ id }) => id), revert: false };
-    return sideOf(context, "hunks", `${hunks.length} of ${all.length}`, { ...sides.to, commit: from, patch });
+    return sideOf(context, "hunks", labelOf(hunks, all.length), { ...sides.to, commit: from, patch });
   };
 
   // A guess at the hunks that can matter saves trials. It is used only if a trial bears it out.
@@ -45,6 +47,14 @@ export async function* findHunks(
   yield { kind: "hunks", hunks, total: all.length, minimal };
 
   if (commits) yield* checkRevert(context, hunks, commits, trialsLeft);
+}
+
+/** "3 of 12: span.h:41,88 copy.h:7". */
+function labelOf(hunks: Hunk[], total: number): string {
+  const places = groups(hunks.slice(0, MOST_NAMED), ({ file }) => file).map(
+    ([file, own]) => `${baseName(file)}:${own.map(({ startLine }) => startLine)}`,
+  );
+  return `${hunks.length} of ${total}: ${places.join(" ")}${hunks.length > MOST_NAMED ? " …" : ""}`;
 }
 
 /** Whether a build can list the files of the repository that it reads. */

@@ -3,6 +3,7 @@ import {
   type DetectedChange,
   type Matrix,
   type Plan,
+  required,
   type Selection,
   select,
   suspectsAt,
@@ -26,7 +27,13 @@ export function cellsOf({ axes, pins }: Pick<Plan, "axes" | "pins">): Cell[] {
       ),
     [{ at: [], selection: pins }],
   );
-  return combinations.map((cell) => ({ ...cell, level: "axis", candidate: cell.at.join(" ") || "default" }));
+  return combinations.map(({ at, selection }) => ({
+    at,
+    selection,
+    level: "axis",
+    candidate: at.join(" ") || "default",
+    cell: axes.map(({ name }, index) => ({ axis: name, candidate: required(at[index], "A cell's candidate") })),
+  }));
 }
 
 /** The matrix of the cells that have a result. `results` is in the order of `cells`. */

@@ -49,7 +49,8 @@ export function toolkitLines(subject: Subject): string[] {
       ? [
           "# Builds expect the layout of NVIDIA's installer.",
           'ln -sfn "$target/lib" "$toolkit/lib64"',
-          'ln -sf "$toolkit/$target/include"/* "$toolkit/include"',
+          'mkdir -p "$toolkit/include"',
+          'ln -sfn "$toolkit/$target/include"/* "$toolkit/include"',
         ]
       : []),
   ];
