@@ -115,6 +115,14 @@ export function languageOfFile(name: string, text = ""): Language | undefined {
 }
 
 /** Beside a program, such a file is its data. It is assembled only where it is the entry. */
+const LIBRARY_HEADER =
+  /^(cuda|cub\/|thrust\/|cute\/|cutlass\/|cu(blas|rand|fft|sparse|solver|Complex|pti)|device_|nv|mma|cooperative_groups|vector_|math|std|string|time|assert|omp|unistd|[a-z_]+$)/;
+
+/** People write the headers of CUDA and of the standard library in quotes too. */
+export function isLibraryHeader(path: string): boolean {
+  return LIBRARY_HEADER.test(path);
+}
+
 export function isPtx(name: string): boolean {
   return /\.ptx$/i.test(name);
 }

@@ -1,6 +1,7 @@
 import { type FILE_OPTIONS, JobOptions, namedFiles } from "@cubisect/model";
 import { X } from "lucide-react";
 import { Field } from "../ui/field.tsx";
+import { base64Of } from "./base64.ts";
 import type { Editing } from "./draft.ts";
 
 const DEFAULTS = JobOptions.parse({});
@@ -42,11 +43,5 @@ export function AttachmentField(props: Editing & { name: (typeof FILE_OPTIONS)[n
         <X />
       </button>
     </div>
-  );
-}
-
-async function base64Of(file: File): Promise<string> {
-  return btoa(
-    Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""),
   );
 }

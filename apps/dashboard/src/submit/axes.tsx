@@ -1,9 +1,8 @@
-import { ECOSYSTEMS } from "@cubisect/model";
 import { Plus, X } from "lucide-react";
-import { Field } from "../ui/field.tsx";
 import type { Editing } from "./draft.ts";
 import { Lockfiles } from "./lockfiles.tsx";
 import { OptionField } from "./options.tsx";
+import { PackageField } from "./package-field.tsx";
 import { VersionField } from "./version-field.tsx";
 
 /** What varies, and what is pinned. */
@@ -23,18 +22,11 @@ export function Axes({ pinned, ...editing }: Editing & { pinned: boolean }) {
       )}
       {packages.map((spec, index) => {
         const [name = "", versions = ""] = spec.split("@");
-        const set = (...parts: string[]) =>
-          edit({ package: packages.with(index, parts.join("@").replace(/@$/, "")) });
+        const set = (next: string) => edit({ package: packages.with(index, next) });
         return (
           <div key={index} className="stack tight">
             <div className="removable">
-              <Field label="Package">
-                <input
-                  placeholder={ECOSYSTEMS.map((ecosystem) => `${ecosystem}:NAME`).join(", ")}
-                  value={name}
-                  onChange={(event) => set(event.target.value, versions)}
-                />
-              </Field>
+<PackageField spec={spec} onChange={set} />
               <button
                 type="button"
                 className="quiet"
@@ -47,11 +39,11 @@ export function Axes({ pinned, ...editing }: Editing & { pinned: boolean }) {
             {name.replace(/\[.*/, "") !== follow && (
               <VersionField
                 label="Its releases"
-                source={name}
+                source={name.trim()}
                 registry={draft.registry}
                 pin={pinned}
                 value={versions}
-                onChange={(range) => set(name, range)}
+                onChange={(range) => set(range ? `${name}@${range}` : name)}
               />
             )}
           </div>

@@ -30,12 +30,18 @@ export function draftOf({ readings: _, ...request }: JobRequest): Draft {
   return isImplied ? { ...request, buildOnly: false } : request;
 }
 
-/** The body to send: the draft, less what was left blank. */
+/** In these, a space at either end may be meant. */
+const VERBATIM = ["match", "kernel", "setup", "build", "run", "env", "args", "stdin", "patch", "entry"];
+
+/** The body to send: the draft, less what was left blank, and without the spaces that come with a paste. */
 export function bodyOf({ flags = [], ...draft }: Draft): Record<string, unknown> {
   const isGiven = (value: unknown) => typeof value !== "string" || value.trim() !== "";
   const options = Object.entries(draft)
     .filter(([, value]) => isGiven(value))
-    .map(([name, value]) => [name, Array.isArray(value) ? value.filter(isGiven) : value]);
+    .map(([name, value]) => {
+      const tidy = (one: unknown) => (typeof one === "string" && !VERBATIM.includes(name) ? one.trim() : one);
+      return [name, Array.isArray(value) ? value.filter(isGiven).map(tidy) : tidy(value)];
+    });
   // A blank line above other flags asks a sweep to try none.
   return { ...Object.fromEntries(options), flags: flags.slice(0, flags.findLastIndex(isGiven) + 1) };
 }

@@ -27,7 +27,6 @@ const MAIN = {
   build: { label: "Build command", type: "command", placeholder: "Such as make. A test finds its own" },
   run: { label: "Test command", type: "command", placeholder: "As for git bisect run" },
   take: { label: "Files of another commit", type: "lines", placeholder: "One REF:PATH on each line" },
-  entry: { label: "Entry", type: "text", placeholder: "What to run, where that is unclear" },
   flags: { label: "Flags", type: "lines", placeholder: "-O3 -G. A sweep tries each line", inWatch: "-O3 -G" },
   buildOnly: { label: "Judge the build, and run nothing", type: "switch" },
   higherIsBetter: { label: "Higher is better", type: "switch" },

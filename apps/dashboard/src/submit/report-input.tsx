@@ -1,13 +1,11 @@
 import { EXTENSIONS, LANGUAGE_TITLES, Language } from "@cubisect/model";
 import { Paperclip, X } from "lucide-react";
-import { type DragEvent, useRef, useState } from "react";
+import { type DragEvent, useRef } from "react";
+import { useMutation } from "@tanstack/react-query";
 import { Panel } from "../ui/page.tsx";
-
-/** What was pasted or dropped, ready to send. */
-export interface Report {
-  serial: number;
-  form: FormData;
-}
+import { Refused } from "../ui/states.tsx";
+import { base64Of } from "./base64.ts";
+import { changed, type Report } from "./report.ts";
 
 const extensions = new Map(EXTENSIONS);
 
@@ -20,23 +18,17 @@ const PASTED_FILES = [
   ]),
 ];
 
-let serial = 0;
-
-export function ReportInput({ onChange }: { onChange: (report: Report | undefined) => void }) {
-  const [input, setInput] = useState({ text: "", name: "report.md", files: [] as File[] });
+export function ReportInput({ report: input, onChange }: { report: Report; onChange: (report: Report) => void }) {
   const chooser = useRef<HTMLInputElement>(null);
-  const change = (changes: Partial<typeof input>) => {
-    const next = { ...input, ...changes };
-    const pasted = next.text.trim() ? [new File([next.text], next.name)] : [];
-    const form = new FormData();
-    for (const file of next.files.length > 0 ? next.files : pasted) form.append("file", file);
-    setInput(next);
-    onChange(form.has("file") ? { serial: ++serial, form } : undefined);
-  };
+  const change = (changes: Parameters<typeof changed>[1]) => onChange(changed(input, changes));
+  const { mutate: load, error } = useMutation({
+    mutationFn: (files: File[]) => Promise.all(files.map(async (file) => ({ name: file.name, base64: await base64Of(file) }))),
+    onSuccess: (files) => change({ files }),
+  });
   const takeFiles = (event: DragEvent) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    if (event.type === "drop") change({ files: [...event.dataTransfer.files] });
+    if (event.type === "drop") load([...event.dataTransfer.files]);
   };
 
   const actions = (
@@ -63,7 +55,7 @@ export function ReportInput({ onChange }: { onChange: (report: Report | undefine
         multiple
         hidden
         onChange={({ target }) => {
-          change({ files: [...(target.files ?? [])] });
+          load([...(target.files ?? [])]);
           target.value = "";
         }}
       />
@@ -71,7 +63,7 @@ export function ReportInput({ onChange }: { onChange: (report: Report | undefine
   );
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: the button in it does the same by keyboard
-    <div onDragOver={takeFiles} onDrop={takeFiles}>
+    <div className="stack" onDragOver={takeFiles} onDrop={takeFiles}>
       <Panel title="Report or code" actions={actions}>
         {input.files.length > 0 ? (
           <div className="row apart padded">
@@ -92,6 +84,7 @@ export function ReportInput({ onChange }: { onChange: (report: Report | undefine
           />
         )}
       </Panel>
+<Refused error={error} />
     </div>
   );
 }

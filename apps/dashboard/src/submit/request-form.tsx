@@ -1,9 +1,7 @@
-import { type Inspection, needsNoReproducer } from "@cubisect/model";
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { needsNoReproducer } from "@cubisect/model";
 import { type ReactNode, useState } from "react";
-import { fetchJson } from "../service/request.ts";
+import { useKept } from "../ui/kept.ts";
 import { Panel } from "../ui/page.tsx";
-import { useSettled } from "../ui/settled.ts";
 import { Refused } from "../ui/states.tsx";
 import { forWatch } from "../watches/draft.ts";
 import { Axes } from "./axes.tsx";
@@ -12,7 +10,13 @@ import { type Draft, draftFrom, type Editing } from "./draft.ts";
 import { FileEditor } from "./file-editor.tsx";
 import { MoreOptions, OptionField } from "./options.tsx";
 import { ProjectOptions } from "./project-options.tsx";
-import { type Report, ReportInput } from "./report-input.tsx";
+import { type Corrections, corrected, standing } from "./corrections.ts";
+import { EntryFields } from "./entry-fields.tsx";
+import { LackedFiles } from "./lacked-files.tsx";
+import { lackedFiles, questionOfVersions } from "./questions.ts";
+import { useReading } from "./reading.ts";
+import { isEmpty, NO_REPORT } from "./report.ts";
+import { ReportInput } from "./report-input.tsx";
 import { Understood } from "./understood.tsx";
 import "./submit.css";
 
@@ -29,32 +33,31 @@ interface Props {
 }
 
 export function RequestForm({ start, purpose, follow, action, sending, onSubmit }: Props) {
-  const [report, setReport] = useState<Report>();
-  const [choice, setChoice] = useState(0);
-  /** The user's corrections, which win over whatever is read. */
-  const [edits, setEdits] = useState<Partial<Draft>>({});
-  const settled = useSettled(report, 400);
-  const reading = useQuery({
-    queryKey: ["inspect", settled?.serial],
-    queryFn: ({ signal }) => fetchJson<Inspection>("/inspect", { body: settled?.form, signal }),
-    enabled: settled !== undefined,
-    placeholderData: keepPreviousData,
-    staleTime: Number.POSITIVE_INFINITY,
-    gcTime: 0,
-  });
+  const [report, setReport] = useKept("report", NO_REPORT);
+  const [picked, pick] = useKept("reproducer", { serial: 0, choice: 0 });
+  const [corrections, setCorrections] = useKept<Corrections>("corrections", {});
+  /** The missing files that the user has chosen to go without. */
+  const [waived, setWaived] = useState("");
+  const { serial, isReading, error, ...reading } = useReading(report);
   // A report's code, flags and versions are not those of the project's own test.
-  const isUnused = Boolean(edits.test?.trim());
-  const inspection = isUnused ? undefined : report && reading.data;
-  const isReading = report !== settled || reading.isFetching;
+  const isUnused = Boolean(standing(corrections, undefined).test?.trim());
+  const inspection = isUnused ? undefined : reading.inspection;
+  const choice = picked.serial === serial && inspection?.reproducers[picked.choice] ? picked.choice : 0;
   const read = start ?? draftFrom(inspection, choice);
-  const draft = { ...(follow === undefined ? read : forWatch(read)), ...edits };
-  const editing: Editing = { draft, follow, edit: (changes) => setEdits({ ...edits, ...changes }) };
+  const source = inspection && serial !== undefined ? { report: serial, choice, read } : undefined;
+  const typed = standing(corrections, source);
+  const draft = { ...(follow === undefined ? read : forWatch(read)), ...typed };
+  const editing: Editing = { draft, follow, edit: (changes) => setCorrections((before) => corrected(before, changes, source)) };
   const hasFiles = Object.keys(draft.files).length > 0;
   const hasSubject = hasFiles || needsNoReproducer(draft);
-  const pick = (next: number) => {
-    setChoice(next);
-    setEdits(({ files: _, entry: __, ...options }) => options);
-  };
+  const reproducer = inspection?.reproducers[choice];
+  const lacked = reproducer ? lackedFiles(draft, reproducer) : [];
+  const isLacking = lacked.length > 0 && lacked.join() !== waived;
+  const status = [
+    isReading && "Reading…",
+    !hasSubject && "It needs a reproducer, or the project's own test.",
+    isLacking && `It needs ${lacked[0]}.`,
+  ].find(Boolean);
 
   return (
     <form
@@ -65,19 +68,24 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
       }}
     >
       <div className="stack">
-        {!start && (
-          <ReportInput
-            onChange={(next) => {
-              setReport(next);
-              pick(0);
-            }}
-          />
-        )}
-        {report && <Refused error={reading.error ?? reading.failureReason} />}
-        {report && isUnused && (
+        {!start && <ReportInput report={report} onChange={setReport} />}
+        <Refused error={error} />
+        {!isEmpty(report) && isUnused && (
           <p className="muted">This is not used, because the job runs one of the project's own tests.</p>
         )}
-        {inspection && <Understood inspection={inspection} choice={choice} onChoose={pick} />}
+        {inspection && source && (
+          <Understood
+            inspection={inspection}
+            draft={draft}
+            question={follow === undefined ? questionOfVersions(draft, typed) : undefined}
+            choice={choice}
+            onChoose={(next) => pick({ serial: source.report, choice: next })}
+          >
+            {lacked.length > 0 && (
+              <LackedFiles {...editing} names={lacked} isWaived={!isLacking} onWaive={(is) => setWaived(is ? lacked.join() : "")} />
+            )}
+          </Understood>
+        )}
         {hasFiles && <FileEditor {...editing} />}
       </div>
       <Panel title="What to test">
@@ -90,19 +98,19 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
           <div className="stack padded">
             <Criterion {...editing} />
             <OptionField name="flags" {...editing} />
-            <OptionField name="entry" {...editing} />
+            {hasFiles && <EntryFields {...editing} />}
           </div>
           <MoreOptions {...editing} />
           <div className="stack tight padded">
             <Refused error={sending.error} />
             <div className="row apart">
               <small role="status">
-                {isReading ? "Reading…" : !hasSubject && "It needs a reproducer, or the project's own test."}
+                {status}
               </small>
               <button
                 type="submit"
                 className="primary"
-                disabled={!hasSubject || isReading || sending.isPending}
+                disabled={status !== undefined || sending.isPending}
               >
                 {action}
               </button>

@@ -7,6 +7,7 @@ import { Choice } from "../ui/field.tsx";
 import { Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { bodyOf, type Draft, draftOf, type Editing } from "./draft.ts";
+import { useIdempotencyKey } from "./idempotency.ts";
 import { RequestForm } from "./request-form.tsx";
 
 const KINDS: Record<JobKind, string> = {
@@ -29,6 +30,7 @@ function Again({ id }: { id: string }) {
 
 function JobForm({ start }: { start?: Draft }) {
   const [, navigate] = useLocation();
+  const keyFor = useIdempotencyKey();
   const submit = useWrite(async (response) => {
     const job: ServiceJob = await response.json();
     navigate(`/jobs/${job.id}`);
@@ -39,9 +41,10 @@ function JobForm({ start }: { start?: Draft }) {
       purpose={Kind}
       action="Start"
       sending={submit}
-      onSubmit={(draft) =>
-        submit.write("/jobs", { body: bodyOf(draft), headers: { "cubisect-client": "dashboard" } })
-      }
+      onSubmit={(draft) => {
+        const body = bodyOf(draft);
+        submit.write("/jobs", { body, headers: { "cubisect-client": "dashboard", "idempotency-key": keyFor(body) } });
+      }}
     />
   );
 }

@@ -1,5 +1,8 @@
-import type { Inspection } from "@cubisect/model";
+import { type Inspection, needsNoReproducer } from "@cubisect/model";
 import { CircleHelp } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Draft } from "./draft.ts";
+import { entryOrQuestion, inFormWords } from "./questions.ts";
 import { Choice } from "../ui/field.tsx";
 import { Facts } from "../ui/names.tsx";
 import { Panel } from "../ui/page.tsx";
@@ -7,11 +10,21 @@ import { Notice } from "../ui/states.tsx";
 
 export function Understood(props: {
   inspection: Inspection;
+  draft: Draft;
+  /** What is still to be said of the versions. */
+  question?: string;
+  children: ReactNode;
   choice: number;
   onChoose: (choice: number) => void;
 }) {
   const { reproducers, versions, setup, missing, notes, reportedError } = props.inspection;
   const reproducer = reproducers[props.choice];
+  const { draft } = props;
+  const entry = reproducer && !draft.run?.trim() ? entryOrQuestion(draft) : undefined;
+  const start = typeof entry === "object" ? entry : undefined;
+  const names = Object.keys({ ...draft.files, ...draft.binaryFiles });
+  // The service's own questions are about the report alone. These follow the form as it is filled in.
+  const questions = reproducer ? [entry, props.question] : needsNoReproducer(draft) ? [] : missing.map(inFormWords);
   const error = reproducer?.reportedError ?? reportedError;
   const machine = [
     setup?.gpu,
@@ -31,19 +44,18 @@ export function Understood(props: {
       <div className="stack tight padded">
         <Facts
           facts={{
-            Reproducer: reproducer
-              ? Object.keys({ ...reproducer.files, ...reproducer.binaryFiles }).join(", ")
-              : "None was found",
-            "Starts at": reproducer?.entry,
-            Language: reproducer?.language,
+            Reproducer: names.join(", ") || "None was found",
+            "Starts at": names.length > 1 && start?.file,
+            Language: start?.language,
             "Works in": versions?.works && `${versions.of} ${versions.works}`,
             "Fails in": versions?.fails && `${versions.of} ${versions.fails}`,
             Error: error && <code>{error}</code>,
             Machine: machine.filter(Boolean).join(", "),
-            Notes: notes.join(" "),
+            Notes: notes.filter((note) => !note.includes("--reproducer")).map(inFormWords).join(" "),
           }}
         />
-        {missing.map((question) => (
+        {props.children}
+        {questions.filter((question) => typeof question === "string").map((question) => (
           <Notice key={question} tone="warn" icon={CircleHelp}>
             <strong>Missing.</strong> {question}
           </Notice>

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Reproducer } from "@cubisect/model";
+import { isLibraryHeader, type Reproducer } from "@cubisect/model";
 import { matches } from "./lines.ts";
 import { hasFreeVariable, type Outline, outlineOf } from "./outline.ts";
 import { isC, MAX_SNIPPETS, namesIn, type Snippet, snippetOf } from "./snippets.ts";
@@ -16,8 +16,6 @@ export interface Program {
   attached?: Pick<Reproducer, "language" | "files" | "binaryFiles" | "entry">;
 }
 
-const LIBRARY_HEADER =
-  /^(cuda|cub\/|thrust\/|cute\/|cutlass\/|cu(blas|rand|fft|sparse|solver|Complex|pti)|device_|nv|mma|cooperative_groups|vector_|math|std|string|time|assert|omp|unistd|[a-z_]+$)/;
 
 /** The complete programs among a post's snippets. A bug in building needs no `main`. */
 export function programsOf(snippets: Snippet[], buildFails: boolean): Program[] {
@@ -100,7 +98,7 @@ function continues(first: Part, second: Part): boolean {
     const isOwnFile =
       first.name ||
       first.text.includes("#pragma once") ||
-      second.includes.some((name) => !LIBRARY_HEADER.test(name));
+      second.includes.some((name) => !isLibraryHeader(name));
     return (
       !first.starts &&
       !isOwnFile &&
@@ -147,7 +145,7 @@ function gather(entry: Part, parts: Part[]): Program {
     const wanted = part.language === "shell" ? part.bare.flatMap(namesIn) : part.includes;
     for (const path of new Set(wanted.slice(0, MAX_SNIPPETS).map((name) => posix.normalize(name)))) {
       if (program.others.some(({ name }) => name === path)) continue;
-      const local = !(isC(part.language) && LIBRARY_HEADER.test(path));
+      const local = !(isC(part.language) && isLibraryHeader(path));
       const guarded = [...spare].filter(({ name, text }) => !name && /^#(pragma once|ifndef)/m.test(text));
       const found = named(path) ?? (local && guarded.length === 1 ? guarded[0] : undefined);
       if (found && !/^[./]/.test(path)) take(found, path);

@@ -23,7 +23,7 @@ export function pythonLines(subject: Subject): string[] {
     ...(usesCheckout && !request.build
       ? [
           "# A checkout that is no package is used as it lies.",
-          `${wrapped([...pip, "--editable", '"$work/checkout"'])} ||`,
+          `ls "$work/checkout" | grep -qxE 'pyproject.toml|setup.py' && ${wrapped([...pip, "--editable", '"$work/checkout"'])} ||`,
           `  ${onPath}`,
         ]
       : []),
