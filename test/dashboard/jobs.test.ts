@@ -1,5 +1,9 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
-import { patchFor, sleeper } from "../service/fixture/index.ts";
+import { zipOf } from "../../packages/intake/src/testing/archives.ts";
+import { patchFor, sleeper, until } from "../service/fixture/index.ts";
+import { cubisect } from "../service/fixture/process.ts";
 import { Dashboard, flawsOf, signIn } from "./fixture/index.ts";
 
 let dashboard: Dashboard;
@@ -196,4 +200,135 @@ it("keeps the page, and what was typed into it, on signing out", async () => {
   await page.getByRole("button", { name: "Sign in" }).waitFor();
   expect(await text.count()).toBe(1);
   expect(await text.inputValue()).toBe(SCRIPT);
+});
+
+const post = (versions, ...programs) =>
+  `${versions}\n\n${programs.map((code) => `\`\`\`cuda\n${code}\n\`\`\``).join("\n\nAnd this one too:\n\n")}\n`;
+const kernel = (name) => `__global__ void ${name}() {}\nint main() { ${name}<<<1, 1>>>(); }`;
+
+it("keeps corrections through typing and a reload, and drops them for another reproducer or report", async () => {
+  const page = await dashboard.open("/submit");
+  const report = page.getByRole("textbox", { name: "Report or code" });
+  const [toolkit, flags] = ["CUDA toolkit", "Flags"].map((label) => page.getByLabel(label, { exact: true }));
+  const code = page.getByLabel(/^The text of/);
+  const values = async () => {
+    await page.getByRole("button", { name: "Start", disabled: false }).waitFor();
+    return Promise.all([toolkit, flags, code].map((field) => field.inputValue()));
+  };
+  await report.fill(post("Works with CUDA 12.2, fails with CUDA 12.4.", kernel("one"), kernel("two")));
+  await code.fill(kernel("mine"));
+  await toolkit.fill("12.0..12.4");
+  await flags.fill("-G");
+  await report.press("Control+End");
+  await report.pressSequentially("Thanks");
+  expect(await values()).toEqual(["12.0..12.4", "-G", kernel("mine")]);
+  await page.reload();
+  expect(await values()).toEqual(["12.0..12.4", "-G", kernel("mine")]);
+
+  await page.getByText("Reproducer 2").click();
+  expect(await values()).toEqual(["12.0..12.4", "", `${kernel("two")}\n`]);
+  await report.fill(post("It fails with CUDA 13.0 and works with CUDA 12.9.", kernel("another")));
+  expect(await values()).toEqual(["12.9..13.0", "", `${kernel("another")}\n`]);
+});
+
+it("asks what to run, for a header and for a range, until each is given, and makes one job of two tries", async () => {
+  const page = await dashboard.open("/submit");
+  const buffer = await zipOf([
+    { name: "main.cu", text: `#include "lib/sizes.h"\n${kernel("k")}\n` },
+    { name: "stray.py", text: "print(1)\n" },
+  ]);
+  await page
+    .locator("input[type=file]")
+    .first()
+    .setInputFiles({ name: "a.zip", mimeType: "application/zip", buffer });
+  const understood = page.getByRole("region", { name: "What was understood" });
+  const questions = () => understood.locator(".notice").allTextContents();
+  await understood.waitFor();
+  expect(await questions()).toEqual([
+    expect.stringContaining("needs lib/sizes.h"),
+    expect.stringContaining("Choose one under “Entry”"),
+    expect.stringContaining("Which versions"),
+  ]);
+  const start = page.getByRole("button", { name: "Start" });
+  expect(await start.isDisabled()).toBe(true);
+  expect(await flawsOf(page)).toEqual([]);
+
+  const header = { name: "sizes.h", mimeType: "text/plain", buffer: Buffer.from("#pragma once\n") };
+  await page.getByLabel("Add lib/sizes.h").setInputFiles(header);
+  await page.getByLabel("Add lib/sizes.h").waitFor({ state: "detached" });
+  await page.getByLabel("Entry").selectOption("main.cu");
+  await page.getByRole("button", { name: "Add a package" }).click();
+  await page.getByLabel("Package", { exact: true }).pressSequentially("conda:cccl@2.1..2.7");
+  await page.getByLabel("Repository", { exact: true }).fill(`${dashboard.history.repo} `);
+  expect(await page.getByLabel("Its releases", { exact: true }).inputValue()).toBe("2.1..2.7");
+  expect(await questions()).toEqual([]);
+
+  // No worker has this GPU, so the job only waits.
+  await page.getByText("More options").click();
+  await page.getByLabel("GPU", { exact: true }).fill("sm_30");
+  const loseReply = async (route) => route.fetch().then(() => route.abort());
+  await page.route("**/api/v1/jobs", loseReply, { times: 1 });
+  await start.click();
+  await signIn(page);
+  await page.getByText("The service cannot be reached").waitFor();
+  await start.click();
+  await verdictOf(page).waitFor();
+  const { items } = (await dashboard.service.call("/api/v1/jobs?gpu=sm_30")).body;
+  expect(items).toHaveLength(1);
+  expect(
+    (await dashboard.service.call(`/api/v1/jobs/${items[0].id}/cancel`, { body: {} })).body.request,
+  ).toMatchObject({
+    entry: "main.cu",
+    files: { "lib/sizes.h": "#pragma once\n" },
+    package: ["conda:cccl@2.1..2.7"],
+    repo: dashboard.history.repo,
+  });
+  forgive(/net::ERR_/);
+});
+
+it("fills a sweep's heat map in as it runs, hands its files over, and is found by a line that it printed", async () => {
+  const { service, history } = dashboard;
+  const { command, release } = sleeper();
+  const line = `check.sh(3): error: ${"a very long name ".repeat(15)}is undefined`;
+  const prelude = `[ "$(cat number)" != 7 ] || { ${command}; } 2>/dev/null; [ "$(cat number)" -lt 6 ] || echo '${line}'`;
+  const id = await service.submit({
+    ...history.failingFrom(6, `read word; [ "$word" = go ] || exit 125; ${prelude}`),
+    kind: "sweep",
+    commits: `${history.commits[5]}..main`,
+    reportedError: "too many",
+    stdin: "/home/someone/in.txt",
+    attachments: { "/home/someone/in.txt": btoa("go\n") },
+  });
+  const page = await dashboard.open(`/jobs/${id}`);
+  await page.getByRole("button", { name: `${history.commits[6].slice(0, 8)}: Fail` }).waitFor();
+  const { verdict } = await service.job(id, ({ finishedAt }) => finishedAt || release());
+
+  const download = async (name) => {
+    const [file] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("button", { name }).click(),
+    ]);
+    execFileSync("unzip", ["-q", await file.path(), "-d", service.home]);
+    return join(service.home, file.suggestedFilename().replace(".zip", ""));
+  };
+  const exported = await download("Download the export");
+  const env = { PATH: process.env.PATH, REPRO_WORK: join(exported, "work") };
+  expect(["old.sh", "new.sh"].map((name) => spawnSync(join(exported, name), { env }).status)).toEqual([0, 1]);
+  const copied = await page.locator("code.command").textContent();
+  expect(copied).toMatch(/--stdin in.txt .*--reported-error 'too many'$/);
+  const shorter = `${copied.replace("cubisect", cubisect().join(" "))} --commits ${history.commits[5]},${history.commits[6]} --json`;
+  const again = spawnSync("sh", ["-c", shorter], {
+    cwd: await download("Download the files"),
+    encoding: "utf8",
+  });
+  expect(JSON.parse(again.stdout)).toMatchObject({
+    request: { reportedError: "too many" },
+    verdict: { changes: [{ to: verdict.changes[0].to }] },
+  });
+
+  await page.goto("/");
+  await page.getByRole("searchbox").fill(line);
+  await page.waitForURL(({ search }) => search.endsWith("undefined"));
+  await until(async () => (await page.locator("tbody tr").count()) === 1);
+  expect(await page.locator("tbody tr a").first().getAttribute("href")).toBe(`/jobs/${id}`);
 });

@@ -79,6 +79,61 @@ it("marks a metric's step, and says what it did to each kernel", async () => {
   );
 });
 
+it("marks the candidates that gave no value, and shows a negative metric's rise as a rise", async () => {
+  const { searches, verdict, request } = slowdown(4, 1);
+  const [a, b, c, d] = searches[0].points.map(({ candidate }) => candidate);
+  const step = {
+    from: b,
+    to: c,
+    ratio: 0.5,
+    interval: [0.4, 0.6],
+    levels: { from: -10, to: -5 },
+    kernels: [],
+  };
+  const stored = { request: { ...request, metric: "gain" }, searches };
+  const reverted = { commit: d, patch: { from: b, to: c, hunks: [2], revert: true } };
+  const hunks = [{ id: 2, file: "gain.h", startLine: 7, endLine: 7, diff: "@@ -7 +7 @@\n-a\n+b\n" }];
+  const store = await dashboard.service.store();
+  const id = await storeJob(store, {
+    ...stored,
+    verdict: { ...verdict, changes: [{ ...verdict.changes[0], ...step, commit: c, hunks }] },
+    trials: [
+      { candidate: a, outcome: "untestable", reason: "it does not install" },
+      { candidate: b, outcome: "pass", metrics: { gain: -10 } },
+      { candidate: c, outcome: "pass", metrics: { gain: -5 } },
+      { candidate: d, outcome: "fail", reason: "timed out", metrics: { gain: 300 } },
+      { candidate: "reverted", level: "hunks", outcome: "pass", order: { selection: reverted } },
+    ],
+  });
+  const page = await dashboard.open(`/jobs/${id}?trial=5`);
+  const chart = region(page, "gain");
+  await chart.getByText("+50.0%").waitFor();
+  expect(await region(page, "Verdict").textContent()).toContain("+50.0% (+40.0% to +60.0%)");
+  expect(await chart.locator(".miss title").allTextContents()).toEqual([
+    `${a.slice(0, 8)}: it does not install`,
+    `${d.slice(0, 8)}: timed out`,
+  ]);
+  expect((await chart.locator(".dots").getAttribute("d")).match(/M/g)).toHaveLength(2);
+  expect(await region(page, "Trials").textContent()).toContain(
+    `3 (gain.h:7) of ${c.slice(0, 8)}, reverted from`,
+  );
+
+  const single = await storeJob(store, {
+    request: { kind: "run", files: request.files, metric: "spill-bytes" },
+    verdict: {
+      kind: "never-fails",
+      summary: "",
+      changes: [],
+      notes: [],
+      matrix: { axes: [], cells: [{ at: [], outcome: "pass", value: 88 }] },
+    },
+    trials: [{ candidate: "default", outcome: "pass", metrics: { "spill-bytes": 88 } }],
+  });
+  await page.goto(`/jobs/${single}`);
+  expect(await page.locator(".caption").textContent()).toBe("The dot is the only sample.");
+  expect(await region(page, "spill-bytes").textContent()).toContain("88 B");
+});
+
 it("opens a cell of a sweep at its trials", async () => {
   const name = dashboard.history.commits[6].slice(0, 8);
   const page = await dashboard.open(`/jobs/${jobs.sweep}`);

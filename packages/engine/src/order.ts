@@ -1,4 +1,11 @@
-import { type JobRequest, type Level, type Order, type Selection, sanitizerOf, type Trial } from "@cubisect/model";
+import {
+  type JobRequest,
+  type Level,
+  type Order,
+  type Selection,
+  sanitizerOf,
+  type Trial,
+} from "@cubisect/model";
 
 /** An environment to test, with the level and name under which its trials are recorded. */
 export interface Subject {

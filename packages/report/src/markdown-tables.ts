@@ -1,5 +1,11 @@
 import { type Job, type Level, type Matrix, type Outcome, shortName, unitOf } from "@cubisect/model";
-import { type CandidateResult, candidateResults, COMPARISON_COLUMNS, type ComparisonRow, formatMetric } from "@cubisect/wording";
+import {
+  type CandidateResult,
+  COMPARISON_COLUMNS,
+  type ComparisonRow,
+  candidateResults,
+  formatMetric,
+} from "@cubisect/wording";
 import { code, folded, plain, table } from "./markdown-text.ts";
 
 const MAX_ROWS = 60;
@@ -56,14 +62,18 @@ export function trialTables(job: Job): string[] {
       reasonCell(result.reason),
     ];
     const rows = mostTelling(results).map(rowOf);
-    return folded(`${title} (${results.length})`, shortened(["Candidate", "Result", "Why"], rows, results.length));
+    return folded(
+      `${title} (${results.length})`,
+      shortened(["Candidate", "Result", "Why"], rows, results.length),
+    );
   });
 }
 
 /** A value stands for the passes. The trials that gave none are counted beside it. */
 function resultOf({ trials, value }: CandidateResult, metric: string | undefined): string {
   const counts = Object.entries(OUTCOMES).flatMap(([outcome, label]) => {
-    if (outcome === "pass" && value !== undefined) return formatMetric(value, metric, metric && unitOf(metric, trials));
+    if (outcome === "pass" && value !== undefined)
+      return formatMetric(value, metric, metric && unitOf(metric, trials));
     const count = trials.filter((trial) => trial.outcome === outcome).length;
     return count === 0 ? [] : trials.length === 1 ? label : `${label} × ${count}`;
   });

@@ -157,3 +157,24 @@ it("lets no text add markup, a mention, a reference or a link", () => {
     { seed: 1, numRuns: 300 },
   );
 });
+
+const measured = (trials) => ({
+  ...jobWith(),
+  verdict: null,
+  request: { files: {}, metric: "wall-time" },
+  searches: [],
+  trials,
+});
+
+it("gives a candidate the median that the chart shows, and its failures beside it", () => {
+  const runs = [1, 2].map((seconds) => trial("5.8", "pass", undefined, { "wall-time": seconds }));
+  const job = measured([...runs, trial("5.8", "fail", "too slow", { "wall-time": 300 })]);
+  expect(markdownOf(job)).toContain("| `5.8` | 1.5 s, ❌ fail × 1 | too slow |");
+});
+
+it("keeps the failing rows of a table that is too long", () => {
+  const trials = Array.from({ length: 200 }, (_, at) => trial(`v${at}`, at === 150 ? "fail" : "pass"));
+  expect(markdownOf(measured(trials))).toMatch(
+    /`v149` .*\n.*`v150` . ❌ fail.*\n.*`v151`[\s\S]*and 140 more/,
+  );
+});

@@ -1,5 +1,5 @@
 import { type Matrix, required, shortName } from "@cubisect/model";
-import { formatMetric, formatChange } from "@cubisect/wording";
+import { formatChange, formatMetric } from "@cubisect/wording";
 import { columns, legendOf, markOf, OUTCOMES, type Paint, printable } from "./style.ts";
 
 type Cell = Matrix["cells"][number];

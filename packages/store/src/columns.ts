@@ -88,7 +88,9 @@ const MOST_ERROR_LINES = 6;
 /** The lines that a user may copy from a trial that did not pass, each as a keyword. */
 export function trialKeywords({ outcome, reason, observation: { stdout, stderr } }: Trial): string[] {
   if (outcome === "pass") return [];
-  const lines = stripVTControlCharacters(`${stdout}\n${stderr}`).trim().split(/\s*\n\s*/);
+  const lines = stripVTControlCharacters(`${stdout}\n${stderr}`)
+    .trim()
+    .split(/\s*\n\s*/);
   const errors = lines.filter((line) => ERROR_LINE.test(line)).slice(0, MOST_ERROR_LINES);
   return [reason, ...errors, lines.at(-1)].map((line) => keywords([line]));
 }

@@ -1,5 +1,12 @@
 import type { Progress, SearchView, Trial, Verdict } from "@cubisect/model";
-import { keywords, storable, trialKeywords, verdictColumns, verdictKeywords, withoutOutput } from "./columns.ts";
+import {
+  keywords,
+  storable,
+  trialKeywords,
+  verdictColumns,
+  verdictKeywords,
+  withoutOutput,
+} from "./columns.ts";
 import type { Prisma } from "./generated/client.ts";
 import type { Store } from "./store.ts";
 import { withdrawTasks } from "./tasks.ts";

@@ -9,7 +9,7 @@ import {
 import { comparisonRows } from "./comparisons.ts";
 import { diagnosisFact } from "./diagnosis.ts";
 import type { ChangeSection, Fact, Phrase, VerdictDocument } from "./document.ts";
-import { formatConfidence, formatMetric, formatChange } from "./figures.ts";
+import { formatChange, formatConfidence, formatMetric } from "./figures.ts";
 import { factsOf, type PullRequest } from "./findings.ts";
 import { plural, VERDICT_TITLES } from "./phrases.ts";
 import { reducedFact } from "./reduction.ts";

@@ -40,8 +40,17 @@ export function candidateResults(
     const [telling] = MOST_TELLING.flatMap((one) => own.find(({ outcome }) => outcome === one) ?? []);
     if (!telling) return [];
     const { metric } = request;
-    const samples = own.flatMap(({ outcome, metrics }) => (metric && outcome === "pass" ? (metrics[metric] ?? []) : []));
-    return { candidate, trials: own, outcome: telling.outcome, reason: telling.reason, samples, value: medianOf(samples) };
+    const samples = own.flatMap(({ outcome, metrics }) =>
+      metric && outcome === "pass" ? (metrics[metric] ?? []) : [],
+    );
+    return {
+      candidate,
+      trials: own,
+      outcome: telling.outcome,
+      reason: telling.reason,
+      samples,
+      value: medianOf(samples),
+    };
   });
 }
 

@@ -59,7 +59,13 @@ export function Samples({ job, metric }: { job: Job; metric: string }) {
                 return (
                   <g key={candidate}>
                     <title>{`${candidateName(candidate)}: ${formatMetric(value, metric, unit)}`}</title>
-                    <rect className="interval" x={x(at) - reach} width={2 * reach} y={y(high)} height={y(low) - y(high)} />
+                    <rect
+                      className="interval"
+                      x={x(at) - reach}
+                      width={2 * reach}
+                      y={y(high)}
+                      height={y(low) - y(high)}
+                    />
                     <path className="level" d={`M${x(at) - reach} ${y(value)}h${2 * reach}`} />
                   </g>
                 );
@@ -88,9 +94,7 @@ export function Samples({ job, metric }: { job: Job; metric: string }) {
           );
         }}
       </Plot>
-      <small className="caption">
-        {captionOf(job, levels)}
-      </small>
+      <small className="caption">{captionOf(job, levels)}</small>
     </Panel>
   );
 }
@@ -104,7 +108,10 @@ function levelsOf(job: Job) {
     const cell = cells.get(candidate) ?? cells.get(undefined);
     const value = cell ? cell.value : result.value;
     const at = (share: number) => required(quantile(samples, share), "A candidate's sample");
-    const estimate = value === undefined ? undefined : { value, band: cell ? cell.interval : ([at(0.25), at(0.75)] as const) };
+    const estimate =
+      value === undefined
+        ? undefined
+        : { value, band: cell ? cell.interval : ([at(0.25), at(0.75)] as const) };
     return { ...result, estimate };
   });
 }
@@ -112,11 +119,14 @@ function levelsOf(job: Job) {
 function captionOf({ verdict, request }: Job, levels: ReturnType<typeof levelsOf>): string {
   const samples = sum(levels, (level) => level.samples.length);
   const each = levels.length > 1 ? "each" : "the";
-  const [line, band] = verdict?.matrix ? ["the estimate", "its interval"] : ["their median", "their middle half"];
+  const [line, band] = verdict?.matrix
+    ? ["the estimate", "its interval"]
+    : ["their median", "their middle half"];
   const hasBands = levels.some(({ estimate }) => estimate?.band && estimate.band[0] < estimate.band[1]);
   const sentences = [
     samples === 1 && "The dot is the only sample.",
-    samples > 1 && `Dots are samples. ${capitalised(each)} line is ${line}${hasBands ? `, and ${each} band ${band}` : ""}.`,
+    samples > 1 &&
+      `Dots are samples. ${capitalised(each)} line is ${line}${hasBands ? `, and ${each} band ${band}` : ""}.`,
     levels.length > 1 && `${request.higherIsBetter ? "Higher" : "Lower"} is better.`,
   ];
   return sentences.filter(Boolean).join(" ");

@@ -26,7 +26,7 @@ export function Axes({ pinned, ...editing }: Editing & { pinned: boolean }) {
         return (
           <div key={index} className="stack tight">
             <div className="removable">
-<PackageField spec={spec} onChange={set} />
+              <PackageField spec={spec} onChange={set} />
               <button
                 type="button"
                 className="quiet"

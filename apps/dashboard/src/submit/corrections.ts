@@ -19,14 +19,32 @@ interface Correction {
 export type Corrections = Partial<Record<Name, Correction>>;
 
 /** These mean nothing for another program. */
-const OF_PROGRAM: Name[] = ["files", "binaryFiles", "entry", "language", "compiler", "flags", "args", "env", "reportedError"];
+const OF_PROGRAM: Name[] = [
+  "files",
+  "binaryFiles",
+  "entry",
+  "language",
+  "compiler",
+  "flags",
+  "args",
+  "env",
+  "reportedError",
+];
 const CRITERION: Name[] = ["match", "outputChanges", "sanitize", "metric", "buildOnly"];
 const VERSIONS: Name[] = ["toolkit", "package", "repo", "commits", "image", "lockfiles"];
 
-export function corrected(corrections: Corrections, changes: Partial<Draft>, source: Source | undefined): Corrections {
+export function corrected(
+  corrections: Corrections,
+  changes: Partial<Draft>,
+  source: Source | undefined,
+): Corrections {
   const made = Object.entries(changes).map(([key, value]) => {
     const name = key as Name;
-    const against = source && { ...source, read: textOf(source.read[name]), isGroupRead: readsGroupOf(name, source) };
+    const against = source && {
+      ...source,
+      read: textOf(source.read[name]),
+      isGroupRead: readsGroupOf(name, source),
+    };
     return [name, { value, against }];
   });
   return { ...corrections, ...Object.fromEntries(made) };
@@ -34,7 +52,9 @@ export function corrected(corrections: Corrections, changes: Partial<Draft>, sou
 
 /** The corrections that hold for the report as it is now. One that does not may again, if the report is changed back. */
 export function standing(corrections: Corrections, source: Source | undefined): Partial<Draft> {
-  const holding = Object.entries(corrections).filter(([name, correction]) => holds(name as Name, correction, source));
+  const holding = Object.entries(corrections).filter(([name, correction]) =>
+    holds(name as Name, correction, source),
+  );
   return Object.fromEntries(holding.map(([name, { value }]) => [name, value]));
 }
 

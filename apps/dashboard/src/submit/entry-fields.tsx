@@ -15,7 +15,10 @@ export function EntryFields({ draft: { files, entry, language }, edit }: Editing
         </select>
       </Field>
       <Field label="Language">
-        <select value={language ?? ""} onChange={({ target }) => edit({ language: Language.safeParse(target.value).data })}>
+        <select
+          value={language ?? ""}
+          onChange={({ target }) => edit({ language: Language.safeParse(target.value).data })}
+        >
           <option value="">By the file's name</option>
           {Language.options.map((one) => (
             <option key={one} value={one}>

@@ -7,7 +7,9 @@ import type { Editing } from "./draft.ts";
 const MOST_ASKED = 5;
 
 /** Asks for the files without which no candidate would build. */
-export function LackedFiles(props: Editing & { names: string[]; isWaived: boolean; onWaive: (isWaived: boolean) => void }) {
+export function LackedFiles(
+  props: Editing & { names: string[]; isWaived: boolean; onWaive: (isWaived: boolean) => void },
+) {
   const { names, draft, edit } = props;
   const asked = names.slice(0, MOST_ASKED);
   const add = async (name: string, file: File | undefined) => {
@@ -17,8 +19,8 @@ export function LackedFiles(props: Editing & { names: string[]; isWaived: boolea
     <Notice tone="warn" icon={CircleHelp}>
       <div className="stack tight">
         <p>
-          <strong>Missing.</strong> The code needs {listed(asked)}. Add that here or to the report, or give the repository
-          that has it.
+          <strong>Missing.</strong> The code needs {listed(asked)}. Add that here or to the report, or give
+          the repository that has it.
         </p>
         {asked.map((name) => (
           <Field key={name} label={`Add ${name}`}>

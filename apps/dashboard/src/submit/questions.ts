@@ -1,4 +1,12 @@
-import { baseName, type Entry, entryOf, InputError, isLibraryHeader, isNamedIn, type Reproducer } from "@cubisect/model";
+import {
+  baseName,
+  type Entry,
+  entryOf,
+  InputError,
+  isLibraryHeader,
+  isNamedIn,
+  type Reproducer,
+} from "@cubisect/model";
 import type { Draft } from "./draft.ts";
 
 const QUOTED_INCLUDE = /(?<=^[ \t]*#[ \t]*include[ \t]*")[^"\n]+/gm;
@@ -51,8 +59,10 @@ export function lackedFiles({ files, repo, flags = [] }: Draft, { lacks = [] }: 
 /** A bisection can walk back from one version, but not from a pin that was only read off the reporter's machine. */
 export function questionOfVersions(draft: Draft, typed: Partial<Draft>): string | undefined {
   if ((draft.kind ?? "bisect") !== "bisect") return undefined;
-  if (draft.commits && !draft.repo?.trim()) return "Which repository are the commits in? Fill in “Repository”.";
-  const versionsIn = (some: Partial<Draft>) => [some.toolkit, some.package, some.commits, some.image, some.lockfiles].flat().join(" ").trim();
+  if (draft.commits && !draft.repo?.trim())
+    return "Which repository are the commits in? Fill in “Repository”.";
+  const versionsIn = (some: Partial<Draft>) =>
+    [some.toolkit, some.package, some.commits, some.image, some.lockfiles].flat().join(" ").trim();
   if (/\.\.|,/.test(versionsIn(draft)) || versionsIn(typed)) return undefined;
   return "Which versions should be searched? Give a range of CUDA toolkits, of a package's releases, or of commits.";
 }

@@ -19,5 +19,9 @@ export function useReading(report: Report) {
     gcTime: 0,
   });
   if (isEmpty(report)) return { isReading: false, error: null };
-  return { ...query.data, isReading: report !== settled || query.isFetching, error: query.error ?? query.failureReason };
+  return {
+    ...query.data,
+    isReading: report !== settled || query.isFetching,
+    error: query.error ?? query.failureReason,
+  };
 }

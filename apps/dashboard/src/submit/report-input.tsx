@@ -1,7 +1,7 @@
 import { EXTENSIONS, LANGUAGE_TITLES, Language } from "@cubisect/model";
+import { useMutation } from "@tanstack/react-query";
 import { Paperclip, X } from "lucide-react";
 import { type DragEvent, useRef } from "react";
-import { useMutation } from "@tanstack/react-query";
 import { Panel } from "../ui/page.tsx";
 import { Refused } from "../ui/states.tsx";
 import { base64Of } from "./base64.ts";
@@ -18,11 +18,18 @@ const PASTED_FILES = [
   ]),
 ];
 
-export function ReportInput({ report: input, onChange }: { report: Report; onChange: (report: Report) => void }) {
+export function ReportInput({
+  report: input,
+  onChange,
+}: {
+  report: Report;
+  onChange: (report: Report) => void;
+}) {
   const chooser = useRef<HTMLInputElement>(null);
   const change = (changes: Parameters<typeof changed>[1]) => onChange(changed(input, changes));
   const { mutate: load, error } = useMutation({
-    mutationFn: (files: File[]) => Promise.all(files.map(async (file) => ({ name: file.name, base64: await base64Of(file) }))),
+    mutationFn: (files: File[]) =>
+      Promise.all(files.map(async (file) => ({ name: file.name, base64: await base64Of(file) }))),
     onSuccess: (files) => change({ files }),
   });
   const takeFiles = (event: DragEvent) => {
@@ -84,7 +91,7 @@ export function ReportInput({ report: input, onChange }: { report: Report; onCha
           />
         )}
       </Panel>
-<Refused error={error} />
+      <Refused error={error} />
     </div>
   );
 }

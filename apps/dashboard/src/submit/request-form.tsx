@@ -5,14 +5,14 @@ import { Panel } from "../ui/page.tsx";
 import { Refused } from "../ui/states.tsx";
 import { forWatch } from "../watches/draft.ts";
 import { Axes } from "./axes.tsx";
+import { type Corrections, corrected, standing } from "./corrections.ts";
 import { Criterion } from "./criterion.tsx";
 import { type Draft, draftFrom, type Editing } from "./draft.ts";
+import { EntryFields } from "./entry-fields.tsx";
 import { FileEditor } from "./file-editor.tsx";
+import { LackedFiles } from "./lacked-files.tsx";
 import { MoreOptions, OptionField } from "./options.tsx";
 import { ProjectOptions } from "./project-options.tsx";
-import { type Corrections, corrected, standing } from "./corrections.ts";
-import { EntryFields } from "./entry-fields.tsx";
-import { LackedFiles } from "./lacked-files.tsx";
 import { lackedFiles, questionOfVersions } from "./questions.ts";
 import { useReading } from "./reading.ts";
 import { isEmpty, NO_REPORT } from "./report.ts";
@@ -82,7 +82,12 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
             onChoose={(next) => pick({ serial: source.report, choice: next })}
           >
             {lacked.length > 0 && (
-              <LackedFiles {...editing} names={lacked} isWaived={!isLacking} onWaive={(is) => setWaived(is ? lacked.join() : "")} />
+              <LackedFiles
+                {...editing}
+                names={lacked}
+                isWaived={!isLacking}
+                onWaive={(is) => setWaived(is ? lacked.join() : "")}
+              />
             )}
           </Understood>
         )}
@@ -104,14 +109,8 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
           <div className="stack tight padded">
             <Refused error={sending.error} />
             <div className="row apart">
-              <small role="status">
-                {status}
-              </small>
-              <button
-                type="submit"
-                className="primary"
-                disabled={status !== undefined || sending.isPending}
-              >
+              <small role="status">{status}</small>
+              <button type="submit" className="primary" disabled={status !== undefined || sending.isPending}>
                 {action}
               </button>
             </div>

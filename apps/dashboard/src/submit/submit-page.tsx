@@ -43,7 +43,10 @@ function JobForm({ start }: { start?: Draft }) {
       sending={submit}
       onSubmit={(draft) => {
         const body = bodyOf(draft);
-        submit.write("/jobs", { body, headers: { "cubisect-client": "dashboard", "idempotency-key": keyFor(body) } });
+        submit.write("/jobs", {
+          body,
+          headers: { "cubisect-client": "dashboard", "idempotency-key": keyFor(body) },
+        });
       }}
     />
   );

@@ -1,12 +1,12 @@
 import { type Inspection, needsNoReproducer } from "@cubisect/model";
 import { CircleHelp } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Draft } from "./draft.ts";
-import { entryOrQuestion, inFormWords } from "./questions.ts";
 import { Choice } from "../ui/field.tsx";
 import { Facts } from "../ui/names.tsx";
 import { Panel } from "../ui/page.tsx";
 import { Notice } from "../ui/states.tsx";
+import type { Draft } from "./draft.ts";
+import { entryOrQuestion, inFormWords } from "./questions.ts";
 
 export function Understood(props: {
   inspection: Inspection;
@@ -24,7 +24,11 @@ export function Understood(props: {
   const start = typeof entry === "object" ? entry : undefined;
   const names = Object.keys({ ...draft.files, ...draft.binaryFiles });
   // The service's own questions are about the report alone. These follow the form as it is filled in.
-  const questions = reproducer ? [entry, props.question] : needsNoReproducer(draft) ? [] : missing.map(inFormWords);
+  const questions = reproducer
+    ? [entry, props.question]
+    : needsNoReproducer(draft)
+      ? []
+      : missing.map(inFormWords);
   const error = reproducer?.reportedError ?? reportedError;
   const machine = [
     setup?.gpu,
@@ -51,15 +55,20 @@ export function Understood(props: {
             "Fails in": versions?.fails && `${versions.of} ${versions.fails}`,
             Error: error && <code>{error}</code>,
             Machine: machine.filter(Boolean).join(", "),
-            Notes: notes.filter((note) => !note.includes("--reproducer")).map(inFormWords).join(" "),
+            Notes: notes
+              .filter((note) => !note.includes("--reproducer"))
+              .map(inFormWords)
+              .join(" "),
           }}
         />
         {props.children}
-        {questions.filter((question) => typeof question === "string").map((question) => (
-          <Notice key={question} tone="warn" icon={CircleHelp}>
-            <strong>Missing.</strong> {question}
-          </Notice>
-        ))}
+        {questions
+          .filter((question) => typeof question === "string")
+          .map((question) => (
+            <Notice key={question} tone="warn" icon={CircleHelp}>
+              <strong>Missing.</strong> {question}
+            </Notice>
+          ))}
       </div>
     </Panel>
   );

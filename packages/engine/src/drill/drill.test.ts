@@ -17,7 +17,7 @@ async function drilled(script, methods = {}, options = {}) {
   /** How many environments a level tested. Each may have run several times. */
   const count = (level) =>
     new Set(trials.filter((trial) => trial.level === level).map(({ order }) => JSON.stringify(order))).size;
-  return { ...verdict, change: verdict.changes[0], count, summaries: [...new Set(summaries)] };
+  return { ...verdict, change: verdict.changes[0], trials, count, summaries: [...new Set(summaries)] };
 }
 
 /** A commit with one hunk in each of these files. Hunk 2 starts at line 20. */
@@ -120,6 +120,12 @@ describe("a commit and its hunks", () => {
     expect(change).toMatchObject({ commit: "2", commitInfo: { subject: "Change 2" }, hunkCount: 4 });
     expect(change.hunks.map(({ id }) => id)).toEqual(ids);
     expect([change.hunksMinimal, change.revertCures, notes]).toEqual([true, revertCures, expectedNotes]);
+  });
+
+  it("names each trial by the hunks that it had", async () => {
+    const { trials } = await commits(needs(2), cured);
+    const names = trials.map(({ candidate }) => candidate);
+    expect(names).toEqual(expect.arrayContaining(["3 of 4: a.h:0,10 b.h:20", "1 of 4: b.h:20"]));
   });
 
   it("finds the second cause where the revert no longer helps", async () => {

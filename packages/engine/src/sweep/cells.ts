@@ -32,7 +32,10 @@ export function cellsOf({ axes, pins }: Pick<Plan, "axes" | "pins">): Cell[] {
     selection,
     level: "axis",
     candidate: at.join(" ") || "default",
-    cell: axes.map(({ name }, index) => ({ axis: name, candidate: required(at[index], "A cell's candidate") })),
+    cell: axes.map(({ name }, index) => ({
+      axis: name,
+      candidate: required(at[index], "A cell's candidate"),
+    })),
   }));
 }
 

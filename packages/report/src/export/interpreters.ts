@@ -49,9 +49,9 @@ const JULIA_INSTALL = `
   using Pkg
   registry, checkout, pins... = ARGS
   source = isdir(registry) ? RegistrySpec(path=registry) : RegistrySpec(url=registry)
-  isempty(registry) || !isempty(Pkg.Registry.reachable_registries()) || Pkg.Registry.add(source)
-  isempty(pins) || Pkg.add([PackageSpec(name=name, version=version) for (name, version) in split.(pins, "@")])
-  isfile(joinpath(checkout, "Project.toml")) && Pkg.develop(path=checkout)`;
+  isempty(registry) || isdir(joinpath(DEPOT_PATH[1], "registries")) || Pkg.Registry.add(source)
+  isempty(pins) || Pkg.add([PackageSpec(name=String(name), version=String(version)) for (name, version) in split.(pins, "@")])
+  isempty(checkout) || !isfile(joinpath(checkout, "Project.toml")) || Pkg.develop(path=checkout)`;
 
 export function juliaLines(subject: Subject): string[] {
   const { request, selection, entry } = subject;
@@ -66,7 +66,7 @@ export function juliaLines(subject: Subject): string[] {
     wrapped([
       `julia --startup-file=no -e '${JULIA_INSTALL}'`,
       quote(request.registry ?? ""),
-      '"$work/checkout"',
+      usesCheckout ? '"$work/checkout"' : "''",
       ...pins,
     ]),
     ...(runtime && packages.some(([name]) => name === "CUDA_Runtime_jll")
