@@ -231,6 +231,29 @@ it("keeps corrections through typing and a reload, and drops them for another re
   expect(await values()).toEqual(["12.9..13.0", "", `${kernel("another")}\n`]);
 });
 
+it("sends an uncorrected report as it is, so that its other readings are tried, with the chosen reproducer's options", async () => {
+  const page = await dashboard.open("/submit");
+  const blocks = ["one", "two"].map(
+    (name, at) =>
+      `\`\`\`cuda\n// ${name}.cu\n${kernel(name)}\n\`\`\`\n\n\`\`\`\n$ nvcc -arch=sm_${at + 8}0 ${name}.cu\n\`\`\``,
+  );
+  await page
+    .getByRole("textbox", { name: "Report or code" })
+    .fill(`Wrong results in CUDA 12.4, but 12.2 works.\n\n${blocks.join("\n\n")}`);
+  await page.getByText("Reproducer 2").click();
+  await page.getByText("More options").click();
+  expect(await page.getByLabel("Build for").inputValue()).toBe("sm_90");
+  await page.getByLabel("GPU", { exact: true }).fill("sm_32");
+  await page.getByRole("button", { name: "Start" }).click();
+  await signIn(page);
+  await verdictOf(page).waitFor();
+  const { body } = await dashboard.service.call(`/api/v1${new URL(page.url()).pathname}/cancel`, {
+    body: {},
+  });
+  expect(Object.keys(body.request.files)).toEqual(["two.cu"]);
+  expect(body.request).toMatchObject({ arch: "sm_90", toolkit: "12.2..12.4", readings: expect.any(Array) });
+});
+
 it("asks what to run, for a header and for a range, until each is given, and makes one job of two tries", async () => {
   const page = await dashboard.open("/submit");
   const buffer = await zipOf([

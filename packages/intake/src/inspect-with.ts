@@ -1,4 +1,4 @@
-import { entryOf, InputError, type Inspection, type JobRequest } from "@cubisect/model";
+import { entryOf, InputError, type Inspection, type JobRequest, readFor } from "@cubisect/model";
 import { hasAxis, requestFrom } from "./request.ts";
 
 /** What would be run if a job had these options, and what it would still lack. Bad options are refused. */
@@ -14,7 +14,7 @@ export function inspectWith(inspection: Inspection, given: Record<string, unknow
     ...shown
   } = given;
   if (Object.keys(shown).length === 0 && choice === 1) return inspection;
-  const options = { ...inspection.options, ...shown };
+  const options = { ...readFor(inspection, Number(choice) - 1).options, ...shown };
   const request = requestOrQuestion(inspection, given);
   if (!request) return { ...inspection, options };
 

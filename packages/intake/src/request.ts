@@ -12,6 +12,7 @@ import {
   parseRequest,
   type Range,
   type Reproducer,
+  readFor,
   runsProgram,
   valuesOf,
 } from "@cubisect/model";
@@ -35,7 +36,8 @@ export const NOTHING_READ: Inspection = {
  * Asks for whatever is still missing.
  */
 export function requestFrom(inspection: Inspection, given: Options, defaults: Options = {}): JobRequest {
-  return withOtherReadings(inspection, given, (read) => requestAsRead(read, given, defaults));
+  const chosen = readFor(inspection, Number(given.reproducer ?? 1) - 1);
+  return withOtherReadings(chosen, given, (read) => requestAsRead(read, given, defaults));
 }
 
 function requestAsRead(inspection: Inspection, given: Options, defaults: Options): JobRequest {

@@ -2,24 +2,6 @@ import * as z from "zod";
 import { JobOptions } from "./options.ts";
 import { BinaryFiles, Language } from "./reproducer.ts";
 
-export const Reproducer = z.object({
-  /** Absent where it is unclear what to run. */
-  language: Language.optional(),
-  files: z.record(z.string(), z.string()),
-  binaryFiles: BinaryFiles.optional(),
-  /** The file that would be run, where there are several. */
-  entry: z.string().optional(),
-  /** For the compiler or interpreter, as shell words. */
-  flags: z.string(),
-  /** Other sets of flags that the post suggests. */
-  otherFlags: z.array(z.string()).optional(),
-  /** Files that it includes, and that the post does not hold. */
-  lacks: z.array(z.string()).optional(),
-  /** The error that the post quotes for it. */
-  reportedError: z.string().optional(),
-});
-export type Reproducer = z.infer<typeof Reproducer>;
-
 /** The job options that a report can imply. */
 export const ReadOptions = z.object({
   toolkit: z.string().optional(),
@@ -37,6 +19,27 @@ export const ReadOptions = z.object({
   metric: z.string().optional(),
 });
 export type ReadOptions = z.infer<typeof ReadOptions>;
+
+export const Reproducer = z.object({
+  /** Absent where it is unclear what to run. */
+  language: Language.optional(),
+  files: z.record(z.string(), z.string()),
+  binaryFiles: BinaryFiles.optional(),
+  /** The file that would be run, where there are several. */
+  entry: z.string().optional(),
+  /** For the compiler or interpreter, as shell words. */
+  flags: z.string(),
+  /** Other sets of flags that the post suggests. */
+  otherFlags: z.array(z.string()).optional(),
+  /** For any but the first: what takes the place of the inspection's `options` and other criteria. */
+  options: ReadOptions.loose().optional(),
+  otherCriteria: z.array(ReadOptions).optional(),
+  /** Files that it includes, and that the post does not hold. */
+  lacks: z.array(z.string()).optional(),
+  /** The error that the post quotes for it. */
+  reportedError: z.string().optional(),
+});
+export type Reproducer = z.infer<typeof Reproducer>;
 
 /** The reporter's machine, as their version dumps describe it. */
 export const Setup = z.object({
@@ -69,3 +72,11 @@ export const Inspection = z.object({
   notes: z.array(z.string()),
 });
 export type Inspection = z.infer<typeof Inspection>;
+
+/** What a post implies where another of its reproducers than the first is run. */
+export function readFor(inspection: Inspection, position: number): Inspection {
+  const { options, otherCriteria = [] } = inspection.reproducers[position] ?? {};
+  if (!options) return inspection;
+  const alternatives = inspection.alternatives && { ...inspection.alternatives, criteria: otherCriteria };
+  return { ...inspection, options, alternatives };
+}

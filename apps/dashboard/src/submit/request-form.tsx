@@ -7,7 +7,7 @@ import { forWatch } from "../watches/draft.ts";
 import { Axes } from "./axes.tsx";
 import { type Corrections, corrected, standing } from "./corrections.ts";
 import { Criterion } from "./criterion.tsx";
-import { type Draft, draftFrom, type Editing } from "./draft.ts";
+import { asPosted, type Draft, draftFrom, type Editing } from "./draft.ts";
 import { EntryFields } from "./entry-fields.tsx";
 import { FileEditor } from "./file-editor.tsx";
 import { LackedFiles } from "./lacked-files.tsx";
@@ -47,12 +47,18 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
   const source = inspection && serial !== undefined ? { report: serial, choice, read } : undefined;
   const typed = standing(corrections, source);
   const draft = { ...(follow === undefined ? read : forWatch(read)), ...typed };
-  const editing: Editing = { draft, follow, edit: (changes) => setCorrections((before) => corrected(before, changes, source)) };
+  const editing: Editing = {
+    draft,
+    follow,
+    edit: (changes) => setCorrections((before) => corrected(before, changes, source)),
+  };
   const hasFiles = Object.keys(draft.files).length > 0;
   const hasSubject = hasFiles || needsNoReproducer(draft);
   const reproducer = inspection?.reproducers[choice];
   const lacked = reproducer ? lackedFiles(draft, reproducer) : [];
   const isLacking = lacked.length > 0 && lacked.join() !== waived;
+  const mayBeReread = inspection?.alternatives && follow === undefined && lacked.length === 0;
+  const posted = mayBeReread && asPosted(report, read, typed);
   const status = [
     isReading && "Reading…",
     !hasSubject && "It needs a reproducer, or the project's own test.",
@@ -64,7 +70,7 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
       className="request-form"
       onSubmit={(event) => {
         event.preventDefault();
-        onSubmit(draft);
+        onSubmit(posted ? { ...posted, reproducer: choice + 1 } : draft);
       }}
     >
       <div className="stack">

@@ -16,7 +16,6 @@ export interface Program {
   attached?: Pick<Reproducer, "language" | "files" | "binaryFiles" | "entry">;
 }
 
-
 /** The complete programs among a post's snippets. A bug in building needs no `main`. */
 export function programsOf(snippets: Snippet[], buildFails: boolean): Program[] {
   const parts = joinContinuations(snippets.slice(0, MAX_SNIPPETS).map(partOf));

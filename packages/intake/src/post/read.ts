@@ -74,7 +74,13 @@ export async function readThread(
     context,
     repo,
   );
-  const criteria = first ? criteriaOf(first.program.entry, { ...complaint, error: first.error }) : [];
+  const impliedBy = (one: Runnable | undefined) => {
+    const [criterion, ...otherCriteria] = one
+      ? criteriaOf(one.program.entry, { ...complaint, error: one.error })
+      : [];
+    return { options: { ...ranges[0], ...one?.options, ...criterion }, otherCriteria };
+  };
+  const { options, otherCriteria } = impliedBy(first);
 
   const links = linkedFrom(
     text,
@@ -88,9 +94,9 @@ export async function readThread(
   );
 
   return {
-    reproducers: runnables.map(({ reproducer }) => reproducer),
-    options: { ...ranges[0], ...first?.options, ...criteria[0] },
-    alternatives: { ranges: ranges.slice(1), criteria: criteria.slice(1) },
+    reproducers: runnables.map((one) => ({ ...one.reproducer, ...(one !== first && impliedBy(one)) })),
+    options,
+    alternatives: { ranges: ranges.slice(1), criteria: otherCriteria },
     missing: lacking.length > 0 ? [...lacking, ...unread, ...(first ? missing : [])] : missing,
     versions,
     reportedError: (first?.error ?? complaint.error)?.text,
