@@ -16,8 +16,8 @@ async function prepare({ onTestFinished }: TestContext, settings: Env = {}) {
 const script = (text: string) => ({ kind: "run", files: { "check.sh": text } });
 
 it("no job is lost, stuck or wrong while every part is killed", async () => {
-  const { killed, faulty } = await faultRun({ jobs: 10, workers: 2, kills: 5, seed: 1 });
-  expect(Object.keys(killed).sort()).toEqual(["API", "Postgres", "Redis", "worker"]);
+  const { killed, faulty } = await faultRun({ jobs: 10, workers: 1, remoteWorkers: 1, kills: 8, seed: 1 });
+  expect(Object.keys(killed)).toHaveLength(8);
   expect(faulty).toEqual([]);
 });
 

@@ -65,6 +65,8 @@ export async function guardAccess(app: FastifyInstance, { store, settings }: Ser
       request.caller = isAdmin ? { name: "admin", role: "admin" } : await holderOf(store, secret);
       if (!isAdmin) request.tokenDigest = digestOf(secret);
     }
+    // A whole fleet may share one token, and a worker that is slowed down would count as dead.
+    if (access === "worker" && request.caller?.role === "worker") return;
     const over = (await overLimit(request)) ?? (config.costly ? await overTightLimit(request) : undefined);
     if (over) {
       reply.header("retry-after", over.ttlInSeconds);
@@ -77,7 +79,7 @@ export async function guardAccess(app: FastifyInstance, { store, settings }: Ser
       throw new HttpError(401, "That token is not known here. It may have been revoked.");
     if (access === "reader" && !settings.private) return;
     const { role } = callerOf(request);
-    if (Role.options.indexOf(role) < Role.options.indexOf(access)) {
+    if (role === "worker" || Role.options.indexOf(role) < Role.options.indexOf(access)) {
       throw new HttpError(403, `This needs the role ${access}, and that token's is ${role}.`);
     }
   });

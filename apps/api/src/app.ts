@@ -14,10 +14,25 @@ import { health } from "./routes/health.ts";
 import { jobs } from "./routes/jobs.ts";
 import { serveMetrics } from "./routes/metrics.ts";
 import { resume } from "./routes/resume.ts";
+import { repositories } from "./routes/repositories.ts";
 import { submissions } from "./routes/submissions.ts";
 import { watches } from "./routes/watches.ts";
+import { workers } from "./routes/workers.ts";
 
-const ROUTES = [submissions, jobs, resume, events, fleet, watches, alerts, github, health, dashboard];
+const ROUTES = [
+  submissions,
+  jobs,
+  resume,
+  events,
+  fleet,
+  workers,
+  repositories,
+  watches,
+  alerts,
+  github,
+  health,
+  dashboard,
+];
 
 export async function buildApp(service: Service): Promise<FastifyInstance> {
   const loggerInstance: FastifyBaseLogger = service.store.log;

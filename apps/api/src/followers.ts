@@ -24,12 +24,13 @@ export class Followers {
 
   open(reply: FastifyReply): EventStream {
     const client = clientOf(reply.request);
-    if (
-      [...this.#streams.values()].filter((other) => clientOf(other) === client).length >= MAX_STREAMS_EACH
-    ) {
+    const limited = [...this.#streams.values()].filter(
+      ({ routeOptions }) => routeOptions.config.access !== "worker",
+    );
+    if (limited.filter((other) => clientOf(other) === client).length >= MAX_STREAMS_EACH) {
       throw new HttpError(429, `You have ${MAX_STREAMS_EACH} event streams open, which is the limit.`);
     }
-    if (this.#streams.size >= MAX_STREAMS) {
+    if (limited.length >= MAX_STREAMS) {
       throw new HttpError(503, `${MAX_STREAMS} event streams are open. Poll instead.`);
     }
     return this.openUnlimited(reply);

@@ -1,3 +1,4 @@
+import type { Writable } from "node:stream";
 import type { Store } from "@cubisect/store";
 import type { FastifyPluginAsyncZod } from "fastify-type-provider-zod";
 import type { ApiSettings } from "./settings.ts";
@@ -5,6 +6,15 @@ import type { ApiSettings } from "./settings.ts";
 export interface Service {
   store: Store;
   settings: ApiSettings;
+  /** Without them, remote workers get no repository. */
+  repositories?: Repositories;
+}
+
+/** The service's own copies of the repositories that jobs name. */
+export interface Repositories {
+  refresh(source: { repo: string; offline: boolean }): Promise<object>;
+  resolve(source: { repo: string; offline: boolean }, ref: string): Promise<object>;
+  uploadPack(repo: string, request: Buffer | undefined, answer: Writable): Promise<void>;
 }
 
 /** A Fastify plugin that adds a group of routes. */

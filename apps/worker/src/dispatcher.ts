@@ -9,14 +9,17 @@ import {
   forgetTasks,
   type LabCall,
   type Lease,
+  markReleased,
   postTask,
   readFleet,
+  readTasks,
   rerouteTask,
   type Store,
   type TaskReply,
   type TaskRoute,
   withdrawTasks,
 } from "@cubisect/store";
+import { FairScheduler } from "./fair-scheduler.ts";
 import { retryDatabase } from "./retry.ts";
 
 export interface TaskRequest {
@@ -34,16 +37,19 @@ interface PendingTask {
   settle(reply: TaskReply | undefined): void;
 }
 
-/** Posts tasks for the jobs that this worker leads, and collects the replies. */
+/** Posts tasks for the jobs that this worker leads, releases waiting ones to the queues, and collects the replies. */
 export class Dispatcher {
   fleet: WorkerInfo[] = [];
   runningJobs = 0;
 
   readonly #posted = new Map<string, PendingTask>();
+  readonly #scheduler = new FairScheduler();
   readonly #collecting: BackgroundLoop;
+  readonly #releasing: BackgroundLoop;
 
   constructor(private readonly store: Store) {
     this.#collecting = new BackgroundLoop(store.log, 0.5, () => this.#collect());
+    this.#releasing = new BackgroundLoop(store.log, 0.5, () => this.#release());
   }
 
   async refreshFleet(): Promise<void> {
@@ -52,11 +58,12 @@ export class Dispatcher {
 
   poke(): void {
     this.#collecting.poke();
+    this.#releasing.poke();
   }
 
   /** Collects the last replies, and yields so that their jobs can record them. */
   async stop(): Promise<void> {
-    await this.#collecting.stop();
+    await Promise.all([this.#collecting.stop(), this.#releasing.stop()]);
     await this.#collect().catch(() => {});
     await setImmediate();
   }
@@ -76,18 +83,33 @@ export class Dispatcher {
         abandon = () => reject(signal.reason);
         signal.addEventListener("abort", abandon);
         this.#posted.set(id, { request, route, settle });
-        // A fast worker may have replied before the task was registered here.
+        // Another coordinator may have released it, and a fast worker replied, before it was registered here.
         this.poke();
       });
       return reply ?? { kind: "trouble", message: "a task went missing" };
     } catch (error) {
       // If this fails, the task is deleted when its job ends.
-      withdrawTasks(this.store, { id }).catch(() => {});
+      withdrawTasks(this.store, { id }).then(
+        () => this.#releasing.poke(),
+        () => {},
+      );
       throw error;
     } finally {
       signal.removeEventListener("abort", abandon);
       this.#posted.delete(id);
     }
+  }
+
+  /** Turns are taken among all jobs, so a coordinator also releases the tasks of others. */
+  async #release(): Promise<void> {
+    const { store } = this;
+    const releases = this.#scheduler.release(await readTasks(store), this.fleet);
+    if (releases.length === 0) return;
+    const marked = await markReleased(store, releases);
+    const own = releases.filter(({ taskId }) => marked.has(taskId));
+    await Promise.all(own.map(({ queue, taskId }) => store.taskQueues.add(queue, taskId)));
+    for (const id of new Set(own.map(({ workerId }) => workerId)))
+      store.bus.publish(`worker:${id}`, "offered");
   }
 
   async #collect(): Promise<void> {
@@ -105,6 +127,7 @@ export class Dispatcher {
         if (isDeepStrictEqual(route, one.route)) continue;
         await rerouteTask(this.store, id, route);
         one.route = route;
+        this.#releasing.poke();
       }
     }
     if (answered.length > 0) await forgetTasks(this.store, answered);

@@ -1,3 +1,4 @@
+import { classQueue, ownQueue, queryQueue } from "@cubisect/store";
 import { expect, it } from "vitest";
 import { FairScheduler } from "./fair-scheduler.ts";
 
@@ -7,18 +8,25 @@ const task = (name, more = {}) => ({
   submitter: name.split("/")[0],
   jobId: name,
   crashes: 0,
+  workers: ["here", "there"],
+  needsSlot: true,
   workerId: null,
   ...more,
 });
+const worker = (id, more = {}) => ({ id, state: "online", platform: "x86_64", gpus: [], slots: 1, ...more });
+const [here, there] = [worker("here"), worker("there")];
+const release = (tasks, fleet) => new FairScheduler().release(tasks, fleet);
 
 /** The order in which a worker with one slot does these tasks. */
 function order(...names) {
   const scheduler = new FairScheduler();
   const tasks = names.map((name) => task(name));
   return names.map(() => {
-    const [next] = tasks.splice(tasks.indexOf(scheduler.next(tasks, "here")), 1);
-    scheduler.took(next);
-    return next.id;
+    const [{ taskId }] = scheduler.release(tasks, [here]);
+    return tasks.splice(
+      tasks.findIndex(({ id }) => id === taskId),
+      1,
+    )[0].id;
   });
 }
 
@@ -36,13 +44,27 @@ it("a submitter with many jobs does not starve another", () => {
   ]);
 });
 
-it("trials under way on other workers count", () => {
+it("trials under way on other workers count, and only a free slot gets one", () => {
   const tasks = [task("ann/1", { workerId: "there" }), task("ann/2"), task("ben/1")];
-  expect(new FairScheduler().next(tasks, "here").id).toBe("ben/1");
+  expect(release(tasks, [here, there])).toEqual([
+    { taskId: "ben/1", workerId: "here", queue: classQueue(here) },
+  ]);
 });
 
 it("two jobs that may be killing workers do not share one", () => {
   const tasks = [task("ann/1", { workerId: "here", crashes: 2 }), task("ben/1", { crashes: 2 })];
-  expect(new FairScheduler().next(tasks, "here")).toBeUndefined();
-  expect(new FairScheduler().next(tasks, "there").id).toBe("ben/1");
+  expect(release(tasks, [worker("here", { slots: 2 })])).toEqual([]);
+  expect(release(tasks, [here, there])).toMatchObject([{ taskId: "ben/1", queue: ownQueue("there") }]);
+});
+
+it("a trial that keeps to one worker is not offered to its like", () => {
+  const tasks = [task("ann/1", { workers: ["here"] })];
+  const other = worker("there", { gpus: [{ model: "H100", driver: "580", healthy: true }] });
+  expect(release(tasks, [here, there])).toMatchObject([{ queue: ownQueue("here") }]);
+  expect(release(tasks, [here, other])).toMatchObject([{ queue: classQueue(here) }]);
+});
+
+it("a query does not wait for a slot", () => {
+  const tasks = [task("ann/1", { workerId: "here" }), task("ann/2"), task("ben/1", { needsSlot: false })];
+  expect(release(tasks, [here])).toMatchObject([{ taskId: "ben/1", queue: queryQueue("here") }]);
 });

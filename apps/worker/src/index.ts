@@ -1,2 +1,5 @@
+export { startExecutor } from "./executor.ts";
+export { FleetClient } from "./fleet-client.ts";
+export { httpLink, httpRelay } from "./http-link.ts";
 export { startWatching } from "./watches/watching.ts";
-export { startWorker } from "./worker.ts";
+export { coordinateRemoteWorkers, newWorkerId, startWorker, type Worker } from "./worker.ts";

@@ -1,6 +1,6 @@
 import type { Workshop } from "@cubisect/lab";
-import type { JobRequest, Lab } from "@cubisect/model";
-import { readOwner, readRequest, type Store } from "@cubisect/store";
+import type { Lab } from "@cubisect/model";
+import type { ServiceLink } from "./link.ts";
 
 const IDLE_MS = 60_000;
 
@@ -16,21 +16,15 @@ export class LabPool {
   readonly #kept = new Map<string, OpenLab>();
 
   constructor(
-    private readonly store: Store,
+    private readonly service: Pick<ServiceLink, "job" | "endedAmong">,
     private readonly workshop: Workshop,
   ) {}
 
-  /** Runs `work` with the job's lab. A new lab gets the `given` request, or else the stored one. */
-  async using<T>(
-    jobId: string,
-    arch: string | undefined,
-    given: JobRequest | undefined,
-    work: (lab: Lab) => Promise<T>,
-  ): Promise<T> {
+  async using<T>(jobId: string, arch: string | undefined, work: (lab: Lab) => Promise<T>): Promise<T> {
     const key = `${jobId} ${arch}`;
     let kept = this.#kept.get(key);
     if (!kept) {
-      const [request, owner] = await Promise.all([given ?? this.#read(jobId), readOwner(this.store, jobId)]);
+      const { request, owner } = await this.service.job(jobId);
       kept = this.#kept.get(key) ?? {
         jobId,
         lab: this.workshop.lab({ ...request, arch: request.arch ?? arch }, owner),
@@ -52,23 +46,12 @@ export class LabPool {
   async closeIdle(): Promise<void> {
     const ids = [...this.#kept.values()].filter(({ users }) => users === 0).map(({ jobId }) => jobId);
     if (ids.length === 0) return;
-    const over = await this.store.db.job.findMany({
-      where: { id: { in: ids }, state: { not: "running" } },
-      select: { id: true },
-    });
-    await this.#close(
-      ({ jobId, lastUsed }) => over.some(({ id }) => id === jobId) || Date.now() - lastUsed > IDLE_MS,
-    );
+    const ended = await this.service.endedAmong(ids);
+    await this.#close(({ jobId, lastUsed }) => ended.includes(jobId) || Date.now() - lastUsed > IDLE_MS);
   }
 
   close(): Promise<void> {
     return this.#close(() => true);
-  }
-
-  async #read(jobId: string): Promise<JobRequest> {
-    // The job may name a repository that was allowed only a moment ago.
-    await this.store.loadPolicy();
-    return readRequest(this.store, jobId);
   }
 
   async #close(unwanted: (kept: OpenLab) => boolean): Promise<void> {

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { investigate } from "@cubisect/engine";
-import { InputError } from "@cubisect/model";
+import { InputError, type Lab } from "@cubisect/model";
 import {
   finishJob,
   type Hardware,
@@ -30,6 +30,8 @@ interface ActiveJob {
   finished?: Promise<void>;
 }
 
+const MAX_LED_JOBS = 1024;
+
 const keyOf = ({ id, attempt }: Lease) => `${id} ${attempt}`;
 
 /** Takes jobs from the queue, and runs the engine for each. */
@@ -42,7 +44,7 @@ export class Leader {
     private readonly store: Store,
     private readonly workerId: string,
     private readonly dispatcher: Dispatcher,
-    private readonly labs: LabPool,
+    private readonly labs: LabPool | undefined,
   ) {
     this.#consumer = store.consume<Lease>("jobs", JOBS_PER_WORKER, async ({ data: lease }) => {
       if (this.#draining || this.#jobs.has(keyOf(lease))) return;
@@ -55,6 +57,9 @@ export class Leader {
 
   /** Aborts the jobs whose lease this worker has lost, and queues again those that it holds but is not running. */
   async reconcile(): Promise<void> {
+    // Remote workers lead no jobs, so the coordinators lead more for them.
+    const remote = this.dispatcher.fleet.filter((worker) => worker.remote).length;
+    this.#consumer.concurrency = Math.min(JOBS_PER_WORKER * (1 + remote), MAX_LED_JOBS);
     const leading = [...this.#jobs].filter(([, { taken }]) => taken);
     const leases = await leasesOf(this.store, this.workerId);
     const held = new Set(leases.map(keyOf));
@@ -102,7 +107,7 @@ export class Leader {
     ]);
     log.info({ earlierTrials: earlier.length }, "job started");
 
-    const placement = new Placement(request, hardware, dispatcher.fleet);
+    const placement = new Placement(request, hardware, dispatcher.fleet, store.policy.expectGpus);
     const recorder = new Recorder(store, lease, log, signal);
     if (placement.hardware.arch !== hardware.arch) recorder.keepHardware(placement.hardware);
     let mustRestart = false;
@@ -111,7 +116,7 @@ export class Leader {
       stop.abort();
     };
 
-    const end = await this.labs.using(lease.id, placement.hardware.arch, request, (local) => {
+    const run = (local?: Lab) => {
       const job = { workerId, gpu: request.gpu, dispatcher, placement, recorder, local, signal };
       const lab = queuedLab({ ...job, startOver: giveUp });
       return investigate(request, lab, {
@@ -126,7 +131,8 @@ export class Leader {
           return { error: `The service could not finish this job: ${messageOf(error)}` };
         },
       );
-    });
+    };
+    const end = await (this.labs ? this.labs.using(lease.id, placement.hardware.arch, run) : run());
     await recorder.flush();
     if (mustRestart) {
       log.warn("the job's hardware is gone, so it starts over");

@@ -24,7 +24,13 @@ export class Placement {
   readonly #tentative = new Map<string | undefined, string>();
   readonly #missingSince = new Map<string | undefined, number>();
 
-  constructor(request: JobRequest, hardware: Hardware, fleet: WorkerInfo[]) {
+  constructor(
+    request: JobRequest,
+    hardware: Hardware,
+    fleet: WorkerInfo[],
+    /** Whether GPU workers will come when there is work for them. */
+    private readonly expectsGpus = false,
+  ) {
     this.#request = request;
     this.hardware = { ...hardware };
     // The job fixes one architecture, since each worker would otherwise build for its own GPU.
@@ -36,7 +42,8 @@ export class Placement {
   route(fleet: WorkerInfo[], wanted: string | undefined, now = Date.now()): Routing {
     const targets = targetsOf(fleet);
     const withGpu = targets.filter(({ gpu }) => gpu && gpuMatches(gpu, wanted));
-    const suitable = wanted || (runsProgram(this.#request) && withGpu.length > 0) ? withGpu : targets;
+    const awaitsGpu = runsProgram(this.#request) && (withGpu.length > 0 || this.expectsGpus);
+    const suitable = wanted || awaitsGpu ? withGpu : targets;
     const online = suitable.filter((target) => target.online);
     const bound = this.#bound(wanted);
     const alike = online.filter(({ platform }) => !bound || platform === bound.platform);
@@ -52,7 +59,7 @@ export class Placement {
     const nowhere = { workers: [], gpus: [] };
     if (!bound) {
       if (wanted) return { ...nowhere, waiting: noSuchGpu(wanted) };
-      return { ...nowhere, waiting: withGpu.length > 0 ? "No worker with a GPU is online." : NO_WORKER };
+      return { ...nowhere, waiting: awaitsGpu ? "No worker with a GPU is online." : NO_WORKER };
     }
     const since = this.#missingSince.get(wanted) ?? now;
     this.#missingSince.set(wanted, since);

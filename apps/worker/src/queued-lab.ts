@@ -1,5 +1,5 @@
 import { InputError, type Lab, type Order, shortName, type TrialResult } from "@cubisect/model";
-import type { LabCall, TaskRoute } from "@cubisect/store";
+import type { LabCall, LabQuery, TaskRoute } from "@cubisect/store";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Placement } from "./placement.ts";
 import type { Recorder } from "./recorder.ts";
@@ -16,18 +16,20 @@ export interface LedJob {
   dispatcher: Dispatcher;
   placement: Placement;
   recorder: Recorder;
-  /** This worker's own lab for the job. */
-  local: Lab;
+  /** This worker's own lab for the job, unless it is only a coordinator. */
+  local: Lab | undefined;
   signal: AbortSignal;
   startOver(): void;
 }
 
-/** A lab whose trials run on any suitable worker. Calls that only read a repository run on this worker. */
+/** A lab whose trials run on any suitable worker. Its other calls are made on this worker, if that has a lab. */
 export function queuedLab(job: LedJob): Lab {
   const { dispatcher, placement, recorder, local } = job;
   /** For each environment, the workers that have built it, and what that cost. */
   const builds = new Map<string, { workers: Set<string>; ms: number }>();
   let lostGpus = 0;
+  /** The worker that answered the last query, and so has the repository at hand. */
+  let informed: string | undefined;
 
   function withRetries<T>(work: () => Promise<T>, signal = job.signal): Promise<T> {
     return retryMachineErrors(signal, recorder.waiter(), work);
@@ -35,7 +37,7 @@ export function queuedLab(job: LedJob): Lab {
 
   /** Queues a call for some worker to make. `narrow` picks among the suitable workers. */
   async function send(call: LabCall, signal: AbortSignal, narrow = (workers: string[]) => workers) {
-    const label = call.method === "plan" ? "listing the candidates" : labelOf(call.order);
+    const label = labelOf(call);
     const wanted = (call.method === "trial" ? call.order.selection.gpu : undefined) ?? job.gpu;
     const setWaiting = recorder.waiter();
     const route = (): TaskRoute => {
@@ -46,6 +48,19 @@ export function queuedLab(job: LedJob): Lab {
     };
     const request = { lease: recorder.lease, label, call: { ...call, arch: placement.hardware.arch }, route };
     return { wanted, reply: await dispatcher.send(request, signal).finally(() => setWaiting(undefined)) };
+  }
+
+  function query<Method extends LabQuery>(method: Method, suitsThisWorker = () => true): Lab[Method] {
+    const ask = async (args: unknown[]): Promise<unknown> => {
+      if (local && suitsThisWorker()) return Reflect.apply(local[method], local, args);
+      const preferInformed = (workers: string[]) =>
+        informed && workers.includes(informed) ? [informed] : workers;
+      const { reply } = await send({ method, args }, job.signal, preferInformed);
+      informed = reply.kind === "answer" ? reply.workerId : undefined;
+      if (reply.kind !== "answer") throw errorOf(reply);
+      return reply.value;
+    };
+    return ((...args: unknown[]) => withRetries(() => ask(args))) as Lab[Method];
   }
 
   async function trial(order: Order, signal: AbortSignal): Promise<TrialResult> {
@@ -91,27 +106,23 @@ export function queuedLab(job: LedJob): Lab {
       return Math.max(1, Math.ceil(slots / Math.max(1, dispatcher.runningJobs)));
     },
     // The default toolkit depends on the driver, so the plan is made where the trials can run.
-    plan: (reading) =>
-      withRetries(async () => {
-        if (placement.route(dispatcher.fleet, job.gpu).workers.includes(job.workerId))
-          return local.plan(reading);
-        const { reply } = await send({ method: "plan", reading }, job.signal);
-        if (reply.kind !== "plan") throw errorOf(reply);
-        return reply.plan;
-      }),
+    plan: query("plan", () => placement.route(dispatcher.fleet, job.gpu).workers.includes(job.workerId)),
     trial,
-    built: (...args) => withRetries(() => local.built(...args)),
-    alike: (...args) => withRetries(() => local.alike(...args)),
-    releasesBetween: (...args) => withRetries(() => local.releasesBetween(...args)),
-    commitsBetween: (...args) => withRetries(() => local.commitsBetween(...args)),
-    buildCosts: (...args) => withRetries(() => local.buildCosts(...args)),
-    canCheckOut: (...args) => withRetries(() => local.canCheckOut(...args)),
-    describe: (...args) => withRetries(() => local.describe(...args)),
-    hunks: (...args) => withRetries(() => local.hunks(...args)),
+    built: query("built"),
+    alike: query("alike"),
+    releasesBetween: query("releasesBetween"),
+    commitsBetween: query("commitsBetween"),
+    buildCosts: query("buildCosts"),
+    canCheckOut: query("canCheckOut"),
+    describe: query("describe"),
+    hunks: query("hunks"),
   };
 }
 
-function labelOf({ selection: { commit, packages = {}, toolkit } }: Order): string {
+function labelOf(call: LabCall): string {
+  if (call.method !== "trial")
+    return call.method === "plan" ? "listing the candidates" : "reading the history";
+  const { commit, packages = {}, toolkit } = call.order.selection;
   const parts = [
     ...(commit ? [`commit ${shortName(commit)}`] : []),
     ...Object.entries(packages).map((entry) => entry.join(" ")),

@@ -4,14 +4,14 @@ import { isDiskFull, type Log, messageOf } from "@cubisect/store";
 
 const MAX_TRIES = 8;
 
-/** Retries a write until it succeeds or is aborted, since Postgres may be restarting or out of disk. */
+/** Retries a write until it succeeds or is aborted, since Postgres or the service may be restarting or out of disk. */
 export async function retryDatabase<T>(log: Log, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await work();
     } catch (error) {
       signal.throwIfAborted();
-      if (tries === 1) log.warn({ reason: messageOf(error) }, "the database failed, and will be tried again");
+      if (tries === 1) log.warn({ reason: messageOf(error) }, "a write failed, and will be tried again");
       await sleep(Math.min(100 * tries, 1000), undefined, { signal });
     }
   }

@@ -1,50 +1,59 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Workshop } from "@cubisect/lab";
-import { type Ending, type Lab, MachineError } from "@cubisect/model";
+import { type Ending, type Lab, MachineError, workerName } from "@cubisect/model";
 import {
+  type Assignment,
   BackgroundLoop,
-  type LabCall,
-  type OpenTask,
-  readTasks,
-  replyToTask,
-  returnTasks,
-  type Store,
+  classQueue,
+  type Log,
   type TaskReply,
   type TrialLocation,
-  takeTask,
+  type WorkerNews,
 } from "@cubisect/store";
-import { FairScheduler } from "./fair-scheduler.ts";
 import type { LabPool } from "./lab-pool.ts";
+import type { ServiceLink } from "./link.ts";
 import { retryDatabase } from "./retry.ts";
 import { failureReply } from "./task-errors.ts";
 
 /** A broken worker fails tasks quickly and would take them all, so it pauses this long after a failure. */
 const PAUSE_MS = 2000;
+/** How long after its trial a worker may get the same signal. */
+const SIGNAL_LAG_MS = 1000;
+
+interface RunningTask {
+  needsSlot: boolean;
+  stop: AbortController;
+  finished: Promise<void>;
+}
+
+export interface ExecutorParts {
+  link: ServiceLink;
+  log: Log;
+  here: TrialLocation;
+  workshop: Workshop;
+  labs: LabPool;
+  /** Tells the fleet that a GPU is out of service. */
+  reportGpus(): Promise<unknown>;
+}
 
 /** Takes tasks of any job while this worker has a free slot, and runs them in its own lab. */
 export class TrialExecutor {
-  readonly #running = new Map<string, { stop: AbortController; finished: Promise<void> }>();
-  readonly #scheduler = new FairScheduler();
+  readonly #running = new Map<string, RunningTask>();
   readonly #polling: BackgroundLoop;
   #pausedUntil = 0;
+  #lastBusy = Date.now();
   #draining = false;
 
-  constructor(
-    private readonly store: Store,
-    private readonly here: TrialLocation,
-    private readonly workshop: Workshop,
-    private readonly labs: LabPool,
-    /** Tells the fleet that a GPU is out of service. */
-    private readonly reportGpus: () => Promise<void>,
-  ) {
-    this.#polling = new BackgroundLoop(store.log, 0.5, () => this.#poll());
+  constructor(private readonly parts: ExecutorParts) {
+    this.#polling = new BackgroundLoop(parts.log, 1, () => this.#poll());
   }
 
-  get #free(): boolean {
-    return !this.#draining && this.#running.size < this.workshop.parallel && Date.now() >= this.#pausedUntil;
+  get idleSeconds(): number {
+    return this.#running.size > 0 ? 0 : (Date.now() - this.#lastBusy) / 1000;
   }
 
-  notify(news: "offered" | "withdrawn"): void {
-    if (news === "withdrawn" || this.#free) this.#polling.poke();
+  notify(news: WorkerNews): void {
+    if (news !== "replied") this.#polling.poke();
   }
 
   /** Stops taking tasks, and waits for the running ones to finish. */
@@ -59,66 +68,74 @@ export class TrialExecutor {
     await this.#polling.stop();
     for (const { stop } of this.#running.values()) stop.abort();
     await this.drain();
-    await returnTasks(this.store, this.here.workerId);
+    await this.parts.link.assign({ holding: [] });
   }
 
   async #poll(): Promise<void> {
-    const { workerId } = this.here;
-    let tasks = await readTasks(this.store, workerId);
-    const mine = tasks.filter((task) => task.workerId === workerId).map(({ id }) => id);
-    for (const [id, { stop }] of this.#running) if (!mine.includes(id)) stop.abort();
-    // If the connection broke while a task was being taken, Postgres has it as ours though nothing runs it.
-    const unknown = mine.filter((id) => !this.#running.has(id));
-    if (unknown.length > 0) await returnTasks(this.store, workerId, unknown);
-
-    tasks = tasks.filter((task) => task.workerId || !this.#running.has(task.id));
-    while (this.#free) {
-      const task = this.#scheduler.next(tasks, workerId);
-      if (!task) return;
-      const taken = await takeTask(this.store, task.id, workerId);
-      task.workerId = taken ? workerId : "another";
-      if (!taken) continue;
-      this.#scheduler.took(task);
+    const { link, here, workshop } = this.parts;
+    const slots = workshop.parallel - [...this.#running.values()].filter(({ needsSlot }) => needsSlot).length;
+    const isTaking = !this.#draining && Date.now() >= this.#pausedUntil;
+    const { assigned, withdrawn } = await link.assign({
+      holding: [...this.#running.keys()],
+      wants: isTaking ? { slots, classQueue: classQueue({ ...here, gpus: workshop.gpus() }) } : undefined,
+    });
+    for (const id of withdrawn) this.#running.get(id)?.stop.abort();
+    for (const task of assigned) {
       const stop = new AbortController();
-      const finished = this.#runTask(task, taken, stop.signal).finally(() => {
+      const finished = this.#runTask(task, stop.signal).finally(() => {
         this.#running.delete(task.id);
+        this.#lastBusy = Date.now();
         this.#polling.poke();
       });
-      this.#running.set(task.id, { stop, finished });
+      this.#running.set(task.id, { needsSlot: task.call.method === "trial", stop, finished });
     }
   }
 
-  async #runTask(
-    { id, jobId }: OpenTask,
-    { call, gpus }: { call: LabCall; gpus: string[] },
-    signal: AbortSignal,
-  ) {
-    const log = this.store.log.child({ jobId });
-    const reply = await this.labs
-      .using(jobId, call.arch, undefined, (lab) => this.#callLab(lab, call, gpus, signal))
-      .catch((error) => failureReply(error, this.here.host));
+  async #runTask(task: Assignment, signal: AbortSignal): Promise<void> {
+    const { link, here, labs, reportGpus } = this.parts;
+    const { id, jobId, call } = task;
+    const log = this.parts.log.child({ jobId });
+    const reply = await labs
+      .using(jobId, call.arch, (lab) => this.#callLab(lab, task, signal))
+      .catch((error) => failureReply(error, workerName({ host: here.host, id: here.workerId })));
     if (signal.aborted) return;
     if (reply.kind === "trouble") {
       log.warn({ reason: reply.message }, "task failed");
       this.#pausedUntil = Date.now() + PAUSE_MS;
-    } else log.debug({ call }, "task done");
+    } else log.debug({ method: call.method }, "task done");
     await retryDatabase(log, signal, async () => {
-      if (reply.kind === "trial" && reply.result.observation.gpuLost) await this.reportGpus();
-      await replyToTask(this.store, id, this.here.workerId, reply);
+      if (reply.kind === "trial" && reply.result.observation.gpuLost) await reportGpus();
+      await link.report(id, reply);
     }).catch(() => {});
   }
 
-  async #callLab(lab: Lab, call: LabCall, uuids: string[], signal: AbortSignal): Promise<TaskReply> {
-    if (call.method === "plan") return { kind: "plan", plan: await lab.plan(call.reading) };
-    const allowed = this.workshop.gpus().filter(({ uuid }) => uuids.includes(uuid));
+  async #callLab(lab: Lab, { call, gpus }: Assignment, signal: AbortSignal): Promise<TaskReply> {
+    const { here, workshop } = this.parts;
+    if (call.method !== "trial") {
+      // JSON has turned each argument that was left out into null.
+      const args = call.args.map((given) => given ?? undefined);
+      const value = await unlessAborted(Reflect.apply(lab[call.method], lab, args), signal);
+      return { kind: "answer", value, workerId: here.workerId };
+    }
+    const allowed = workshop.gpus().filter(({ uuid }) => gpus.includes(uuid));
     const gpu = allowed.map(({ uuid }) => uuid).join() || call.order.selection.gpu;
     const result = await lab.trial({ ...call.order, selection: { ...call.order.selection, gpu } }, signal);
     // Slurm sends SIGTERM to every process of a job that it ends, which says nothing about the candidate.
-    if (this.#draining && wasTerminated(result.observation.ending)) {
-      throw new MachineError("The trial was ended along with its worker.");
+    if (wasTerminated(result.observation.ending)) {
+      if (!this.#draining) await sleep(SIGNAL_LAG_MS, undefined, { signal });
+      if (this.#draining) throw new MachineError("The trial was ended along with its worker.");
     }
-    return { kind: "trial", result, site: { ...this.here, gpu: allowed[0] } };
+    return { kind: "trial", result, site: { ...here, gpu: allowed[0] } };
   }
+}
+
+/** A query takes no signal. Once nobody waits for it, it ends when its lab is closed. */
+function unlessAborted(work: Promise<unknown>, signal: AbortSignal): Promise<unknown> {
+  return new Promise((resolve, reject) => {
+    work.then(resolve, reject);
+    signal.throwIfAborted();
+    signal.addEventListener("abort", () => reject(signal.reason));
+  });
 }
 
 /** Whether SIGTERM ended the command, directly or as a shell reports it (exit code 143). */

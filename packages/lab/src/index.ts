@@ -1,4 +1,6 @@
 export { checkMachine } from "./checks.ts";
+export type { RepositoryRelay } from "./git/relay.ts";
+export { ServedRepositories } from "./git/served.ts";
 export type { JobLab } from "./job-lab.ts";
 export { buildOf, type Language, runStep } from "./languages/language.ts";
 export { INSIDE, type Layer, stepIn } from "./layer.ts";

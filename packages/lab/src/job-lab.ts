@@ -93,7 +93,7 @@ export function openLab(
   const results = new Results(cache, host, lookups);
   const repositories = new Repositories(
     cache,
-    { offline: request.offline, allows: settings.repos },
+    { offline: request.offline, allows: settings.repos, relay: settings.relay },
     jobScope,
   );
   const installer = new Installer(language, sources, host, lookups);

@@ -2,6 +2,7 @@ import { availableParallelism, homedir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
 import { InputError } from "@cubisect/model";
 import bytes from "bytes";
+import type { RepositoryRelay } from "./git/relay.ts";
 
 export interface Settings {
   home: string;
@@ -15,6 +16,8 @@ export interface Settings {
   sandbox: boolean;
   /** Whether a repository or submodule may be cloned. Absent: any may. */
   repos?: (repo: string) => boolean;
+  /** If set, every repository comes from there. */
+  relay?: RepositoryRelay;
 }
 
 export function settingsFrom(env: NodeJS.ProcessEnv): Settings {

@@ -3,8 +3,8 @@ import { Job, JobState } from "./job.ts";
 import { JobKind } from "./request.ts";
 import { Verdict } from "./verdict.ts";
 
-/** Each role may do all that those before it may. */
-export const Role = z.enum(["reader", "submitter", "admin"]);
+/** Each of the first three may do all that those before it may. A worker only takes trials and reports on them. */
+export const Role = z.enum(["reader", "submitter", "admin", "worker"]);
 export type Role = z.infer<typeof Role>;
 
 /** Says why a secret could not be sent as a token, if so. An HTTP header holds only printable ASCII as it is. */

@@ -2,11 +2,13 @@ import { EventEmitter } from "node:events";
 import type { Progress } from "@cubisect/model";
 import type { Redis } from "ioredis";
 
+export type WorkerNews = "offered" | "withdrawn" | "replied";
+
 export interface Topics {
   /** The id of a job whose summary has changed. */
   jobs: string;
   [job: `job:${string}`]: Progress | { type: "changed" };
-  [worker: `worker:${string}`]: "offered" | "withdrawn" | "replied";
+  [worker: `worker:${string}`]: WorkerNews;
 }
 
 /** Redis pub/sub between processes. It only cuts latency: a message may be lost, so each listener also polls. */

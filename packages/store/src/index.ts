@@ -1,4 +1,6 @@
 // A value that is exported with `as` keeps a name that an earlier release exported.
+
+export * from "./assignments.ts";
 export { BackgroundLoop, BackgroundLoop as Routine } from "./background-loop.ts";
 export * from "./bot-commands.ts";
 export {
@@ -9,13 +11,22 @@ export {
   saveBotCommand as saveSummons,
   updateBotCommand as updateSummons,
 } from "./bot-commands.ts";
+export type { WorkerNews } from "./bus.ts";
 export { requestOfRow, requestOfRow as requestOfWatch, storable, withoutOutput } from "./columns.ts";
-export { countRunningJobs, heartbeat, listWorkers, readFleet } from "./fleet.ts";
+export { readDemand } from "./demand.ts";
+export { countRunningJobs, heartbeat, listWorkers, readFleet, type WorkerReport } from "./fleet.ts";
 export type { Point as PointRow, Watch as WatchRow } from "./generated/client.ts";
 export { checkPostgres } from "./health.ts";
 export { HttpError, HttpError as Refusal } from "./http-error.ts";
 export { JOBS_PER_WORKER, NO_WORKER, noSuchGpu, offerJobs } from "./job-queue.ts";
-export { readJob, readJobWithoutTrials, readOwner, readRequest, readTrials } from "./jobs.ts";
+export {
+  endedAmong,
+  readJob,
+  readJobWithoutTrials,
+  readOwnedRequest,
+  readRequest,
+  readTrials,
+} from "./jobs.ts";
 export * from "./lease.ts";
 export { isDiskFull, isOutage, type Log, messageOf, messageOf as gistOf, openLog } from "./log.ts";
 export { startMaintenance, startMaintenance as startUpkeep } from "./maintenance.ts";
@@ -26,8 +37,17 @@ export { readStats, readStats as takeCensus, type ServiceStats } from "./stats.t
 export { type Addresses, type Database, openDatabase, Store } from "./store.ts";
 export { cancelJob, submitJob } from "./submit.ts";
 export { listJobs, readSummaries, relatedJobs } from "./summaries.ts";
+export { classQueue, ownQueue, queryQueue } from "./task-queues.ts";
 export * from "./tasks.ts";
-export { createToken, digestOf, holderOf, listTokens, revokedAmong, revokeToken } from "./tokens.ts";
+export {
+  createToken,
+  digestOf,
+  hasWorkerTokens,
+  holderOf,
+  listTokens,
+  revokedAmong,
+  revokeToken,
+} from "./tokens.ts";
 export { answerVersions, askVersions } from "./versions.ts";
 export { acknowledgeAlert, listAlerts, readAlert } from "./watches/alerts.ts";
 export { listPoints, openPoint, openRetries, troubleOf } from "./watches/points.ts";

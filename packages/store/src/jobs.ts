@@ -42,12 +42,24 @@ export async function readRequest(store: Store, id: string): Promise<JobRequest>
   return requestOfRow(await store.db.job.findUniqueOrThrow({ where: { id }, select: { request: true } }));
 }
 
-/** Whose caches of code a job may use. Anyone can comment on an issue, so each of the bot's threads has its own. */
-export async function readOwner(store: Store, id: string): Promise<string> {
-  const select = { submitter: true, origin: true };
-  const { submitter, origin } = await store.db.job.findUniqueOrThrow({ where: { id }, select });
-  const { kind, label }: Origin = JSON.parse(origin);
-  return JSON.stringify([submitter, kind === "github" ? label : null]);
+/** `owner` says whose caches of code the job may use. Anyone can comment on an issue, so each thread has its own. */
+export async function readOwnedRequest(store: Store, id: string) {
+  const select = { request: true, submitter: true, origin: true };
+  const row = await store.db.job.findUniqueOrThrow({ where: { id }, select });
+  const { kind, label }: Origin = JSON.parse(row.origin);
+  return {
+    request: requestOfRow(row),
+    owner: JSON.stringify([row.submitter, kind === "github" ? label : null]),
+  };
+}
+
+/** Those of these jobs that are not running. */
+export async function endedAmong(store: Store, ids: string[]): Promise<string[]> {
+  const running = await store.db.job.findMany({
+    where: { id: { in: ids }, state: "running" },
+    select: { id: true },
+  });
+  return ids.filter((id) => !running.some((job) => job.id === id));
 }
 
 interface TrialChoice {

@@ -76,7 +76,8 @@ async function recover(store: Store): Promise<void> {
 }
 
 async function expire(store: Store): Promise<void> {
-  await store.db.$executeRaw`DELETE FROM "Worker" WHERE "lastSeenAt" < now() - interval '1 day'`;
+  const forgotten = await store.db.$queryRaw<{ id: string }[]>`
+    DELETE FROM "Worker" WHERE "lastSeenAt" < now() - interval '1 day' RETURNING id`;
   for (let more = true; more; ) {
     const expired = await store.db.$executeRaw`
       WITH old AS (
@@ -89,4 +90,5 @@ async function expire(store: Store): Promise<void> {
       UPDATE "Job" SET "outputExpired" = true WHERE id IN (SELECT id FROM old)`;
     more = expired > 0;
   }
+  for (const { id } of forgotten) await store.taskQueues.removeQueuesOf(id);
 }

@@ -9,6 +9,7 @@ import { PrismaClient } from "./generated/client.ts";
 import { type Log, messageOf } from "./log.ts";
 import { migrate } from "./migrate.ts";
 import { type Policy, policyFrom } from "./settings.ts";
+import { TaskQueues } from "./task-queues.ts";
 
 export interface Addresses {
   databaseUrl: string;
@@ -49,6 +50,7 @@ export async function openDatabase(connectionString: string): Promise<Database> 
 export class Store {
   readonly redis: Redis;
   readonly bus: Bus;
+  readonly taskQueues: TaskQueues;
   policy = policyFrom({});
   readonly #connections: Redis[] = [];
   readonly #queues = new Map<string, Queue>();
@@ -71,6 +73,7 @@ export class Store {
     const failFast = { enableOfflineQueue: false, commandTimeout: 5000 };
     this.redis = this.#connect(failFast);
     this.bus = new Bus(this.redis, this.#connect({ ...failFast, autoResubscribe: false }));
+    this.taskQueues = new TaskQueues(this.redis);
   }
 
   /** A BullMQ queue to add to. While Redis is down, its calls fail at once. */

@@ -1,12 +1,14 @@
-import type { Gpu, Order, Plan, TrialResult } from "@cubisect/model";
+import type { Gpu, Lab, Order, TrialResult } from "@cubisect/model";
 import { storable } from "./columns.ts";
 import type { Job, Prisma } from "./generated/client.ts";
 import type { Store } from "./store.ts";
 
-// Tasks queue in Postgres rather than BullMQ: which worker may take one, and whose turn it is, are
-// only known at the moment that a slot comes free.
+// A task's row says who holds it and what came of it. The queues in task-queues.ts can be made again from the rows.
 
-export type LabCall = ({ method: "plan"; reading?: Order["reading"] } | { method: "trial"; order: Order }) & {
+/** A lab's methods other than `trial`. They are quick, or mostly wait, and so take none of a worker's slots. */
+export type LabQuery = Exclude<keyof Lab, "parallel" | "trial">;
+
+export type LabCall = ({ method: "trial"; order: Order } | { method: LabQuery; args: unknown[] }) & {
   arch?: string;
 };
 
@@ -19,9 +21,8 @@ export interface TrialLocation {
   gpu?: Gpu;
 }
 
-/** Workers of different releases exchange these, so a field may be added but never renamed. */
 export type TaskReply =
-  | { kind: "plan"; plan: Plan }
+  | { kind: "answer"; value?: unknown; workerId: string }
   | { kind: "trial"; result: TrialResult; site: TrialLocation }
   /** The user's mistake, which no retry will cure. */
   | { kind: "refused"; message: string }
@@ -40,8 +41,22 @@ export interface OpenTask {
   submitter: string;
   /** How many workers have died under the task's job since its last trial. */
   crashes: number;
+  workers: string[];
+  needsSlot: boolean;
+  /** The worker that holds it, or for whose free slot it has just been released. */
   workerId: string | null;
 }
+
+/** A task as its worker gets it. */
+export interface Assignment {
+  id: string;
+  jobId: string;
+  call: LabCall;
+  gpus: string[];
+}
+
+/** A task that nobody has taken this long after its release is released again: Redis or the worker may be gone. */
+const RELEASE_SECONDS = 2;
 
 export async function postTask(
   store: Store,
@@ -49,16 +64,15 @@ export async function postTask(
   task: { id: string; label: string; call: LabCall } & TaskRoute,
 ) {
   const { id: jobId, attempt } = lease;
+  const columns = { label: storable(task.label), call: JSON.stringify(task.call) };
   await store.db.task.createMany({
-    data: { ...task, jobId, attempt, label: storable(task.label), call: JSON.stringify(task.call) },
+    data: { ...task, ...columns, jobId, attempt, needsSlot: task.call.method === "trial" },
     skipDuplicates: true,
   });
-  for (const worker of task.workers) store.bus.publish(`worker:${worker}`, "offered");
 }
 
 export async function rerouteTask(store: Store, id: string, route: TaskRoute): Promise<void> {
-  await store.db.task.updateMany({ where: { id }, data: route });
-  for (const worker of route.workers) store.bus.publish(`worker:${worker}`, "offered");
+  await store.db.task.updateMany({ where: { id }, data: { ...route, releasedAt: null } });
 }
 
 /** Deletes tasks, which stops those that are under way. */
@@ -71,23 +85,44 @@ export async function withdrawTasks(store: Store, where: Prisma.TaskWhereInput):
   for (const { workerId } of underWay) store.bus.publish(`worker:${workerId}`, "withdrawn");
 }
 
-/** The tasks that are under way anywhere, and those that a worker could take, oldest first. */
-export function readTasks(store: Store, workerId: string): Promise<OpenTask[]> {
+/** The tasks that have no reply, oldest first. With a worker, those that wait for others are left out. */
+export function readTasks(store: Store, workerId?: string): Promise<OpenTask[]> {
   return store.db.$queryRaw`
-    SELECT task.id, "jobId", submitter, crashes, task."workerId"
+    SELECT task.id, "jobId", submitter, crashes, workers, "needsSlot", coalesce(
+      task."workerId",
+      CASE WHEN "releasedAt" > now() - make_interval(secs => ${RELEASE_SECONDS}) THEN "releasedFor" END
+    ) AS "workerId"
     FROM "Task" task JOIN "Job" job ON job.id = "jobId" AND job.attempt = task.attempt AND state = 'running'
-    WHERE reply IS NULL AND (task."workerId" IS NOT NULL OR ${workerId} = ANY(workers))
+    WHERE reply IS NULL AND (${workerId === undefined} OR task."workerId" IS NOT NULL OR ${workerId} = ANY(workers))
     ORDER BY task."createdAt"`;
 }
 
-/** Claims a task for a worker. Returns undefined if another worker claimed it first. */
-export async function takeTask(store: Store, id: string, workerId: string) {
-  const [task] = await store.db.$queryRaw<{ call: string; gpus: string[] }[]>`
-    UPDATE "Task" SET "workerId" = ${workerId}, "takenAt" = now()
-    WHERE id = ${id} AND "workerId" IS NULL AND ${workerId} = ANY(workers) RETURNING call, gpus`;
-  if (!task) return undefined;
-  const call: LabCall = JSON.parse(task.call);
-  return { call, gpus: task.gpus };
+/** Notes for whom each task is released. Returns those that no other coordinator has just released. */
+export async function markReleased(store: Store, releases: { taskId: string; workerId: string }[]) {
+  const rows = await store.db.$queryRaw<{ id: string }[]>`
+    UPDATE "Task" task SET "releasedFor" = worker, "releasedAt" = now()
+    FROM unnest(${releases.map(({ taskId }) => taskId)}::text[], ${releases.map(({ workerId }) => workerId)}::text[])
+      AS release(id, worker)
+    WHERE task.id = release.id AND "workerId" IS NULL
+      AND ("releasedAt" IS NULL OR "releasedAt" <= now() - make_interval(secs => ${RELEASE_SECONDS}))
+    RETURNING task.id`;
+  return new Set(rows.map(({ id }) => id));
+}
+
+/** The unanswered tasks that a worker holds, of jobs that are still running. */
+export function heldTasks(store: Store, workerId: string): Promise<{ id: string; jobId: string }[]> {
+  return store.db.$queryRaw`
+    SELECT task.id, "jobId"
+    FROM "Task" task JOIN "Job" job ON job.id = "jobId" AND job.attempt = task.attempt AND state = 'running'
+    WHERE task."workerId" = ${workerId} AND reply IS NULL`;
+}
+
+/** Claims a task for a worker. Returns undefined if the task is gone, taken, or not for this worker. */
+export async function takeTask(store: Store, id: string, workerId: string): Promise<Assignment | undefined> {
+  const [task] = await store.db.$queryRaw<{ jobId: string; call: string; gpus: string[] }[]>`
+    UPDATE "Task" SET "workerId" = ${workerId}, "takenAt" = now(), "releasedAt" = NULL
+    WHERE id = ${id} AND "workerId" IS NULL AND ${workerId} = ANY(workers) RETURNING "jobId", call, gpus`;
+  return task && { ...task, id, call: JSON.parse(task.call) };
 }
 
 /** Leaves a worker's unfinished tasks for any other to take. */
@@ -98,17 +133,19 @@ export async function returnTasks(store: Store, workerId: string, ids?: string[]
   });
 }
 
+/** Returns whether the reply counts. It does not if the worker no longer holds the task, or has replied before. */
 export async function replyToTask(
   store: Store,
   id: string,
   workerId: string,
   reply: TaskReply,
-): Promise<void> {
+): Promise<boolean> {
   const [job] = await store.db.$queryRaw<{ leader: string }[]>`
     UPDATE "Task" task SET reply = ${JSON.stringify(reply)} FROM "Job" job
-    WHERE task.id = ${id} AND task."workerId" = ${workerId} AND job.id = "jobId"
+    WHERE task.id = ${id} AND task."workerId" = ${workerId} AND reply IS NULL AND job.id = "jobId"
     RETURNING job."workerId" AS leader`;
   if (job) store.bus.publish(`worker:${job.leader}`, "replied");
+  return job !== undefined;
 }
 
 /** Reads each task's worker and reply. A task that is no longer stored is absent from the result. */

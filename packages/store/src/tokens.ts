@@ -23,6 +23,10 @@ export async function createToken({ db }: Tokens, name: string, role: Role): Pro
   return secret;
 }
 
+export async function hasWorkerTokens({ db }: Tokens): Promise<boolean> {
+  return (await db.token.count({ where: { role: "worker" } })) > 0;
+}
+
 export function listTokens({ db }: Tokens) {
   return db.token.findMany({ omit: { digest: true }, orderBy: { createdAt: "asc" } });
 }

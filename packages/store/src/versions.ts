@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "@cubisect/model";
-import { readFleet } from "./fleet.ts";
+import { hasCoordinator } from "./fleet.ts";
 import { HttpError } from "./http-error.ts";
 import { messageOf } from "./log.ts";
 import { enforceRegistryPolicy } from "./policy.ts";
 import type { Store } from "./store.ts";
 import { digestOf } from "./tokens.ts";
 
-// Workers list versions, since only they have the package tools and the sandbox.
+// Coordinators list versions, since the API alone needs no package tools.
 
 interface Question {
   source: string;
@@ -24,7 +24,7 @@ export async function askVersions(store: Store, question: Question): Promise<str
   const read = () => store.redis.get(`cubisect:${key}`);
   let stored = await read();
   if (!stored) {
-    if (!(await readFleet(store)).some(({ state }) => state === "online")) {
+    if (!(await hasCoordinator(store))) {
       throw new HttpError(503, "No worker is online to list the versions. Try again when one is.");
     }
     await store

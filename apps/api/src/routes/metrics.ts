@@ -32,7 +32,7 @@ export function serveMetrics(app: FastifyInstance, { store }: Service): void {
     async ({ method, url, routeOptions, caller, log }, { statusCode: status, elapsedTime }) => {
       durations.observe({ method, route: routeOptions.url ?? "none", status }, elapsedTime / 1000);
       const line = { method, url, status, caller: caller?.name, ms: Math.round(elapsedTime) };
-      log[method === "GET" ? "debug" : "info"](line, "request");
+      log[method === "GET" || caller?.role === "worker" ? "debug" : "info"](line, "request");
     },
   );
 

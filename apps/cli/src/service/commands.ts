@@ -7,13 +7,15 @@ export function addServiceCommands(program: Command): void {
     .description("run the service: its API, its dashboard and a worker")
     .option("--port <N>", "the port to listen on; 0 picks a free one (default: CUBISECT_PORT, or 8080)")
     .option("--host <ADDRESS>", "the address to listen on (default: CUBISECT_HOST, or 127.0.0.1)")
-    .option("--no-worker", "leave the work to `cubisect worker`")
+    .option("--no-worker", "leave the trials to `cubisect worker`")
     .action(async (options) => (await import("./serve.ts")).serve(options));
 
   program
     .command("worker")
     .description("take jobs and trials from a service, and run them on this machine")
-    .action(async () => (await import("./work.ts")).work());
+    .option("--server <URL>", "reach the service over HTTP alone, with a worker's token in CUBISECT_TOKEN")
+    .option("--idle <SECONDS>", "leave after this long without a trial")
+    .action(async (options) => (await import("./work.ts")).work(options));
 
   program
     .command("backup <FILE>")
@@ -28,7 +30,7 @@ export function addServiceCommands(program: Command): void {
   token
     .command("create <name>")
     .description("make a token, and print it this once")
-    .option("--role <ROLE>", "reader, submitter or admin", "submitter")
+    .option("--role <ROLE>", "reader, submitter, admin or worker", "submitter")
     .action(async (name, { role }) => (await import("./token.ts")).create(name, role));
   token
     .command("list")

@@ -10,6 +10,8 @@ export interface Lifetime {
   hurry: AbortSignal;
   /** Adds a shutdown step. Steps run in the reverse of the order that they were added in. */
   atEnd(step: () => Promise<unknown>): void;
+  /** Shuts down as SIGTERM does. With an error it does not wait, and the command fails with that error. */
+  end(error?: unknown): void;
 }
 
 /** Starts a process's parts, and stops them on a signal. SIGTERM drains; Ctrl-C, or a second signal, does not wait. */
@@ -18,17 +20,23 @@ export async function runUntilSignalled(start: (lifetime: Lifetime) => Promise<v
   const drainSeconds = readSettings(Environment, process.env).CUBISECT_DRAIN_SECONDS;
   const stop = new AbortController();
   const hurry = new AbortController();
+  let failure: unknown;
+  const end = (error?: unknown) => {
+    failure ??= error;
+    setTimeout(() => hurry.abort(), error ? 0 : drainSeconds * 1000).unref();
+    stop.abort();
+  };
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
     process.removeAllListeners(signal).on(signal, () => {
       if (signal === "SIGINT" || stop.signal.aborted) hurry.abort();
-      setTimeout(() => hurry.abort(), drainSeconds * 1000).unref();
-      stop.abort();
+      end();
     });
   }
   const steps: (() => Promise<unknown>)[] = [];
   try {
-    await start({ hurry: hurry.signal, atEnd: (step) => steps.unshift(step) });
+    await start({ hurry: hurry.signal, atEnd: (step) => steps.unshift(step), end });
     if (!stop.signal.aborted) await once(stop.signal, "abort");
+    if (failure) throw failure;
   } catch (error) {
     hurry.abort();
     throw error;

@@ -1,4 +1,5 @@
 import { apiSettingsFrom, buildApp } from "@cubisect/api";
+import { listVersions, ServedRepositories } from "@cubisect/lab";
 import { InputError } from "@cubisect/model";
 import {
   createToken,
@@ -10,10 +11,10 @@ import {
   type Store,
   startMaintenance,
 } from "@cubisect/store";
-import { startWatching } from "@cubisect/worker";
+import { coordinateRemoteWorkers, startWatching } from "@cubisect/worker";
 import { startServers } from "./embedded/servers.ts";
 import { runUntilSignalled } from "./lifetime.ts";
-import { joinFleet, openStore } from "./work.ts";
+import { joinFleet, labSettingsFor, openStore } from "./work.ts";
 
 export async function serve(options: { port?: string; host?: string; worker: boolean }): Promise<void> {
   const { env } = process;
@@ -32,9 +33,13 @@ export async function serve(options: { port?: string; host?: string; worker: boo
     lifetime.atEnd(startMaintenance(store));
     lifetime.atEnd(startWatching(store, env));
 
-    const app = await buildApp({ store, settings });
+    const lab = labSettingsFor(store);
+    const repositories = new ServedRepositories(lab);
+    lifetime.atEnd(() => repositories.close());
+    const app = await buildApp({ store, settings, repositories });
     lifetime.atEnd(() => app.close());
     if (options.worker) await joinFleet(store, lifetime);
+    else lifetime.atEnd(coordinateRemoteWorkers(store, (...asked) => listVersions(lab.home, ...asked)));
     const address = await app.listen({ port, host, listenTextResolver: () => "listening" }).catch((error) => {
       throw new InputError(
         `Cannot listen on ${host}:${port} (${messageOf(error)}). Pick another --port or --host.`,

@@ -59,7 +59,7 @@ function WorkerTable({ workers }: { workers: Worker[] }) {
       <thead>
         <tr>
           <th style={{ width: 132 }}>Health</th>
-          <th style={{ width: "18%" }}>Host</th>
+          <th style={{ width: "18%" }}>Worker</th>
           <th style={{ width: "28%" }}>GPUs</th>
           <th>Doing</th>
           <th className="number" style={{ width: 110 }}>
@@ -85,7 +85,7 @@ function Row({ worker }: { worker: Worker }) {
         <Status look={LOOKS[worker.state]} />
       </td>
       <th scope="row" className="lead">
-        <span className="name clipped">{worker.host}</span>
+        <span className="name clipped">{worker.name}</span>
         <span className="muted">
           {plural(worker.slots, "slot")} · started <Ago time={worker.startedAt} />
         </span>

@@ -8,6 +8,7 @@ import { digestOf } from "../digest.ts";
 import type { Scope } from "../scope.ts";
 import { Turns } from "../slots.ts";
 import { git, machineErrorIn, orElse, records } from "./plumbing.ts";
+import { copyRelayed, type RepositoryRelay } from "./relay.ts";
 import { commitUncommitted } from "./uncommitted.ts";
 
 const fetches = new Turns();
@@ -20,6 +21,8 @@ export interface ClonePolicy {
   offline: boolean;
   /** Whether a repository or submodule may be cloned. Absent: any may. */
   allows?: (repo: string) => boolean;
+  /** If set, every repository comes from there, and no folder of this machine is taken for one. */
+  relay?: RepositoryRelay;
 }
 
 /** What a mirror is copied from. */
@@ -52,8 +55,22 @@ export class Mirror {
   }
 
   static async open(repo: string, policy: ClonePolicy, cache: Cache, scope: Scope): Promise<Mirror> {
-    const { offline, allows } = policy;
+    const { offline, allows, relay } = policy;
     const { signal } = scope;
+    if (relay) {
+      const source = { repo, offline };
+      const { shallow } = await relay.refresh(source, signal);
+      const make = async (folder: string) => {
+        await copyRelayed(relay.remote(source), folder, signal);
+        await git(folder, ["config", "gc.auto", "0"]);
+        return { repo };
+      };
+      const { folder } = await cache.obtain(
+        { name: `repo-${digestOf(["relayed", repo, shallow])}`, make },
+        scope,
+      );
+      return new Mirror(repo, folder, {}, policy, signal, () => cache.scratch(scope));
+    }
     const local = folderOf(repo);
     const origin = local ? await originAt(local, signal) : {};
     const { gitDir, promisor } = origin;
@@ -90,6 +107,10 @@ export class Mirror {
     return mirror;
   }
 
+  get isRelayed(): boolean {
+    return this.policy.relay !== undefined;
+  }
+
   get objects(): string {
     return join(this.gitDir, "objects");
   }
@@ -97,18 +118,23 @@ export class Mirror {
   /** What a ref means now, as a full hash. */
   async resolve(ref: string): Promise<string | undefined> {
     if (ref === WORKTREE) return (await this.uncommitted()) ?? this.resolve("HEAD");
-    const argv = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`];
+    if (this.policy.relay) return this.#resolveRelayed(this.policy.relay, ref);
     const local = folderOf(this.repo);
     // Only a user's own checkout knows its HEAD and its reflog.
     if (local) {
-      const hash = await (await porcelain(local, this.signal, WHOLE_OUTPUT)).raw(argv).catch(() => "");
+      const hash = await (await porcelain(local, this.signal, WHOLE_OUTPUT))
+        .raw(revParse(ref))
+        .catch(() => "");
       this.signal.throwIfAborted();
       return hash.trim() && (await this.ensure(hash.trim())) ? hash.trim() : undefined;
     }
-    await this.#refresh();
-    const find = (name: string) =>
-      git(this.gitDir, [...argv.slice(0, -1), `${name}^{commit}`]).catch(orElse(undefined));
-    return (await find(ref)) ?? find(ref.replace(/^origin\//, ""));
+    await this.refresh();
+    return (await this.peel(ref)) ?? this.peel(ref.replace(/^origin\//, ""));
+  }
+
+  /** The commit that a name leads to in the mirror as it is. */
+  peel(name: string): Promise<string | undefined> {
+    return git(this.gitDir, revParse(name)).catch(orElse(undefined));
   }
 
   /** A commit of the checkout's uncommitted changes, if it has any. They are read once, so the user can edit on. */
@@ -145,7 +171,8 @@ export class Mirror {
     const has = () =>
       git(this.gitDir, ["cat-file", "-e", "--", `${commit}^{commit}`]).then(() => true, orElse(false));
     if (await has()) return true;
-    await this.#refresh();
+    if (this.policy.relay) return (await this.#resolveRelayed(this.policy.relay, commit)) !== undefined;
+    await this.refresh();
     if (await has()) return true;
     // No ref may lead to it: a detached HEAD, or what a submodule points to.
     await this.#fetch(["origin", commit]).catch(() => undefined);
@@ -153,11 +180,12 @@ export class Mirror {
   }
 
   async tags(): Promise<string[]> {
-    await this.#refresh();
+    await this.refresh();
     return (await (await porcelain(this.gitDir, this.signal, WHOLE_OUTPUT)).tags()).all;
   }
 
-  #refresh(): Promise<void> {
+  refresh(): Promise<void> {
+    if (this.policy.relay) return this.#fetchRelayed(this.policy.relay, []);
     const { promisor } = this.origin;
     const fetch = async () => {
       // A partial clone can hand over only the commits that were made in it.
@@ -169,6 +197,23 @@ export class Mirror {
       refuse(`${this.repo} could not be fetched (--offline would use the copy at hand)`, this.signal),
     );
     return this.#refreshed;
+  }
+
+  /** Only the service knows what a name such as HEAD means in the original. */
+  async #resolveRelayed(relay: RepositoryRelay, ref: string): Promise<string | undefined> {
+    const { commit } = await relay.resolve(
+      { repo: this.repo, offline: this.policy.offline },
+      ref,
+      this.signal,
+    );
+    if (commit && !(await this.peel(commit))) await this.#fetchRelayed(relay, [commit]);
+    return commit;
+  }
+
+  #fetchRelayed(relay: RepositoryRelay, commits: string[]): Promise<void> {
+    const remote = relay.remote({ repo: this.repo, offline: this.policy.offline });
+    const fetch = () => copyRelayed(remote, this.gitDir, this.signal, commits);
+    return fetches.during(this.gitDir, this.signal, () => fetch().catch(fetch));
   }
 
   async #fetch(argv: string[]): Promise<void> {
@@ -209,6 +254,10 @@ async function originAt(folder: string, signal: AbortSignal): Promise<Origin> {
     ?.slice(1)
     .find(Boolean);
   return { gitDir, promisor: remote && (await git(gitDir, ["config", "--local", `remote.${remote}.url`])) };
+}
+
+function revParse(ref: string): string[] {
+  return ["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`];
 }
 
 function shallowIn(gitDir: string): string[] {

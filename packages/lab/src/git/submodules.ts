@@ -44,11 +44,15 @@ export async function submoduleMirror(
 
   // A user's checkout has its submodules at hand, private or moved as they may be.
   const cloned = join(parent.repo, ".git/modules", name);
-  const isCloned = !isRemote(parent.repo) && !name.split("/").includes("..") && existsSync(cloned);
+  const mayBeCloned =
+    !isRemote(parent.repo) && !name.split("/").includes("..") && (parent.isRelayed || existsSync(cloned));
   try {
-    for (const place of isCloned ? [cloned, url] : [url]) {
-      const mirror = await mirrorOf(place, place === cloned);
-      if (await mirror.ensure(commit)) return mirror;
+    for (const place of mayBeCloned ? [cloned, url] : [url]) {
+      const mirror = await mirrorOf(place, place === cloned).catch((error) => {
+        // Only the service can tell whether its checkout has that folder.
+        if (!(place === cloned && parent.isRelayed && error instanceof InputError)) throw error;
+      });
+      if (mirror && (await mirror.ensure(commit))) return mirror;
     }
   } catch (error) {
     throw error instanceof InputError ? refuse(error.message) : error;

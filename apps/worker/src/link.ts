@@ -1,0 +1,42 @@
+import type { JobRequest } from "@cubisect/model";
+import {
+  type Assignments,
+  assignTasks,
+  type Capacity,
+  endedAmong,
+  heartbeat,
+  readOwnedRequest,
+  replyToTask,
+  type Store,
+  type TaskReply,
+  type WorkerNews,
+  type WorkerReport,
+} from "@cubisect/store";
+
+/** All that an executor asks of its service, be it through the database or over HTTP. */
+export interface ServiceLink {
+  readonly workerId: string;
+  heartbeat(worker: Omit<WorkerReport, "id">): Promise<unknown>;
+  assign(capacity: Capacity): Promise<Assignments>;
+  report(taskId: string, reply: TaskReply): Promise<unknown>;
+  job(jobId: string): Promise<{ request: JobRequest; owner: string }>;
+  endedAmong(jobIds: string[]): Promise<string[]>;
+  /** Returns a function that stops listening. News may be lost, so the executor also polls. */
+  listen(onNews: (news: WorkerNews) => void): Promise<() => void>;
+}
+
+export function databaseLink(store: Store, workerId: string): ServiceLink {
+  return {
+    workerId,
+    heartbeat: (worker) => heartbeat(store, { ...worker, id: workerId }),
+    assign: (capacity) => assignTasks(store, workerId, capacity),
+    report: (taskId, reply) => replyToTask(store, taskId, workerId, reply),
+    async job(jobId) {
+      // The job may name a repository that was allowed only a moment ago.
+      const [job] = await Promise.all([readOwnedRequest(store, jobId), store.loadPolicy()]);
+      return job;
+    },
+    endedAmong: (jobIds) => endedAmong(store, jobIds),
+    listen: (onNews) => store.bus.subscribe(`worker:${workerId}`, onNews),
+  };
+}
