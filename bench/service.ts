@@ -1,4 +1,4 @@
-// npx tsx bench/service.ts [latency|cancel|reads|scaling|memory|stalled]... [BUNDLE.js]...   by default all of them
+// npx tsx bench/service.ts [latency|cancel|reads|scaling|throughput|memory|stalled]... [BUNDLE.js]...   by default all of them
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -145,6 +145,34 @@ const scaling: Benchmark = async (service) => {
   );
 };
 
+/** Remote workers of one slot each, with five jobs for each whose trials only wait: for TRIAL_SECONDS, or 5. */
+const throughput: Benchmark = async (service) => {
+  const seconds = Number(process.env.TRIAL_SECONDS ?? 5);
+  const { db } = await service.store();
+  const settings = { CUBISECT_CORES: "1" };
+  let workers = 0;
+  const rateWith = async (count: number) => {
+    for (; workers < count; workers++) await service.addRemoteWorker(settings);
+    const job = () => service.submit(script(`sleep ${seconds}; date +%s%3N`));
+    const ids = await Promise.all(Array.from({ length: 5 * count }, job));
+    await until(
+      async () => (await db.job.count({ where: { state: { in: ["queued", "running"] } } })) === 0,
+      3600,
+    );
+    const jobs = await Promise.all(ids.map((id) => service.job(id)));
+    const ends = jobs.flatMap(({ trials }) => trials.map(({ observation }) => Number(observation.stdout)));
+    // The first round, in which the jobs are still being submitted, only starts the clock.
+    const timed = ends.sort((a, b) => a - b).slice(count - 1);
+    return (1000 * (timed.length - 1)) / (quantile(timed, 1) - quantile(timed, 0));
+  };
+  const [one, many] = [await rateWith(1), await rateWith(32)];
+  report(
+    `Trials that each wait ${seconds} s`,
+    `${one.toFixed(3)} a second on one worker, ${many.toFixed(2)} on 32: ${(many / one).toFixed(1)} times as many`,
+    { text: "28", met: many / one >= 28 },
+  );
+};
+
 const memory: Benchmark = async (service, history) => {
   const worker = await service.addWorker();
   const job = (_: unknown, at: number) =>
@@ -191,7 +219,15 @@ const stalled: Benchmark = async (service) => {
 };
 
 await forEachBundle(async () => {
-  for (const [name, benchmark] of Object.entries({ latency, cancel, reads, scaling, memory, stalled })) {
+  for (const [name, benchmark] of Object.entries({
+    latency,
+    cancel,
+    reads,
+    scaling,
+    throughput,
+    memory,
+    stalled,
+  })) {
     if (wanted.length > 0 && !wanted.includes(name)) continue;
     const service = await TestService.prepare();
     try {

@@ -118,7 +118,11 @@ export class Leader {
 
     const run = (local?: Lab) => {
       const job = { workerId, gpu: request.gpu, dispatcher, placement, recorder, local, signal };
-      const lab = queuedLab({ ...job, startOver: giveUp });
+      const lab = queuedLab({
+        ...job,
+        canSpread: request.kind === "sweep" && !request.metric,
+        startOver: giveUp,
+      });
       return investigate(request, lab, {
         earlier,
         signal,

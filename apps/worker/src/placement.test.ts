@@ -37,7 +37,12 @@ const a100 = worker("a100", [gpu("d", "A100", { arch: "sm_80" })]);
 describe("before any trial", () => {
   it("a run waits for the GPU workers that are expected, and a build does not", () => {
     const route = (options) =>
-      new Placement(parseRequest({ files: { "a.cu": "int main() {}" }, toolkit: "12..13", ...options }), {}, [], true);
+      new Placement(
+        parseRequest({ files: { "a.cu": "int main() {}" }, toolkit: "12..13", ...options }),
+        {},
+        [],
+        true,
+      );
     expect(route({}).route([cpu])).toMatchObject({ workers: [], waiting: "No worker with a GPU is online." });
     expect(route({}).route([cpu, twin])).toMatchObject({ workers: ["twin"] });
     expect(route({ buildOnly: true }).route([cpu])).toMatchObject({ workers: ["cpu"] });

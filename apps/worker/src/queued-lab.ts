@@ -13,6 +13,8 @@ export interface LedJob {
   workerId: string;
   /** The job's `--gpu` option. */
   gpu: string | undefined;
+  /** Whether it could use any number of workers. One trial more then waits, which makes an elastic fleet grow. */
+  canSpread: boolean;
   dispatcher: Dispatcher;
   placement: Placement;
   recorder: Recorder;
@@ -103,7 +105,7 @@ export function queuedLab(job: LedJob): Lab {
       const { workers } = placement.route(dispatcher.fleet, job.gpu);
       const usable = dispatcher.fleet.filter(({ id }) => workers.includes(id));
       const slots = usable.reduce((sum, worker) => sum + worker.slots, 0);
-      return Math.max(1, Math.ceil(slots / Math.max(1, dispatcher.runningJobs)));
+      return Math.max(1, Math.ceil(slots / Math.max(1, dispatcher.runningJobs))) + (job.canSpread ? 1 : 0);
     },
     // The default toolkit depends on the driver, so the plan is made where the trials can run.
     plan: query("plan", () => placement.route(dispatcher.fleet, job.gpu).workers.includes(job.workerId)),

@@ -49,7 +49,10 @@ export async function assignTasks(
     }
   } catch (error) {
     // While Redis is down, the worker must still learn what to stop.
-    store.log[isOutage(error) ? "debug" : "warn"]({ workerId, reason: messageOf(error) }, "no task could be taken");
+    store.log[isOutage(error) ? "debug" : "warn"](
+      { workerId, reason: messageOf(error) },
+      "no task could be taken",
+    );
   }
   return { assigned, withdrawn: holding.filter((id) => !held.includes(id)) };
 }

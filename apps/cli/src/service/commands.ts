@@ -15,7 +15,19 @@ export function addServiceCommands(program: Command): void {
     .description("take jobs and trials from a service, and run them on this machine")
     .option("--server <URL>", "reach the service over HTTP alone, with a worker's token in CUBISECT_TOKEN")
     .option("--idle <SECONDS>", "leave after this long without a trial")
+    .option("--health-port <N>", "answer a container's probes on this port")
     .action(async (options) => (await import("./work.ts")).work(options));
+
+  program
+    .command("pool")
+    .description("start workers on a cluster while a service has trials for them")
+    .command("slurm")
+    .description("submit workers to Slurm, with a worker's token in CUBISECT_TOKEN")
+    .argument("[SBATCH OPTIONS...]", "after --, such as --gres=gpu:1 --time=4:00:00")
+    .requiredOption("--server <URL>", "the service, as the nodes reach it")
+    .option("--max <N>", "the most workers at once", "4")
+    .option("--idle <SECONDS>", "how long a worker stays without a trial", "30")
+    .action(async (words, options) => (await import("./pool/pool.ts")).poolSlurm(words, options));
 
   program
     .command("backup <FILE>")

@@ -5,6 +5,10 @@ import { keepHeapSmall } from "../heap.ts";
 
 const Environment = z.object({ CUBISECT_DRAIN_SECONDS: z.coerce.number().min(0).max(1e6).default(20) });
 
+export function drainSecondsFrom(env: NodeJS.ProcessEnv): number {
+  return readSettings(Environment, env).CUBISECT_DRAIN_SECONDS;
+}
+
 export interface Lifetime {
   /** Aborted when shutdown may no longer wait for running trials. */
   hurry: AbortSignal;
@@ -17,7 +21,7 @@ export interface Lifetime {
 /** Starts a process's parts, and stops them on a signal. SIGTERM drains; Ctrl-C, or a second signal, does not wait. */
 export async function runUntilSignalled(start: (lifetime: Lifetime) => Promise<void>): Promise<void> {
   keepHeapSmall();
-  const drainSeconds = readSettings(Environment, process.env).CUBISECT_DRAIN_SECONDS;
+  const drainSeconds = drainSecondsFrom(process.env);
   const stop = new AbortController();
   const hurry = new AbortController();
   let failure: unknown;

@@ -14,6 +14,7 @@ import {
 import { coordinateRemoteWorkers, startWatching } from "@cubisect/worker";
 import { startServers } from "./embedded/servers.ts";
 import { runUntilSignalled } from "./lifetime.ts";
+import { portFrom } from "./ports.ts";
 import { joinFleet, labSettingsFor, openStore } from "./work.ts";
 
 export async function serve(options: { port?: string; host?: string; worker: boolean }): Promise<void> {
@@ -48,11 +49,6 @@ export async function serve(options: { port?: string; host?: string; worker: boo
     if (!settings.adminToken) await makeFirstToken(store);
     console.log(`cubisect is serving at ${address}`);
   });
-}
-
-function portFrom(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text);
-  throw new InputError(`"${text}" is not a port. Give a number up to 65535, or 0 for any that is free.`);
 }
 
 /** Clients and `serve` both read CUBISECT_TOKEN, so a client's token could become the admin's by accident. */

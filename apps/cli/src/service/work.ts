@@ -20,13 +20,24 @@ import {
 } from "@cubisect/worker";
 import { findServers } from "./embedded/servers.ts";
 import { type Lifetime, runUntilSignalled } from "./lifetime.ts";
+import { answerProbes, portFrom } from "./ports.ts";
 
-export function work({ server, idle }: { server?: string; idle?: string }): Promise<void> {
+export function work({
+  server,
+  idle,
+  healthPort,
+}: {
+  server?: string;
+  idle?: string;
+  healthPort?: string;
+}): Promise<void> {
   const idleSeconds = idle === undefined ? Number.POSITIVE_INFINITY : secondsFrom("--idle", idle);
+  const port = healthPort === undefined ? undefined : portFrom(healthPort);
   const log = openLog(process.env);
   return runUntilSignalled(async (lifetime) => {
     const join = server === undefined ? joinByDatabase(log, lifetime) : joinOverHttp(server, log, lifetime);
     const { worker, workshop } = await join;
+    if (port !== undefined) await answerProbes(port);
     const gpus = workshop.gpus().map(({ model }) => model);
     console.log(`Worker ${worker.id} is ready, with ${gpus.join(", ") || "no GPU"}.`);
     const watching = new BackgroundLoop(

@@ -1,6 +1,5 @@
 import { type Plan, required, type Trial } from "@cubisect/model";
 import { group, range } from "d3-array";
-import pMap from "p-map";
 import { mayBeLuck } from "../check.ts";
 import { type Answer, criterionFor, isCertain, type Target } from "../failure/criterion.ts";
 import { settleOutput } from "../failure/noise/checks.ts";
@@ -10,6 +9,7 @@ import type { Investigation } from "../investigation.ts";
 import { experimentFor } from "../order.ts";
 import { type Cell, cellsOf } from "./cells.ts";
 import { changesOf, isProven, type SweepEvidence } from "./changes.ts";
+import { inParallel } from "./in-parallel.ts";
 import { verdictOf } from "./verdict.ts";
 
 /** How many reruns of failing cells estimate the failure rate, which a first failure does not show. */
@@ -22,7 +22,6 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
   const { request, lab } = investigation;
   const cells = cellsOf(plan);
   const entries: Entry[] = [];
-  const inParallel = { concurrency: lab.parallel };
   let target: Target = {};
   let isCutShort = false;
 
@@ -37,7 +36,7 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
       entries.some(({ position, trial }) => position === at && trial.outcome === outcome),
     );
 
-  await pMap(cells.entries(), test, inParallel);
+  await inParallel(lab, cells.entries(), test);
   target = targetFailure(request, entries, 0);
   for (const entry of entries)
     entry.trial = investigation.rejudge(entry.trial, criterionFor(request, target));
@@ -52,7 +51,7 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
   const [failing, passing] = [cellsThat("fail").reverse(), cellsThat("pass")];
   if (failing.length > 0 && passing.length > 0 && !isCertain(target)) {
     const cycled = range(RATE_RUNS).flatMap(() => failing);
-    const reruns = await pMap(cycled.slice(0, RATE_RUNS), test, inParallel);
+    const reruns = await inParallel(lab, cycled.slice(0, RATE_RUNS), test);
     const count = (outcome: Trial["outcome"]) => reruns.filter((trial) => trial?.outcome === outcome).length;
     const faulty = { failures: 1 + count("fail"), passes: count("pass") };
     const confirmPass = async (cell: [number, Cell]) => {
@@ -61,7 +60,7 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
         if ((await test(cell))?.outcome !== "pass") break;
       }
     };
-    await pMap(passing, confirmPass, inParallel);
+    await inParallel(lab, passing, confirmPass);
     await learnNoise();
   }
   const evidence = (): SweepEvidence => {
@@ -73,7 +72,7 @@ export async function sweep(investigation: Investigation, plan: Plan): Promise<A
     const unproven = changesOf(evidence()).filter((change) => !isProven(change, request.confidence));
     if (unproven.length === 0) break;
     const sides = new Set(unproven.flatMap((change) => change.cells));
-    await pMap(sides, (position) => test([position, required(cells[position], "A cell")]), inParallel);
+    await inParallel(lab, sides, (position) => test([position, required(cells[position], "A cell")]));
   }
   const spent = isCutShort ? investigation.spent : undefined;
   return { verdict: verdictOf({ ...evidence(), request, entries, spent }), target };
