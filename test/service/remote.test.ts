@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { FLEET_PATH, RELEASE_HEADER } from "@cubisect/model";
 import { createToken, revokeToken } from "@cubisect/store";
@@ -11,12 +13,16 @@ const script = (text: string, more = {}) => ({ kind: "run", files: { "check.sh":
 let service: TestService;
 let history: History;
 let repos: string;
+let listed: string;
+const index = createServer((_, response) => response.end("listed"));
 
 beforeAll(async () => {
   service = await TestService.prepare({ CUBISECT_PRIVATE: "1", CUBISECT_LEASE_SECONDS: "200" });
   repos = join(service.home, "repos");
   history = makeHistory(join(repos, "counter"));
-  service.env.CUBISECT_REPOS = repos;
+  await once(index.listen(0, "127.0.0.1").unref(), "listening");
+  listed = `127.0.0.1:${index.address().port}`;
+  Object.assign(service.env, { CUBISECT_REPOS: repos, CUBISECT_HOSTS: listed, CUBISECT_ALLOW_SETUP: "1" });
   await service.serve("--no-worker");
 });
 afterAll(() => service.close());
@@ -101,7 +107,7 @@ describe("a remote worker", () => {
     const hide = [repos, join(service.home, "service")].map((folder) => `mount -t tmpfs none ${folder} && `);
     const launcher = service.launcher;
     service.launcher = ["unshare", "-Urm", "sh", "-c", `${hide.join("")}exec "$@"`, "sh", ...launcher];
-    worker = await service.addRemoteWorker({}, cable.url);
+    worker = await service.addRemoteWorker({ CUBISECT_HOSTS: undefined }, cable.url);
     service.launcher = launcher;
   });
   afterAll(async () => {
@@ -128,6 +134,18 @@ describe("a remote worker", () => {
       await service.submit(script("cat number inner/number", { repo, commits: "HEAD" })),
     );
     expect(job.trials[0]?.observation.stdout, job.error).toBe("detached\n2\n");
+  });
+
+  it("keeps a set-up to the hosts that the service lists, and takes a refusal for no evidence", async () => {
+    const setUp = async (url) => {
+      const options = { repo: history.repo, commits: "main", setup: `curl -sf ${url}/healthz > got` };
+      return (await service.job(await service.submit(script("cat got", options)))).trials[0];
+    };
+    expect((await setUp(`http://${listed}`)).observation.stdout).toBe("listed");
+    expect(await setUp(service.url)).toMatchObject({
+      outcome: "untestable",
+      reason: expect.stringContaining("CUBISECT_HOSTS"),
+    });
   });
 
   it("says which ref does not exist", async () => {

@@ -24,10 +24,10 @@ export class LabPool {
     const key = `${jobId} ${arch}`;
     let kept = this.#kept.get(key);
     if (!kept) {
-      const { request, owner } = await this.service.job(jobId);
+      const { request, owner, hosts } = await this.service.job(jobId);
       kept = this.#kept.get(key) ?? {
         jobId,
-        lab: this.workshop.lab({ ...request, arch: request.arch ?? arch }, owner),
+        lab: this.workshop.lab({ ...request, arch: request.arch ?? arch }, owner, hosts),
         users: 0,
         lastUsed: 0,
       };

@@ -19,7 +19,7 @@ export interface ServiceLink {
   heartbeat(worker: Omit<WorkerReport, "id">): Promise<unknown>;
   assign(capacity: Capacity): Promise<Assignments>;
   report(taskId: string, reply: TaskReply): Promise<unknown>;
-  job(jobId: string): Promise<{ request: JobRequest; owner: string }>;
+  job(jobId: string): Promise<{ request: JobRequest; owner: string; hosts?: string[] }>;
   endedAmong(jobIds: string[]): Promise<string[]>;
   /** Returns a function that stops listening. News may be lost, so the executor also polls. */
   listen(onNews: (news: WorkerNews) => void): Promise<() => void>;
@@ -33,8 +33,8 @@ export function databaseLink(store: Store, workerId: string): ServiceLink {
     report: (taskId, reply) => replyToTask(store, taskId, workerId, reply),
     async job(jobId) {
       // The job may name a repository that was allowed only a moment ago.
-      const [job] = await Promise.all([readOwnedRequest(store, jobId), store.loadPolicy()]);
-      return job;
+      await store.loadPolicy();
+      return readOwnedRequest(store, jobId);
     },
     endedAmong: (jobIds) => endedAmong(store, jobIds),
     listen: (onNews) => store.bus.subscribe(`worker:${workerId}`, onNews),

@@ -13,6 +13,9 @@ secrets:
 # The settings of `serve`: see docs/operating.md.
 settings:
   CUBISECT_EXPECT_GPUS: "1"
+  CUBISECT_HOSTS: >-
+    conda.anaconda.org, pypi.org, files.pythonhosted.org, download.pytorch.org, pypi.nvidia.com,
+    *.julialang.org, *.julialang.net, github.com, *.github.com, *.githubusercontent.com, gitlab.com
 
 api:
   replicas: 1

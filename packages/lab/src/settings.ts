@@ -1,6 +1,6 @@
 import { availableParallelism, homedir, totalmem } from "node:os";
 import { join, resolve } from "node:path";
-import { InputError } from "@cubisect/model";
+import { InputError, parseHosts } from "@cubisect/model";
 import bytes from "bytes";
 import type { RepositoryRelay } from "./git/relay.ts";
 
@@ -14,6 +14,9 @@ export interface Settings {
   /** Host folders that reproducers may read, besides the system's. */
   mounts: string[];
   sandbox: boolean;
+  syscallFilter: boolean;
+  /** The only hosts that installs and `--setup` may reach. Absent: any. */
+  hosts?: string[];
   /** Whether a repository or submodule may be cloned. Absent: any may. */
   repos?: (repo: string) => boolean;
   /** If set, every repository comes from there. */
@@ -45,5 +48,7 @@ export function settingsFrom(env: NodeJS.ProcessEnv): Settings {
     },
     mounts: env.CUBISECT_MOUNTS?.match(/[^:]+/g)?.map((folder) => resolve(folder)) ?? [],
     sandbox: env.CUBISECT_SANDBOX !== "off",
+    syscallFilter: env.CUBISECT_SYSCALL_FILTER !== "off",
+    hosts: parseHosts(env.CUBISECT_HOSTS),
   };
 }

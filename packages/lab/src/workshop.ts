@@ -15,8 +15,11 @@ export interface Workshop {
   /** How many trials it can keep busy. */
   readonly parallel: number;
   gpus(): (Gpu & { healthy: boolean })[];
-  /** Jobs share compiler and JIT caches only if they have the same `owner`. Default: the user of this home. */
-  lab(request: JobRequest, owner?: string): JobLab;
+  /**
+   * Jobs share compiler and JIT caches only if they have the same `owner`. Default: the user of this home.
+   * `hosts` is the service's CUBISECT_HOSTS, which holds unless this machine has its own.
+   */
+  lab(request: JobRequest, owner?: string, hosts?: string[]): JobLab;
   versions(source: string, registry?: string): Promise<string[]>;
   close(): Promise<void>;
 }
@@ -29,7 +32,10 @@ export async function openWorkshop(settings: Settings, registries = BUILT_IN): P
   return {
     parallel: settings.cores + runner.gpus.length,
     gpus: () => gpus.list(),
-    lab: (request, owner = "") => openLab({ request, owner }, machine, gpus, registries),
+    lab: (request, owner = "", hosts) => {
+      const fenced = { ...machine, settings: { ...settings, hosts: settings.hosts ?? hosts } };
+      return openLab({ request, owner }, fenced, gpus, registries);
+    },
     versions: (source, registry) => listVersions(settings.home, source, registry, registries),
     async close() {
       await runner.close();

@@ -5,6 +5,7 @@ export * from "./change-json.ts";
 export { type Entry, entryOf } from "./entry/entry.ts";
 export { isNotebook } from "./entry/notebook.ts";
 export * from "./errors.ts";
+export * from "./hosts.ts";
 export * from "./image.ts";
 export * from "./inspection.ts";
 export * from "./job.ts";

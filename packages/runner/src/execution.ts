@@ -35,6 +35,8 @@ export interface Execution {
   traps?: string[];
   /** For installs and `--setup` only. Also brings DNS, CA certificates and the host's proxy settings. */
   network?: boolean;
+  /** With these, that network is only a proxy that leads to them. */
+  hosts?: string[];
   /** Present for a run of the user's program, which sees this GPU alone. No `gpu`: the machine has none. */
   cuda?: { gpu: Gpu | undefined; probe: boolean };
   /** With the probe, the command may start before the GPU is its own. CUDA's start then waits for this. */
@@ -48,6 +50,8 @@ export interface Executed {
   /** Standard output as it was written. Decoding makes different bytes look the same. */
   stdoutBytes: Buffer;
   openedTrap?: string;
+  /** Hosts that it asked for, and that are not among `Execution.hosts`. */
+  refusedHosts?: string[];
   /** The command's own wall time. Neither this nor the limit counts `waitedSeconds`. */
   seconds: number;
   /** Of all its processes together. */
@@ -94,4 +98,6 @@ export interface RunnerSettings {
   mounts?: string[];
   /** False is the operator's opt-out, for containers that refuse namespaces. */
   sandbox?: boolean;
+  /** False lets sandboxed commands make every system call. */
+  syscallFilter?: boolean;
 }

@@ -1,6 +1,6 @@
 import { type Gpu, required } from "@cubisect/model";
 import { type Access, gpuAccess, NO_ACCESS, networkAccess, tripwireAccess } from "./access.ts";
-import type { Backend } from "./backend.ts";
+import type { Backend, Command } from "./backend.ts";
 import { findBubblewrap } from "./bubblewrap.ts";
 import { readCudaLog } from "./cuda-log.ts";
 import { findCupti } from "./cupti.ts";
@@ -85,7 +85,23 @@ class NativeRunner implements Runner {
   }
 
   async #run(execution: Execution, access: Access, signal?: AbortSignal): Promise<Executed> {
-    const network = execution.network ? networkAccess() : NO_ACCESS;
+    const { network, hosts } = execution;
+    if (!network || !hosts)
+      return this.#start(execution, access, network ? networkAccess() : NO_ACCESS, signal);
+    // Few commands are fenced, and the others should not wait for this module to load.
+    const { Fence, PROXY } = await import("./fence.ts");
+    const fence = await Fence.open(hosts);
+    const fenced = { ...execution, network: false, proxy: PROXY };
+    const executed = await this.#start(fenced, access, fence.access, signal).finally(() => fence.close());
+    return fence.refused.size > 0 ? { ...executed, refusedHosts: [...fence.refused] } : executed;
+  }
+
+  async #start(
+    execution: Execution & Pick<Command, "proxy">,
+    access: Access,
+    network: Access,
+    signal?: AbortSignal,
+  ): Promise<Executed> {
     const path = execution.env.PATH || (rootAmong(execution.mounts) ? DEFAULT_PATH : this.systemPath);
     const defaults = { HOME: "/tmp", TMPDIR: "/tmp", LANG: "C.UTF-8" };
     const libraries = [...access.libraries, execution.env.LD_LIBRARY_PATH].filter(Boolean).join(":");
@@ -100,7 +116,7 @@ class NativeRunner implements Runner {
       {
         ...execution,
         env: { ...env, ...(libraries && { LD_LIBRARY_PATH: libraries }) },
-        mounts: [...execution.mounts, ...access.placed],
+        mounts: [...execution.mounts, ...network.placed, ...access.placed],
         shown: [...network.shown, ...access.shown],
         devices: access.devices,
         libraries: access.libraries,

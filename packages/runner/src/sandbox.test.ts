@@ -45,6 +45,13 @@ describe.each(users)("as %s", (_, user) => {
     expect(stdout + stderr).not.toMatch(/secret|cubisect-test-/);
   });
 
+  it("the kernel's keyrings and io_uring seem not to exist, unless the filter is off", async () => {
+    const calls = { x64: "250, 425", arm64: "219, 425" }[process.arch];
+    const text = `perl -e 'for (${calls}) { syscall($_, -1, 0); print $!{ENOSYS} ? "denied " : "seen " }'`;
+    expect((await run(script(text))).stdout).toBe("denied denied ");
+    expect((await run(script(text), { syscallFilter: false })).stdout).toContain("seen");
+  });
+
   it("only a command that is given the network reaches a server", async () => {
     const { port } = await serve({ host: "127.0.0.1", port: 0 });
     const argv = ["bash", "-c", `cat < /dev/tcp/127.0.0.1/${port}`];

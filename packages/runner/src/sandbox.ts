@@ -35,7 +35,7 @@ export class Sandbox implements Backend {
   constructor(
     private readonly bubblewrap: Bubblewrap,
     private readonly nativeOnHost: string,
-    settings: RunnerSettings,
+    private readonly settings: RunnerSettings,
   ) {
     this.#view = new HostView(settings);
     this.#viewBesideImage = new HostView(settings, { hasSystem: false });
@@ -80,7 +80,8 @@ export class Sandbox implements Backend {
     const memoryPaths = ["/tmp", "/dev"].filter((path) => !mounts.some(({ to }) => to === path));
     const cudaLog = logsCuda ? CUDA_LOG : undefined;
     const inputs = Object.values(files);
-    return supervise({ ...command, supervisor, diskPaths, memoryPaths, cudaLog, inputs }, signal);
+    const filtered = this.settings.syscallFilter !== false;
+    return supervise({ ...command, filtered, supervisor, diskPaths, memoryPaths, cudaLog, inputs }, signal);
   }
 
   /** Otherwise the image's own loader and libc would run as part of the supervisor. */

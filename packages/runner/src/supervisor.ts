@@ -12,6 +12,8 @@ export interface Launch
   diskPaths: string[];
   memoryPaths: string[];
   cudaLog?: string;
+  filtered?: boolean;
+  proxy?: { port: number; socket: string };
   /** Files for bubblewrap to read, on descriptors from `FIRST_INPUT` on. */
   inputs?: (string | Buffer)[];
 }
@@ -135,6 +137,8 @@ function planOf(launch: Launch): string[] {
     ...(stdin ? [`stdin=${stdin}`] : []),
     ...(launch.attached ? [`streams=${FIRST_INPUT + (launch.inputs?.length ?? 0)}`] : []),
     ...(launch.gpuTurn ? ["gated=1"] : []),
+    ...(launch.filtered ? ["filtered=1"] : []),
+    ...(launch.proxy ? [`proxyPort=${launch.proxy.port}`, `proxySocket=${launch.proxy.socket}`] : []),
     `cwd=${cwd}`,
     `cudaLog=${cudaLog ?? ""}`,
   ];

@@ -23,6 +23,8 @@ export class Unconfined implements Backend {
   async run(command: Command, signal?: AbortSignal): Promise<Supervised> {
     const { mounts } = command;
     if (rootAmong(mounts)) throw new InputError("Only the sandbox can run a container image. Turn it on.");
+    if (command.proxy)
+      throw new InputError("Only the sandbox can keep to CUBISECT_HOSTS. Turn it on, or unset that.");
     const moved = mounts.filter(({ from, to }) => from !== to);
     const toHost = rewriting(new Map(moved.map(({ from, to }) => [to, from])));
     const fromHost = rewriting(new Map(moved.map(({ from, to }) => [from, to])));

@@ -42,13 +42,17 @@ export async function readRequest(store: Store, id: string): Promise<JobRequest>
   return requestOfRow(await store.db.job.findUniqueOrThrow({ where: { id }, select: { request: true } }));
 }
 
-/** `owner` says whose caches of code the job may use. Anyone can comment on an issue, so each thread has its own. */
+/**
+ * What a worker needs to open a job's lab. `owner` says whose caches of code the job may use: anyone can comment on
+ * an issue, so each of the bot's threads has its own.
+ */
 export async function readOwnedRequest(store: Store, id: string) {
   const select = { request: true, submitter: true, origin: true };
   const row = await store.db.job.findUniqueOrThrow({ where: { id }, select });
   const { kind, label }: Origin = JSON.parse(row.origin);
   return {
     request: requestOfRow(row),
+    hosts: store.policy.hosts ?? undefined,
     owner: JSON.stringify([row.submitter, kind === "github" ? label : null]),
   };
 }

@@ -1,4 +1,4 @@
-import { InputError } from "@cubisect/model";
+import { InputError, parseHosts } from "@cubisect/model";
 import * as z from "zod";
 
 const list = z
@@ -32,6 +32,8 @@ export function policyFrom(env: NodeJS.ProcessEnv) {
     mounts: settings.CUBISECT_MOUNTS.split(":").filter(Boolean),
     images: settings.CUBISECT_IMAGES,
     allowSetup: settings.CUBISECT_ALLOW_SETUP,
+    // Null and not undefined, so that a stored policy without it takes the place of one with it.
+    hosts: parseHosts(env.CUBISECT_HOSTS) ?? null,
     expectGpus: settings.CUBISECT_EXPECT_GPUS,
     maxQueued: settings.CUBISECT_MAX_QUEUED,
     maxTrials: settings.CUBISECT_MAX_TRIALS,

@@ -35,6 +35,9 @@ export interface Machine {
 
 export type Limits = Pick<JobRequest, "timeout" | "buildTimeout" | "offline">;
 
+const notListed = (hosts: string[]) =>
+  `A download from ${hosts.join(", ")} was refused. The operator can add it to CUBISECT_HOSTS.`;
+
 const MAX_ABSENT_NOTES = 3;
 const RUN_REPEATED =
   "A run that was killed, or ran short of memory or processes, was repeated before it counted.";
@@ -150,6 +153,10 @@ export class TrialExecutor implements Executor {
       const lacked = executed.openedTrap && mounted.absent.get(executed.openedTrap);
       if (lacked) throw new StepFailed(stageOf(step), lacked, executed);
 
+      if (executed.refusedHosts && !succeeded(executed.ending)) {
+        throw new StepFailed(stageOf(step), notListed(executed.refusedHosts), executed);
+      }
+
       const trouble = troubleOf(step, executed);
       const delay = trouble?.delaysMs[tries];
       if (delay === undefined) {
@@ -185,6 +192,7 @@ export class TrialExecutor implements Executor {
       attached,
       limits: { ...settings.caps, seconds: step.kind === "run" ? (step.timeout ?? timeout) : buildTimeout },
       network: step.kind === "fetch" && !offline,
+      hosts: settings.hosts,
     };
     const start = () => runner.execute(execution, signal);
     const needsCores = step.timed || !cuda?.gpu;

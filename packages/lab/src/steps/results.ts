@@ -94,6 +94,8 @@ export class Results {
   #validityOf<T>({ step, hostFiles }: Recipe<T>, executed: Executed, value: T): Validity {
     // A step that hit a limit or was killed may go through with other settings.
     if (step.timed || step.fresh || executed.ending.kind !== "exited") return { kind: "never" };
+    // It went on without something that it may be allowed to download another time.
+    if (executed.refusedHosts) return { kind: "within-job", job: this.#job };
     // A copy of a checkout has its placeholders, and the user may fetch the real files before the next job.
     const isCheckout = step.output && step.inputs[step.output]?.kind === "commit";
     if (isCheckout && executed.notes.length > 0) return { kind: "within-job", job: this.#job };

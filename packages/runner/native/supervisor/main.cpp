@@ -2,6 +2,8 @@
 // Afterwards the command's output goes to standard output and error, and the report to descriptor 3.
 #include <sys/prctl.h>
 
+#include "filter.hpp"
+#include "forwarder.hpp"
 #include "supervision.hpp"
 #include "traps.hpp"
 
@@ -24,6 +26,10 @@ void shield() {
 }
 
 [[noreturn]] void supervise(const Plan& plan) {
+  if (plan.filtered && !filterSystemCalls()) {
+    throw std::runtime_error("cannot filter system calls: set CUBISECT_SYSCALL_FILTER=off to do without");
+  }
+  if (plan.proxyPort) startForwarder(plan.proxyPort, plan.proxySocket);
   Descriptor cudaLog;
   if (!plan.cudaLog.empty()) {
     cudaLog = Descriptor(open(plan.cudaLog.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600));

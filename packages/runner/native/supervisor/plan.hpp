@@ -17,6 +17,10 @@ struct Plan {
   std::string cudaLog;
   /** The GPU is not yet the command's. A byte on standard input, after the plan, says that it is. */
   bool gated = false;
+  bool filtered = false;
+  /** The Unix socket of the worker's proxy, if the command is to have one, and the port that leads there. */
+  std::string proxySocket;
+  uint16_t proxyPort = 0;
   /** If set, the first of three descriptors that are the command's standard streams, in place of collecting them. */
   int streams = 0;
   uint64_t milliseconds = 0, memoryBytes = 0, processes = 0, outputBytes = 0, diskBytes = 0;
@@ -32,6 +36,9 @@ struct Plan {
     else if (key == "cudaLog") cudaLog = value;
     else if (key == "streams") streams = std::stoi(value);
     else if (key == "gated") gated = true;
+    else if (key == "filtered") filtered = true;
+    else if (key == "proxySocket") proxySocket = value;
+    else if (key == "proxyPort") proxyPort = static_cast<uint16_t>(std::stoul(value));
     else if (key == "milliseconds") milliseconds = std::stoull(value);
     else if (key == "memoryBytes") memoryBytes = std::stoull(value);
     else if (key == "processes") processes = std::stoull(value);
