@@ -8,5 +8,11 @@ export function interruption(): AbortSignal {
       controller.signal.aborted ? process.exit(EXIT.interrupted) : controller.abort(),
     );
   }
+  if (process.stderr.isTTY) process.once("SIGHUP", () => process.once("exit", endByHangUp));
   return controller.signal;
+}
+
+/** At a normal exit Node restores the terminal's settings, and aborts if that terminal is gone. */
+function endByHangUp(): void {
+  process.removeAllListeners("SIGHUP").kill(process.pid, "SIGHUP");
 }

@@ -8,6 +8,7 @@ import {
   type JobRequest,
   required,
   shortName,
+  succeeded,
   type Trial,
 } from "@cubisect/model";
 import { markdownOf } from "../markdown.ts";
@@ -107,8 +108,11 @@ function steadyOutputOf({ trials }: Job): string | undefined {
     : first.stdout;
 }
 
-function behaviourOf({ outcome, reason }: Trial): string {
-  if (outcome === "pass") return "It passes.";
+function behaviourOf({ outcome, reason, observation }: Trial): string {
+  if (outcome === "pass")
+    return succeeded(observation.ending)
+      ? "It passes."
+      : "It does not show this failure, but may fail in another way.";
   return `${outcome === "untestable" ? "It could not be tested" : "It fails"}${reason ? `: ${reason}` : "."}`;
 }
 
