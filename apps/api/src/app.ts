@@ -6,6 +6,7 @@ import { describeApi } from "./openapi.ts";
 import type { Service } from "./plugin.ts";
 import { answerWithProblems, sendProblem } from "./problems.ts";
 import { alerts } from "./routes/alerts.ts";
+import { archives } from "./routes/archives.ts";
 import { dashboard } from "./routes/dashboard.ts";
 import { events } from "./routes/events.ts";
 import { fleet } from "./routes/fleet.ts";
@@ -27,6 +28,7 @@ const ROUTES = [
   fleet,
   workers,
   repositories,
+  archives,
   watches,
   alerts,
   github,

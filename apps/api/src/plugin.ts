@@ -8,6 +8,8 @@ export interface Service {
   settings: ApiSettings;
   /** Without them, remote workers get no repository. */
   repositories?: Repositories;
+  /** Where the shared cache keeps its files. */
+  archiveFolder?: string;
 }
 
 /** The service's own copies of the repositories that jobs name. */

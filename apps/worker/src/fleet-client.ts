@@ -10,6 +10,7 @@ const REFUSALS = [401, 403, 409];
 
 export interface FleetCall {
   method?: string;
+  /** A `Blob` is sent as it is, and anything else as JSON. */
   body?: object;
   signal?: AbortSignal;
 }
@@ -56,11 +57,15 @@ export class FleetClient {
   }
 
   async send(path: string, { body, method = body ? "POST" : "GET", signal }: FleetCall): Promise<Response> {
-    const headers = { ...this.headers, ...(body && { "content-type": "application/json" }) };
+    const isJson = body && !(body instanceof Blob);
+    const headers = { ...this.headers, ...(isJson && { "content-type": "application/json" }) };
     const response = await fetch(this.address(path), {
       method,
       headers,
-      body: JSON.stringify(body),
+      body: isJson ? JSON.stringify(body) : body,
+      // To follow a redirection, fetch would keep all of a large body in memory.
+      redirect: "error",
+      window: null,
       signal,
     }).catch((error) => this.#unreachable(error));
     if (response.ok) return response;

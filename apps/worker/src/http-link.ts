@@ -1,6 +1,8 @@
+import { openAsBlob } from "node:fs";
+import { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RepositoryRelay } from "@cubisect/lab";
-import { InputError, REPOSITORY_HEADER } from "@cubisect/model";
+import { InputError, REPOSITORY_HEADER, required } from "@cubisect/model";
 import { messageOf, type TaskReply, type WorkerNews } from "@cubisect/store";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import type { FleetClient } from "./fleet-client.ts";
@@ -39,6 +41,19 @@ export function httpLink(client: FleetClient, workerId: string): ServiceLink {
       }),
     job: (jobId) => call(`/jobs/${jobId}`, undefined, TRANSFER_MS),
     endedAmong: (jobIds) => call("/ended", jobIds, CALL_MS),
+    archives(taskId) {
+      const pathOf = (digest: string) => `/workers/${workerId}/tasks/${taskId}/archives/${digest}`;
+      return {
+        has: async (digest, signal) =>
+          (await client.json<{ present: boolean }>(`${pathOf(digest)}/presence`, { signal })).present,
+        async upload(digest, file, signal) {
+          const body = await openAsBlob(file, { type: "application/x-tar" });
+          await client.json(pathOf(digest), { method: "PUT", body, signal });
+        },
+        download: async (digest, signal) =>
+          Readable.from(required((await client.send(pathOf(digest), { signal })).body, "An archive")),
+      };
+    },
     async listen(onNews) {
       const stop = new AbortController();
       const { signal } = stop;

@@ -1,12 +1,11 @@
-import type { Workshop } from "@cubisect/lab";
-import type { Lab } from "@cubisect/model";
+import type { JobLab, Workshop } from "@cubisect/lab";
 import type { ServiceLink } from "./link.ts";
 
 const IDLE_MS = 60_000;
 
 interface OpenLab {
   jobId: string;
-  lab: ReturnType<Workshop["lab"]>;
+  lab: JobLab;
   users: number;
   lastUsed: number;
 }
@@ -20,7 +19,7 @@ export class LabPool {
     private readonly workshop: Workshop,
   ) {}
 
-  async using<T>(jobId: string, arch: string | undefined, work: (lab: Lab) => Promise<T>): Promise<T> {
+  async using<T>(jobId: string, arch: string | undefined, work: (lab: JobLab) => Promise<T>): Promise<T> {
     const key = `${jobId} ${arch}`;
     let kept = this.#kept.get(key);
     if (!kept) {

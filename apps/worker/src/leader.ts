@@ -19,6 +19,7 @@ import {
 import type { Dispatcher } from "./dispatcher.ts";
 import type { LabPool } from "./lab-pool.ts";
 import { Placement } from "./placement.ts";
+import { canBuildElsewhere, Prebuilds } from "./prebuilds.ts";
 import { queuedLab } from "./queued-lab.ts";
 import { Recorder } from "./recorder.ts";
 import { retryDatabase } from "./retry.ts";
@@ -116,8 +117,10 @@ export class Leader {
       stop.abort();
     };
 
+    const isShared = store.policy.sharedCacheBytes > 0 && canBuildElsewhere(request);
+    const prebuilds = isShared ? new Prebuilds(dispatcher, lease) : undefined;
     const run = (local?: Lab) => {
-      const job = { workerId, gpu: request.gpu, dispatcher, placement, recorder, local, signal };
+      const job = { workerId, gpu: request.gpu, dispatcher, placement, recorder, prebuilds, local, signal };
       const lab = queuedLab({
         ...job,
         canSpread: request.kind === "sweep" && !request.metric,

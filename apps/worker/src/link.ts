@@ -1,3 +1,4 @@
+import type { Archives } from "@cubisect/lab";
 import type { JobRequest } from "@cubisect/model";
 import {
   type Assignments,
@@ -20,6 +21,8 @@ export interface ServiceLink {
   assign(capacity: Capacity): Promise<Assignments>;
   report(taskId: string, reply: TaskReply): Promise<unknown>;
   job(jobId: string): Promise<{ request: JobRequest; owner: string; hosts?: string[] }>;
+  /** Only HTTP leads to the shared cache. */
+  archives?(taskId: string): Archives;
   endedAmong(jobIds: string[]): Promise<string[]>;
   /** Returns a function that stops listening. News may be lost, so the executor also polls. */
   listen(onNews: (news: WorkerNews) => void): Promise<() => void>;

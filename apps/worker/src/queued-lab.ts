@@ -2,6 +2,7 @@ import { InputError, type Lab, type Order, shortName, type TrialResult } from "@
 import type { LabCall, LabQuery, TaskRoute } from "@cubisect/store";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { Placement } from "./placement.ts";
+import type { Prebuilds } from "./prebuilds.ts";
 import type { Recorder } from "./recorder.ts";
 import { retryMachineErrors } from "./retry.ts";
 import { errorOf } from "./task-errors.ts";
@@ -18,6 +19,8 @@ export interface LedJob {
   dispatcher: Dispatcher;
   placement: Placement;
   recorder: Recorder;
+  /** Set if other workers may build for its trials. */
+  prebuilds: Prebuilds | undefined;
   /** This worker's own lab for the job, unless it is only a coordinator. */
   local: Lab | undefined;
   signal: AbortSignal;
@@ -75,7 +78,10 @@ export function queuedLab(job: LedJob): Lab {
       return build && builders.length > 0 && Date.now() - asked < build.ms ? builders : workers;
     };
     const { result, site, wanted } = await withRetries(async () => {
-      const { reply, wanted } = await send({ method: "trial", order }, signal, preferBuilders);
+      const call = { method: "trial" as const, order };
+      const route = placement.route(dispatcher.fleet, order.selection.gpu ?? job.gpu);
+      const shared = await job.prebuilds?.for(order, labelOf(call), route, signal);
+      const { reply, wanted } = await send({ ...call, shared }, signal, preferBuilders);
       if (reply.kind !== "trial") throw errorOf(reply);
       return { ...reply, wanted };
     }, signal);
@@ -122,8 +128,7 @@ export function queuedLab(job: LedJob): Lab {
 }
 
 function labelOf(call: LabCall): string {
-  if (call.method !== "trial")
-    return call.method === "plan" ? "listing the candidates" : "reading the history";
+  if (!("order" in call)) return call.method === "plan" ? "listing the candidates" : "reading the history";
   const { commit, packages = {}, toolkit } = call.order.selection;
   const parts = [
     ...(commit ? [`commit ${shortName(commit)}`] : []),

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Workshop } from "@cubisect/lab";
-import { type Ending, type Lab, MachineError, workerName } from "@cubisect/model";
+import type { JobLab, Workshop } from "@cubisect/lab";
+import { type Ending, MachineError, required, workerName } from "@cubisect/model";
 import {
   type Assignment,
   BackgroundLoop,
   classQueue,
   type Log,
+  needsSlot,
   type TaskReply,
   type TrialLocation,
   type WorkerNews,
@@ -73,7 +74,7 @@ export class TrialExecutor {
 
   async #poll(): Promise<void> {
     const { link, here, workshop } = this.parts;
-    const slots = workshop.parallel - [...this.#running.values()].filter(({ needsSlot }) => needsSlot).length;
+    const slots = workshop.parallel - [...this.#running.values()].filter((task) => task.needsSlot).length;
     const isTaking = !this.#draining && Date.now() >= this.#pausedUntil;
     const { assigned, withdrawn } = await link.assign({
       holding: [...this.#running.keys()],
@@ -87,7 +88,7 @@ export class TrialExecutor {
         this.#lastBusy = Date.now();
         this.#polling.poke();
       });
-      this.#running.set(task.id, { needsSlot: task.call.method === "trial", stop, finished });
+      this.#running.set(task.id, { needsSlot: needsSlot(task.call), stop, finished });
     }
   }
 
@@ -109,8 +110,13 @@ export class TrialExecutor {
     }).catch(() => {});
   }
 
-  async #callLab(lab: Lab, { call, gpus }: Assignment, signal: AbortSignal): Promise<TaskReply> {
-    const { here, workshop } = this.parts;
+  async #callLab(lab: JobLab, { id, call, gpus }: Assignment, signal: AbortSignal): Promise<TaskReply> {
+    const { link, here, workshop } = this.parts;
+    const archives = link.archives?.(id);
+    if (call.method === "prepare") {
+      const shared = await lab.prepare(call.order, call.gpu, required(archives, "The shared cache"), signal);
+      return { kind: "prepared", shared };
+    }
     if (call.method !== "trial") {
       // JSON has turned each argument that was left out into null.
       const args = call.args.map((given) => given ?? undefined);
@@ -119,7 +125,12 @@ export class TrialExecutor {
     }
     const allowed = workshop.gpus().filter(({ uuid }) => gpus.includes(uuid));
     const gpu = allowed.map(({ uuid }) => uuid).join() || call.order.selection.gpu;
-    const result = await lab.trial({ ...call.order, selection: { ...call.order.selection, gpu } }, signal);
+    const elsewhere = archives && call.shared && { archives, shared: call.shared };
+    const result = await lab.trial(
+      { ...call.order, selection: { ...call.order.selection, gpu } },
+      signal,
+      elsewhere,
+    );
     // Slurm sends SIGTERM to every process of a job that it ends, which says nothing about the candidate.
     if (wasTerminated(result.observation.ending)) {
       if (!this.#draining) await sleep(SIGNAL_LAG_MS, undefined, { signal });

@@ -9,4 +9,5 @@ export { type Settings, settingsFrom } from "./settings.ts";
 export { installPrograms } from "./sources/conda/micromamba.ts";
 export type { Source } from "./sources/source.ts";
 export { isToolkitFolder } from "./sources/toolkit/installed.ts";
+export type { Archives } from "./steps/sharing.ts";
 export { listVersions, openWorkshop, type Workshop } from "./workshop.ts";

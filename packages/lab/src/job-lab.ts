@@ -11,7 +11,9 @@ import {
   required,
   runsProgram,
   type Selection,
+  type SharedSteps,
   select,
+  type TrialResult,
   usesBuildTrees,
   withReading,
 } from "@cubisect/model";
@@ -40,17 +42,28 @@ import type { Gpus } from "./steps/gpus.ts";
 import { Host } from "./steps/host.ts";
 import { digestOfFiles, labelsIn } from "./steps/key.ts";
 import { Mounts } from "./steps/mounts.ts";
-import { Results } from "./steps/results.ts";
+import { Results, type StepResults } from "./steps/results.ts";
+import { type Archives, borrowing, publishing } from "./steps/sharing.ts";
 import type { FileSet } from "./steps/step.ts";
 import { buildLabel } from "./trial/build.ts";
 import { freshIfPossible } from "./trial/fresh.ts";
 import { Installer } from "./trial/installer.ts";
 import { programInputOf } from "./trial/program-input.ts";
 import { openShell, type ShellResult, type WantedShell } from "./trial/shell.ts";
-import { runTrial } from "./trial/trial.ts";
+import { prepare, runTrial } from "./trial/trial.ts";
 import { withWorkTreeNamed } from "./work-tree-name.ts";
 
 export interface JobLab extends Lab {
+  /** With `elsewhere`, it takes the steps that another machine's `prepare` has made. */
+  trial(
+    order: Order,
+    signal: AbortSignal,
+    elsewhere?: { archives: Archives; shared: SharedSteps },
+  ): Promise<TrialResult>;
+
+  /** Fetches and builds for a trial that will run on that GPU of another machine. */
+  prepare(order: Order, gpu: Gpu, archives: Archives, signal: AbortSignal): Promise<SharedSteps>;
+
   /** Starts a command where the order's run would be, on this process's own streams. */
   shell(order: Order, wanted: WantedShell, signal: AbortSignal): Promise<ShellResult>;
 
@@ -126,13 +139,12 @@ export function openLab(
     if (!firstGpus.has(wanted)) firstGpus.set(wanted, gpus.first(wanted));
     return firstGpus.get(wanted);
   };
-  const specFor = (order: Order) => {
+  const specFor = (order: Order, gpu = gpuFor(order.selection.gpu ?? request.gpu)) => {
     const content = order.variant?.content;
     const asked = {
       ...withReading(request, order.reading),
       ...(content && { binaryFiles: undefined, ...content }),
     };
-    const gpu = gpuFor(order.selection.gpu ?? request.gpu);
     return specOf({ request: asked, owner }, content ? entryOf(asked) : entry, order, gpu);
   };
 
@@ -141,9 +153,10 @@ export function openLab(
   function withExecutor<T>(
     signal: AbortSignal,
     work: (executor: TrialExecutor, scope: Scope) => Promise<T>,
+    steps: StepResults = results,
   ): Promise<T> {
     const scope = new Scope(signal);
-    const executor = new TrialExecutor(machine, request, results, new Mounts(folderSources, scope), scope);
+    const executor = new TrialExecutor(machine, request, steps, new Mounts(folderSources, scope), scope);
     const done = work(executor, scope).finally(() => scope.close());
     underWay.add(done);
     return done.finally(() => underWay.delete(done));
@@ -176,7 +189,7 @@ export function openLab(
       return withOverlay({ ...planned, notes: [...entry.notes, ...planned.notes] }, request, repositories);
     },
 
-    async trial(order, cancelled) {
+    async trial(order, cancelled, elsewhere) {
       const signal = AbortSignal.any([cancelled, closing.signal]);
       const wanted = order.selection.gpu ?? request.gpu;
       const gpu = gpuFor(wanted);
@@ -189,9 +202,10 @@ export function openLab(
         sharing: sharingFor(options),
       };
       const withInput = await lookups.once("program input", async () => programInputOf(request, machine));
+      const steps = elsewhere && borrowing(results, cache, elsewhere.archives, elsewhere.shared);
       const attempt = (one: Order) => {
         const trial = { spec: specFor(one), language, options, withInput, gpu };
-        return withExecutor(signal, async (executor, scope) => {
+        const run = async (executor: TrialExecutor, scope: Scope) => {
           const own = project && new ProjectTrial(project, executor, scope);
           const result = await gpus.during(need, signal, (onGpu) =>
             runTrial({ ...trial, project: own }, installer, executor, onGpu),
@@ -202,9 +216,22 @@ export function openLab(
             request,
             repositories,
           );
-        });
+        };
+        return withExecutor(signal, run, steps);
       };
       return order.fresh && request.offline ? freshIfPossible(order, attempt) : attempt(order);
+    },
+
+    async prepare(order, gpu, archives, cancelled) {
+      const shared: SharedSteps = {};
+      const work = (executor: TrialExecutor) =>
+        prepare({ spec: specFor(order, gpu), language }, installer, executor);
+      const signal = AbortSignal.any([cancelled, closing.signal]);
+      await withExecutor(signal, work, publishing(results, cache, archives, shared)).catch((error) => {
+        // The trial's own machine meets that step again, and it is its word that counts.
+        if (!(error instanceof StepFailed)) throw error;
+      });
+      return shared;
     },
 
     shell(order, wanted, cancelled) {

@@ -26,6 +26,7 @@ export * from "./reproducer.ts";
 export * from "./request.ts";
 export * from "./resume.ts";
 export * from "./service.ts";
+export * from "./shared-steps.ts";
 export * from "./suite.ts";
 export * from "./summary.ts";
 export * from "./trial.ts";

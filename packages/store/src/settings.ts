@@ -1,4 +1,5 @@
 import { InputError, parseHosts } from "@cubisect/model";
+import bytes from "bytes";
 import * as z from "zod";
 
 const list = z
@@ -15,6 +16,10 @@ const Environment = z.object({
   CUBISECT_MOUNTS: z.string().default(""),
   CUBISECT_ALLOW_SETUP: z.stringbool().default(false),
   CUBISECT_EXPECT_GPUS: z.stringbool().default(false),
+  CUBISECT_SHARED_CACHE_SIZE: z
+    .string()
+    .regex(/^(0|\d+(\.\d+)? ?[kmgt]?b)$/i, "must be a size such as 20GB")
+    .default("0"),
   CUBISECT_MAX_QUEUED: count.default(1000),
   CUBISECT_MAX_TRIALS: count.default(10_000),
   CUBISECT_MAX_TIMEOUT: count.default(6 * 3600),
@@ -35,6 +40,7 @@ export function policyFrom(env: NodeJS.ProcessEnv) {
     // Null and not undefined, so that a stored policy without it takes the place of one with it.
     hosts: parseHosts(env.CUBISECT_HOSTS) ?? null,
     expectGpus: settings.CUBISECT_EXPECT_GPUS,
+    sharedCacheBytes: bytes.parse(settings.CUBISECT_SHARED_CACHE_SIZE) ?? 0,
     maxQueued: settings.CUBISECT_MAX_QUEUED,
     maxTrials: settings.CUBISECT_MAX_TRIALS,
     maxTimeout: settings.CUBISECT_MAX_TIMEOUT,

@@ -1,4 +1,4 @@
-import type { Gpu, Lab, Order, TrialResult } from "@cubisect/model";
+import type { Gpu, Lab, Order, SharedSteps, TrialResult } from "@cubisect/model";
 import { storable } from "./columns.ts";
 import type { Job, Prisma } from "./generated/client.ts";
 import type { Store } from "./store.ts";
@@ -8,9 +8,14 @@ import type { Store } from "./store.ts";
 /** A lab's methods other than `trial`. They are quick, or mostly wait, and so take none of a worker's slots. */
 export type LabQuery = Exclude<keyof Lab, "parallel" | "trial">;
 
-export type LabCall = ({ method: "trial"; order: Order } | { method: LabQuery; args: unknown[] }) & {
-  arch?: string;
-};
+export type LabCall = (
+  | { method: "trial"; order: Order; shared?: SharedSteps }
+  /** Fetch and build for a trial that will run on that GPU of another worker. */
+  | { method: "prepare"; order: Order; gpu: Gpu }
+  | { method: LabQuery; args: unknown[] }
+) & { arch?: string };
+
+export const needsSlot = (call: LabCall) => "order" in call;
 
 /** The worker and hardware that ran a trial. */
 export interface TrialLocation {
@@ -24,6 +29,7 @@ export interface TrialLocation {
 export type TaskReply =
   | { kind: "answer"; value?: unknown; workerId: string }
   | { kind: "trial"; result: TrialResult; site: TrialLocation }
+  | { kind: "prepared"; shared: SharedSteps }
   /** The user's mistake, which no retry will cure. */
   | { kind: "refused"; message: string }
   /** A failure of the worker or its machine, which a retry may cure. */
@@ -66,7 +72,7 @@ export async function postTask(
   const { id: jobId, attempt } = lease;
   const columns = { label: storable(task.label), call: JSON.stringify(task.call) };
   await store.db.task.createMany({
-    data: { ...task, ...columns, jobId, attempt, needsSlot: task.call.method === "trial" },
+    data: { ...task, ...columns, jobId, attempt, needsSlot: needsSlot(task.call) },
     skipDuplicates: true,
   });
 }
@@ -115,6 +121,14 @@ export function heldTasks(store: Store, workerId: string): Promise<{ id: string;
     SELECT task.id, "jobId"
     FROM "Task" task JOIN "Job" job ON job.id = "jobId" AND job.attempt = task.attempt AND state = 'running'
     WHERE task."workerId" = ${workerId} AND reply IS NULL`;
+}
+
+export async function heldCall(store: Store, id: string, workerId: string): Promise<LabCall | undefined> {
+  const task = await store.db.task.findFirst({
+    where: { id, workerId, reply: null },
+    select: { call: true },
+  });
+  return task ? JSON.parse(task.call) : undefined;
 }
 
 /** Claims a task for a worker. Returns undefined if the task is gone, taken, or not for this worker. */

@@ -1,4 +1,4 @@
-import { Demand, FLEET_PATH, Gpu, Observation, WorkerInfo } from "@cubisect/model";
+import { Demand, FLEET_PATH, Gpu, Observation, SharedSteps, WorkerInfo } from "@cubisect/model";
 import {
   assignTasks,
   endedAmong,
@@ -41,6 +41,7 @@ const Reply = z.discriminatedUnion("kind", [
     result: z.object({ observation: Observation }),
     site: z.object({ workerId: name, host: text, platform: text, gpu: Gpu.optional() }),
   }),
+  z.object({ kind: z.literal("prepared"), shared: SharedSteps }),
   z.object({ kind: z.enum(["refused", "trouble"]), message: z.string() }),
 ]);
 

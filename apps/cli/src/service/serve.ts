@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { apiSettingsFrom, buildApp } from "@cubisect/api";
 import { listVersions, ServedRepositories } from "@cubisect/lab";
 import { InputError } from "@cubisect/model";
@@ -37,7 +38,12 @@ export async function serve(options: { port?: string; host?: string; worker: boo
     const lab = labSettingsFor(store);
     const repositories = new ServedRepositories(lab);
     lifetime.atEnd(() => repositories.close());
-    const app = await buildApp({ store, settings, repositories });
+    const app = await buildApp({
+      store,
+      settings,
+      repositories,
+      archiveFolder: join(lab.home, "shared-cache"),
+    });
     lifetime.atEnd(() => app.close());
     if (options.worker) await joinFleet(store, lifetime);
     else lifetime.atEnd(coordinateRemoteWorkers(store, (...asked) => listVersions(lab.home, ...asked)));

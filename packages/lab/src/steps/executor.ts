@@ -12,7 +12,7 @@ import { installFailure, StepFailed, setupFailure } from "./failure.ts";
 import type { GpuRun, GpuTurn } from "./gpus.ts";
 import { answerName, assemblyName } from "./key.ts";
 import type { Mounted, Mounts } from "./mounts.ts";
-import type { Results } from "./results.ts";
+import type { StepResults } from "./results.ts";
 import {
   type Assembly,
   type Executor,
@@ -52,7 +52,7 @@ export class TrialExecutor implements Executor {
   constructor(
     private readonly machine: Machine,
     private readonly limits: Limits,
-    private readonly results: Results,
+    private readonly results: StepResults,
     private readonly mounts: Mounts,
     private readonly scope: Scope,
   ) {}

@@ -24,6 +24,7 @@ type Validity =
 interface Stored<T> {
   value: T;
   validity: Validity;
+  hasFailed?: boolean;
 }
 
 export interface Result<T> {
@@ -32,7 +33,10 @@ export interface Result<T> {
   value: T;
   /** Absent offline, where a home holds the builds that were made with a fetch, but not the fetch's files. */
   folder?: string;
+  hasFailed?: boolean;
 }
+
+export type StepResults = Pick<Results, "find" | "obtain">;
 
 /** One job's view of the cached results of steps. */
 export class Results {
@@ -77,7 +81,8 @@ export class Results {
     const make = async (folder: string) => {
       const executed = await execute(folder);
       const value = await recipe.read(executed, folder);
-      return { value, validity: this.#validityOf(recipe, executed, value) };
+      const hasFailed = !succeeded(executed.ending) || undefined;
+      return { value, validity: this.#validityOf(recipe, executed, value), hasFailed };
     };
     const keep = ({ validity }: Stored<T>) => validity.kind !== "never";
     const isValid = (stored: Stored<T>) => this.#isValid(recipe, stored);
@@ -126,5 +131,5 @@ function resultOf<T>(
   name: string,
   { value: stored, folder }: { value: Stored<T>; folder?: string },
 ): Result<T> {
-  return { id: digestOf([name, stored.validity]), value: stored.value, folder };
+  return { id: digestOf([name, stored.validity]), value: stored.value, folder, hasFailed: stored.hasFailed };
 }

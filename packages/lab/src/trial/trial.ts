@@ -104,7 +104,7 @@ export async function runTrial(
 
 /** Installs and builds. `output` is the reproducer's own build, and `built` the last build, which may be the project's. */
 export async function prepare(
-  { spec, language, project }: TrialPlan,
+  { spec, language, project }: Pick<TrialPlan, "spec" | "language" | "project">,
   installer: Installer,
   executor: TrialExecutor,
 ): Promise<{ installed: Layer; output?: Output<Build>; built?: Build }> {
