@@ -103,3 +103,12 @@ it.each([{ toolkit: "/opt/a,/opt/b" }, { commits: "a..WORKTREE" }])(
     expect(() => request({}, [reading])).toThrow("no folder or work tree");
   },
 );
+
+it("walks back from one version to where its output changed", async () => {
+  const asked = request({ toolkit: "..8", outputChanges: true }, [{ toolkit: "..8" }]);
+  const { verdict } = await investigate(
+    asked,
+    labWith((at) => printed(at >= 4 ? "2" : "1")),
+  );
+  expect(verdict).toMatchObject({ changes: [{ from: "3", to: "4" }], reading: { outputChanges: true } });
+});

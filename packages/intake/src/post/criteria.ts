@@ -16,7 +16,8 @@ const DENIED =
   /(\b(not|no|never|without|nothing)|n't)( \w+){0,2}? (crash|segfault|abort|slow|error|exception|warn|rais|throw)\w*( n?or \w+)?/gi;
 const BUILD =
   /\b((fail\w*|refuses?|unable) to (compile|build|link)|(not|longer|stopped) (compil|build|link)|(compil\w+|build|link\w*)([- ]time)? (error|fail|break)|(nvcc|ptxas|cicc|compiler) (crash|segfault|hang|reject|die|never)|(builds|compiles|compiled) (fine )?(with|on|in|under) [^\n]{0,60}\b(no longer|but not|does not)|ICE\b)/i;
-const CRASH = /\b(crash|segfault|abort|rais|throw|hang|deadlock|illegal|dies|exception)/i;
+const CRASH =
+  /\b(crash|seg(mentation )?fault|core dump|abort|rais|throw|hang|deadlock|illegal|dies|exception)/i;
 const WRONG =
   /\b(wrong|incorrect|garbage|nans?\b|mismatch|miscompil|instead of|should (be|give|print|return)|differs?\b|different (\w+ )?(result|value|output|answer|number))/i;
 const SPEED =

@@ -51,7 +51,10 @@ export function mentionsOf(sentences: string[], dumped: Installed[], context: Co
   const written = found.flatMap((one): Mention[] => {
     const { named, version, hint, isListed } = one;
     const of = named === undefined ? likeliestOwner(one, owners, known) : named;
-    return of ? [{ of, version, place: "prose", hint, isListed, isBare: named === undefined }] : [];
+    // "v0.x" names no release, where "CuPy 13" does.
+    return of && (version.includes(".") || mayHave(of, version))
+      ? [{ of, version, place: "prose", hint, isListed, isBare: named === undefined }]
+      : [];
   });
   return [...written, ...dumped.map((one): Mention => ({ ...one, place: "dump" }))];
 }

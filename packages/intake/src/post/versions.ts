@@ -1,4 +1,4 @@
-import type { Inspection, ReadOptions } from "@cubisect/model";
+import { type Inspection, type ReadOptions, required } from "@cubisect/model";
 import { commitRanges, commitsOf, onlyRepositoryIn } from "./commits.ts";
 import type { Mention } from "./mentions.ts";
 import { type Context, isGeneral, isGuessed, mayHave, ownersOf, withExtras } from "./packages.ts";
@@ -18,6 +18,8 @@ interface Subject {
   weight: number;
 }
 
+type PinsFor = (axis: string | undefined) => ReadOptions;
+
 const MAX_RANGES = 6;
 /** The weights of a subject: one version is said to work and another to fail, two are named, or one is judged. */
 const [CONTRASTED, PAIRED, JUDGED] = [3, 2, 1];
@@ -35,56 +37,64 @@ export function readVersions(
   const versionOf = (id: string) =>
     (id === "toolkit" ? context.setup.toolkit : context.setup.packages[id]) ??
     subjects.find(({ of }) => of === id)?.named.at(-1)?.version;
-  const [main] = subjects;
-  const [span = {}] = main ? spansOf(main.named) : [];
-  const versions = main && {
-    of: main.of,
-    ...(span.isFix ? { works: span.new, fails: span.old } : { works: span.old, fails: span.new }),
-  };
+  const pinsFor: PinsFor = (axis) => pinsOf(context, versionOf, axis);
+  const [main, ...others] = subjects;
+  const releases: VersionsRead = main
+    ? readReleases(main, others, mentions, context, pinsFor)
+    : { ranges: [pinsFor(undefined)], missing: [questionFor(context)], notes: [] };
 
   // Releases install far more easily than commits build, and a search of releases goes on to their commits.
   const commits = commitsOf(sentences);
-  const release = versions?.of === "toolkit" ? {} : (versions ?? {});
-  const hasReleases = (main?.weight ?? 0) >= PAIRED && (commits.length < 2 || main?.weight === CONTRASTED);
-  const walksBack =
-    commits.length === 1 && "fails" in release && release.fails && commits[0]?.hint !== "works";
-  if (commits.length > 0 && !hasReleases && !walksBack) {
-    const repo = commits.find((commit) => commit.repo)?.repo ?? ownRepo ?? onlyRepositoryIn(sentences);
-    const pins = pinsOf(context, versionOf, "commit");
-    const ranges = commitRanges(commits, release).map((range) => ({
-      ...pins,
-      ...(repo && { repo }),
-      commits: range,
-    }));
-    const question = `The post does not say which repository has the commits ${ranges[0]?.commits}. Give it as --repo.`;
-    return repo
-      ? { ranges, missing: [], notes: [`The post's commits were taken to be those of ${repo}.`] }
-      : { ranges, missing: [question], notes: [] };
-  }
-  if (!main) return { ranges: [pinsOf(context, versionOf)], missing: [questionFor(context)], notes: [] };
+  const { works, fails } = (main?.of !== "toolkit" && releases.versions) || {};
+  const hasPair = main && (commits.length < 2 ? main.weight >= PAIRED : main.weight === CONTRASTED);
+  const walksBack = commits.length === 1 && fails && commits[0]?.hint !== "works";
+  if (commits.length === 0 || hasPair || walksBack) return releases;
 
-  const optionsOf = (of: string, one: Span) => withRange(pinsOf(context, versionOf, of), of, one);
-  const [first = [], ...others] = subjects
-    .filter((subject) => subject === main || subject.named.length > 1)
-    .map(({ of, named }) => spansOf(named).map((one) => optionsOf(of, one)));
-  // Versions with no name may be those of another package, if the sources say that it has them.
+  const repo = commits.find((commit) => commit.repo)?.repo ?? ownRepo ?? onlyRepositoryIn(sentences);
+  const ranges = commitRanges(commits, { works, fails }).map((range) => ({
+    ...pinsFor("commit"),
+    ...(repo && { repo }),
+    commits: range,
+  }));
+  if (repo) return { ranges, missing: [], notes: [`The post's commits were taken to be those of ${repo}.`] };
+  const question = `The post does not say which repository has the commits ${ranges[0]?.commits}. Give it as --repo.`;
+  return { ranges, missing: [question], notes: [] };
+}
+
+function readReleases(
+  main: Subject,
+  others: Subject[],
+  mentions: Mention[],
+  context: Context,
+  pinsFor: PinsFor,
+): VersionsRead {
+  const [span = {}, ...laterSpans] = spansOf(main.named);
   const ends = [span.old, span.new].filter((end) => end !== undefined);
-  const own = mentions.filter(({ of, version }) => of === main.of && ends.includes(version));
-  const isCertain = ends.length === 0 || own.some(({ isBare }) => !isBare);
+  // Something else with a single version is a suspect only where the main subject has no pair.
+  const suspects = others.filter(
+    ({ named, weight }) => named.length > 1 || (ends.length < 2 && weight > 0 && named[0]?.hint !== "works"),
+  );
+  // Versions with no name may be those of another package, if the sources say that it has them.
+  const isBare =
+    ends.length > 0 &&
+    mentions.every((one) => one.isBare || one.of !== main.of || !ends.includes(one.version));
   const rivals = ownersOf(context).filter(
-    (id) => !isCertain && !isGuessed(id, context) && id !== main.of && ends.every((end) => mayHave(id, end)),
+    (id) => isBare && id !== main.of && !isGuessed(id, context) && ends.every((end) => mayHave(id, end)),
   );
   const all = [
-    ...first.slice(0, 1),
-    ...others.flatMap((spans) => spans.slice(0, 1)),
-    ...rivals.slice(0, 2).map((id) => optionsOf(id, span)),
-    ...first.slice(1),
-  ];
-  const ranges = [...new Map(all.map((options) => [JSON.stringify(options), options])).values()].slice(
-    0,
-    MAX_RANGES,
-  );
-  return { versions, ranges, missing: [], notes: notesOn(main, span, isCertain ? undefined : ends[0]) };
+    { of: main.of, span },
+    ...suspects.map(({ of, named }) => ({ of, span: required(spansOf(named)[0], "A range") })),
+    ...rivals.slice(0, 2).map((of) => ({ of, span })),
+    ...laterSpans.map((later) => ({ of: main.of, span: later })),
+  ].map((one) => withRange(pinsFor(one.of), one.of, one.span));
+  const distinctRanges = new Map(all.map((options) => [JSON.stringify(options), options]));
+  const [works, fails] = span.isFix ? [span.new, span.old] : [span.old, span.new];
+  return {
+    versions: { of: main.of, works, fails },
+    ranges: [...distinctRanges.values()].slice(0, MAX_RANGES),
+    missing: [],
+    notes: notesOn(main, span, isBare ? ends[0] : undefined),
+  };
 }
 
 /** The things whose versions could be bisected, likeliest first. */
@@ -98,7 +108,8 @@ function subjectsOf(mentions: Mention[], context: Context): Subject[] {
       const named = distinct(mentions.filter((mention) => mention.of === of));
       // A toolkit or an interpreter is named in most reports, and is seldom what they are about.
       const isBackground = of !== likeliest && (of === "toolkit" || isGeneral(of));
-      return { of, named, weight: weightOf(named) - (isBackground ? 0.6 : 0) };
+      const isOnlyInUse = isBackground && of === "toolkit" && named.length < 2;
+      return { of, named, weight: (isOnlyInUse ? 0 : weightOf(named)) - (isBackground ? 0.6 : 0) };
     })
     .filter(
       ({ of, named }) =>
