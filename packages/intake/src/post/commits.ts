@@ -33,23 +33,27 @@ export function gitLinesIn(lines: string[]): string[] {
 /** The commits that these sentences name, each once. */
 export function commitsOf(sentences: string[]): NamedCommit[] {
   const commits: NamedCommit[] = [];
+  let isAboutCommits = false;
   for (const written of sentences) {
     const repos = new Map<string, string>();
     const linked = written.replace(SHORT_LINK, "https://github.com/$1/commit/$2");
     const sentence = linked.replace(LINKED, (_, repo?: string, ...ends: unknown[]) => {
       const hashes = ends.slice(0, 2).filter((end) => typeof end === "string");
       for (const hash of hashes) if (repo) repos.set(hash, repo);
-      return ` ${hashes.map((hash) => `commit ${hash}`).join(" to ")} `;
+      const [first, second] = hashes;
+      return second
+        ? ` from commit ${first} to commit ${second} `
+        : ` ${hashes.map((hash) => `commit ${hash}`)} `;
     });
     for (const { 0: hash, index } of sentence.matchAll(HASH)) {
       const found = { hash, hint: hintAt(sentence, index), repo: repos.get(hash) };
-      if (!found.hint && !ABOUT_COMMITS.test(sentence) && sentence.match(HASH)?.length === 1) continue;
+      isAboutCommits ||= found.hint !== undefined || ABOUT_COMMITS.test(sentence);
       const same = commits.find((one) => one.hash.startsWith(hash) || hash.startsWith(one.hash));
       if (same) Object.assign(same, { hint: same.hint ?? found.hint, repo: same.repo ?? found.repo });
       else if (commits.length < 20) commits.push(found);
     }
   }
-  return commits;
+  return isAboutCommits || commits.length > 1 ? commits : [];
 }
 
 /** The repository that a post links to, if it links to only one. */

@@ -24,7 +24,8 @@ const SPEED =
   /\b(slow|faster|perf|throughput|latency|bandwidth|[GT]FLOP|longer to|time \(|takes? (\S+ ){0,3}(longer|long)\b)|\d ?[mµμun]?s\b[\s\S]{0,80}\d ?[mµμun]?s\b/i;
 const TIMER =
   /perf_counter|\btime\.time|timeit|do_bench|benchmark|@(b?time|b?elapsed)|[eE]lapsed_?[tT]ime|chrono/;
-const MEMORY = /\b(more|twice the|peak) (\w+ ){0,2}memory|memory (use|usage|consumption|footprint)|\bVRAM/i;
+const MEMORY =
+  /\b(OOM|VRAM|leak|allocates|(?<!(shared|constant|local|pinned|unified|illegal) )memory(?! access))/i;
 const BUILD_METRICS: [RegExp, string][] = [
   [
     /\b(compil(e|ation)|build)[- ]times?\b|(longer|slower|minutes|seconds) to (compile|build)/i,
@@ -87,9 +88,8 @@ export function criteriaOf(entry: Part, complaint: Complaint): ReadOptions[] {
   const outputs =
     repeats && /print|cout|puts|@show|display|write/i.test(code) ? [{ outputChanges: true }] : [];
 
-  const saysFails = crashes || /\b(fail|error)/i.test(said);
   if (metrics.length > 0 && !isWrong) return [...metrics, {}, ...outputs];
-  if (CHECKS_ITSELF.test(code) || (saysFails && !isWrong))
+  if (crashes || CHECKS_ITSELF.test(code) || (/\b(fail|error)/i.test(said) && !isWrong))
     return [{}, ...orSanitized, ...outputs, ...metrics];
   return [...outputs, {}, ...orSanitized, ...metrics];
 }

@@ -6,7 +6,7 @@ export type Hint = "works" | "fails";
 const CURED =
   /\b(fix(es|ed)|(re)?solve[sd]|hid(es|den)|mask|avoids|disappear|vanish|absent|(goes|went) away|gone|helps|work[ -]?around)/i;
 const BAD =
-  /\b(fail|br(oke|eak)|crash|\w*error|bug|bad\b|wrong|incorrect|regress|slow|hang|segfault|throw|rais|abort|dies|stop(s|ped)\b|happen|occur|appear|present\b|reproduc|problem|issue|nan\b|reject|garbage)|❌/i;
+  /\b(fail|br(oke|eak)|crash|\w*error|bug|bad\b|wrong|incorrect|regress|slow|hang|segfault|throw|rais|abort|assert|dies|stop(s|ped)\b|happen|occur|appear|present\b|reproduc|problem|issue|nan\b|reject|garbage)|❌/i;
 const GOOD = /\b(work|fine|ok\b|okay|good|pass|succe|correct|as expected|fast|builds|compiles|accept)|✅|✔/i;
 /** In "[BUG] 12.2 works, 12.4 crashes", the label says nothing of 12.2. */
 const LABEL = /^\W*(bug|regression|issue|problem)[\]:]/i;
@@ -31,6 +31,9 @@ export function hintAt(sentence: string, index: number): Hint | undefined {
     matches(/^(and |or )?(\S+ ){0,2}v?\d/, clauses[Math.max(at, at + step)])
       ? listed(at + step, step)
       : undefined);
+  // "Our last pin, 2.3, is fine."
+  const isAside = matches(/^\S+$/, clauses[own]) && matches(/^(is|was|which|still) /, clauses[own + 1]);
+  if (isAside) return hintOf(clauses[own + 1]);
   // "It fails with A, but not with B."
   const denies = matches(DENIAL, clauses[own]) && !hintOf(clauses[own]);
   return denies

@@ -32,6 +32,8 @@ interface Found extends Pick<Mention, "version" | "hint" | "isListed"> {
   /** What the word before it names, and the last thing that its sentence has named. */
   named: string | null | undefined;
   after?: Found;
+  /** The last package that its sentence has spoken of, with or without a version. */
+  topic?: string;
   /** The word before it looks like the name of something that is not known. */
   isForeign: boolean;
   /** It stands where a version would. */
@@ -64,13 +66,21 @@ export function versionsInOutput(lines: string[], context: Context): Installed[]
   const telling = lines.filter((line) =>
     /\binstall |\badd\b|cuda-\d[\d.]*\/bin|julia \+|^\W*[\w.-]+( version)?[ :=]+v?\d+\.\d/i.test(line),
   );
-  return telling
+  // A script that prints `__version__` leaves a line with nothing else on it.
+  const [main] = ownersOf(context);
+  const alone = lines
+    .flatMap(
+      (line) => /^v?["']?(\d+\.\d+\.\d+(?:\.dev\d+|(?:a|b|rc)\d+)?)(\+[\w.]+)?["']?$/.exec(line)?.[1] ?? [],
+    )
+    .flatMap((version) => (main && mayHave(main, version) ? [{ of: main, version }] : []));
+  const withNames = telling
     .filter((line) => !isDumpLine(line))
     .slice(0, MAX_MENTIONS)
     .flatMap((line) =>
       foundIn(line.replace(/\[\w+\]|",? *version *= *"|(?<=cuda)-|(?<=julia )\+/g, " "), context),
     )
     .flatMap(({ named, version }) => (named ? [{ of: named, version }] : []));
+  return [...withNames, ...alone.slice(0, MAX_MENTIONS)];
 }
 
 function foundIn(written: string, context: Context): Found[] {
@@ -86,6 +96,10 @@ function foundIn(written: string, context: Context): Found[] {
       hint: hintAt(sentence, index),
       named: ownerNamed(word, version, context),
       after,
+      topic: words
+        .slice(-8)
+        .flatMap((one) => (/^cuda$/i.test(one) ? [] : (ownerNamed(one, version, context) ?? [])))
+        .at(-1),
       isForeign:
         /^[A-Z]\w+$/.test(word) &&
         words.length > 1 &&
@@ -102,12 +116,12 @@ function foundIn(written: string, context: Context): Found[] {
 /** The owner whose known versions are nearest. One that has none may have any version of its series. */
 function likeliestOwner(found: Found, owners: string[], known: Installed[]): string | undefined {
   const { version, after } = found;
-  const gapTo = (other: string) => Math.abs(majorOf(other) - majorOf(version));
+  const gapTo = (other: string) => gapBetween(other, version);
   if (after?.named === null && found.isListed) return undefined;
   // "It works on Ubuntu 22.04 but not on 22.10."
   if (after?.named === null && gapTo(after.version) === 0 && !known.some((one) => one.version === version))
     return undefined;
-  const follows = after && gapTo(after.version) <= 1 ? after.named : undefined;
+  const follows = after && gapTo(after.version) <= 1 ? after.named : found.topic;
   const scoreOf = (id: string, rank: number) => {
     const own = [...new Set(known.filter(({ of }) => of === id).map((one) => one.version))];
     const gap = Math.min(...own.map(gapTo));
@@ -122,6 +136,15 @@ function likeliestOwner(found: Found, owners: string[], known: Installed[]): str
     .map((id, rank) => ({ id, score: scoreOf(id, rank) }))
     .sort((a, b) => b.score - a.score);
   return best && best.score > 0 ? best.id : undefined;
+}
+
+/** In major versions. Where all releases are 0.x, ten minor versions count as one. */
+function gapBetween(a: string, b: string): number {
+  const minorOf = (version: string) => Number(version.split(".")[1] ?? 0);
+  return (
+    Math.abs(majorOf(a) - majorOf(b)) ||
+    (majorOf(a) === 0 ? Math.floor(Math.abs(minorOf(a) - minorOf(b)) / 10) : 0)
+  );
 }
 
 /** Whether it could be one more version of a thing that has these, of which the nearest is `gap` major versions away. */

@@ -154,7 +154,8 @@ const NOT_BISECTED =
 
 /** The owner that a word names. Null for a thing that has versions and cannot be bisected, such as a driver. */
 export function ownerNamed(word: string, version: string, context: Context): string | null | undefined {
-  const { language, imports, setup, home } = context;
+  const { language, setup, home } = context;
+  const imports = importedBy(context);
   const name = word.toLowerCase();
   const toolkit = mayHave("toolkit", version) && usesToolkit(context) ? "toolkit" : null;
   if (NOT_BISECTED.test(name)) return null;

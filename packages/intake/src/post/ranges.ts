@@ -59,8 +59,7 @@ export function spansOf(named: Named[]): Span[] {
   const [oldest, newest] = [named[0], named.at(-1)];
   if (!oldest || !newest) return [{}];
   const [back, onward] = [{ new: newest.version }, { old: newest.version }];
-  if (oldest === newest)
-    return newest.hint === "works" ? [onward, back] : newest.hint ? [back] : [back, onward];
+  if (oldest === newest) return newest.hint === "works" ? [onward, back] : [back, onward];
 
   const span = (old: Named, newer: Named): Span => ({
     old: old.version,
