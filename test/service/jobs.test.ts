@@ -361,6 +361,13 @@ describe("bad input", () => {
 });
 
 describe("the service", () => {
+  it("tries another reading of a report where its own cannot be planned", async () => {
+    const { commits, ...rest } = history.failingFrom(5);
+    const backwards = commits.split("..").reverse().join("..");
+    const { verdict } = await ran({ ...rest, commits: backwards, drill: false, readings: [{ commits }] });
+    expect(verdict).toMatchObject({ kind: "regression", reading: { commits } });
+  });
+
   it("inspects a post without running it", async () => {
     const post = "It fails:\n\n```cuda\n__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n```\n";
     const { body } = await service.call("/api/v1/inspect", {
