@@ -73,10 +73,14 @@ export class Reduction {
       this.#take(draft);
       return this.shrink();
     }
-    const why =
-      texts.length > 0
-        ? "with one side's copy of them on both sides, the difference is gone. It probably lies in those headers"
-        : "the preprocessor gave no text, or too much";
+    const id = this.variants.idOf(draft);
+    const broken = this.investigation.trials.find(
+      ({ order, outcome }) => order.variant?.id === id && outcome === "other-failure",
+    );
+    const lost = broken
+      ? `the preprocessed text fails in another way (${broken.reason})`
+      : "with one side's copy of them on both sides, the difference is gone, so it probably lies in those headers";
+    const why = texts.length > 0 ? lost : "the preprocessor gave no text, or too much";
     if (!this.investigation.spent) this.notes.push(`The headers were not inlined: ${why}.`);
   }
 

@@ -1,8 +1,8 @@
 import { descendants, type SyntaxNode } from "@cubisect/syntax";
-import type { Edit } from "../draft.ts";
+import type { Anchor, Edit } from "../draft.ts";
 import { type Cut, deletion, endOfLine } from "../text.ts";
 import { type Grammar, partsOf } from "./grammars/grammar.ts";
-import { isParsed, type ParsedSource, type PassInput, placeId, sharedRisk } from "./pass.ts";
+import { holdsAnchor, isParsed, type ParsedSource, type PassInput, placeId, sharedRisk } from "./pass.ts";
 
 /** By now most of what is left is needed. */
 const NEEDED = 12;
@@ -12,10 +12,10 @@ const LEAST_SAVING = 4;
 const SHORT_LIST = 4;
 
 /** Simplifies what is within statements: a loop becomes its body, an expression an operand or 0, a list shorter. */
-export function expressions({ sources }: PassInput): Edit[] {
+export function expressions({ sources, draft }: PassInput): Edit[] {
   const found = sources.filter(isParsed).flatMap((source) =>
     [...descendants(source.syntax.root)].flatMap((node) =>
-      simplifications(source, node).flatMap((cuts, index) => {
+      simplifications(source, node, draft.anchor).flatMap((cuts, index) => {
         const saving = cuts.reduce((sum, { start, end, text = "" }) => sum + end - start - text.length, 0);
         // The length is part of it, so that an edit is tried again once its node has changed.
         const rivalry = `${placeId(source, node.start)} ${node.type} ${node.end - node.start}`;
@@ -28,27 +28,41 @@ export function expressions({ sources }: PassInput): Edit[] {
   return found.sort((a, b) => b.saving - a.saving).map(({ edit }) => ({ ...edit, risk }));
 }
 
-function simplifications({ text, syntax: { grammar } }: ParsedSource, node: SyntaxNode): Cut[][] {
+function simplifications(source: ParsedSource, node: SyntaxNode, anchor?: Anchor): Cut[][] {
+  const {
+    text,
+    syntax: { grammar },
+  } = source;
   const { type, start, end } = node;
+  // A loop that never ends may still build, but it makes a poor report.
+  if (node.field === "condition" && /^(for|while|do)_/.test(node.parent?.type ?? "")) return [];
   if (grammar.optional.includes(type)) return [[deletion(text, start, end)]];
   if (grammar.lists.includes(type)) return shortenings(node);
-  if (grammar.values.includes(type) && !isOperand(node, grammar)) return [];
-  const standIns = grammar.standInsOf(node).flatMap((parts) => {
+  const keeping = (parts: SyntaxNode[]) => {
     const [first, last] = [parts[0], parts.at(-1)];
     return first && last ? [hoisting(text, node, first.start, last.end)] : [];
-  });
-  return grammar.values.includes(type) ? [[{ start, end, text: "0" }], ...standIns] : standIns;
+  };
+  const standIns = grammar.standInsOf(node);
+  if (!grammar.values.includes(type)) return standIns.flatMap(keeping);
+  if (isOperand(node, grammar)) return [[{ start, end, text: "0" }], ...standIns.flatMap(keeping)];
+  // A call that is a whole statement is needed for what it does, unless the failure is in one of its arguments.
+  const mayFail = (part: SyntaxNode) => partsOf(part).length > 0 && holdsAnchor(source, part, anchor);
+  return isStatement(node, grammar) ? standIns.filter((parts) => parts.some(mayFail)).flatMap(keeping) : [];
 }
 
 /** False for a whole statement, and for what is called, indexed, assigned or declared. */
 function isOperand(node: SyntaxNode, grammar: Grammar): boolean {
   const { parent, field, start } = node;
-  if (!parent || field === "function" || parent.type === "expression_statement") return false;
+  if (!parent || field === "function" || isStatement(node, grammar)) return false;
   if (parent.start === start && /assignment|^field_|attribute|subscript|index/.test(parent.type))
     return false;
   let leaf = node;
   while (leaf.children[0]) leaf = leaf.children[0];
-  return grammar.roleOf(leaf) !== "declares" && !grammar.statementsOf(parent).includes(node);
+  return grammar.roleOf(leaf) !== "declares";
+}
+
+function isStatement({ parent, field }: SyntaxNode, grammar: Grammar): boolean {
+  return parent !== undefined && !field && grammar.aroundStatements.includes(parent.type);
 }
 
 /** Keeps only a stretch of a node, and moves its further lines left by as much as its first. */

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from "@cubisect/syntax";
-import type { Draft } from "../draft.ts";
+import type { Anchor, Draft } from "../draft.ts";
 import type { Text } from "../text.ts";
 import type { Grammar } from "./grammars/grammar.ts";
 
@@ -29,6 +29,11 @@ export function isParsed(source: Source): source is ParsedSource {
 /** Names a place in a way that edits elsewhere do not change. */
 export function placeId({ file, origins }: Source, at: number): string {
   return `${file}:${origins[at]}`;
+}
+
+export function holdsAnchor({ file, origins }: Source, { start, end }: SyntaxNode, anchor?: Anchor): boolean {
+  const [first = 0, last = 0] = [origins[start], origins[end - 1]];
+  return file === anchor?.file && first <= anchor.last && last >= anchor.first;
 }
 
 /** The risk for each of `count` edits, if about `needed` of them cannot be made. */

@@ -1,5 +1,5 @@
 import { type Language, languageOfFile } from "@cubisect/model";
-import { parserFor } from "@cubisect/syntax";
+import { parserFor, type SyntaxNode } from "@cubisect/syntax";
 import type { Text } from "../text.ts";
 import { cpp } from "./grammars/cpp.ts";
 import type { Grammar } from "./grammars/grammar.ts";
@@ -10,6 +10,10 @@ import type { Source } from "./pass.ts";
 
 const GRAMMARS: Partial<Record<Language, Grammar>> = { cuda: cpp, cpp, julia, python, shell };
 const HEADER = /\.(h|hh|hpp|hxx|cuh|inl|inc)$/i;
+
+/** A file beyond these limits loses lines until it is within them. */
+const MAX_PARSED = 3 * 2 ** 20;
+const MAX_DEPTH = 300;
 
 /** A file that an edit left alone is not parsed again. */
 const known = new WeakMap<Text, Source>();
@@ -25,5 +29,12 @@ async function syntaxOf(file: string, text: string, given?: Language): Promise<S
   const language = languageOfFile(file, text) ?? (HEADER.test(file) ? "cpp" : given);
   const grammar = language && GRAMMARS[language];
   const parse = language && (await parserFor(language));
-  return grammar && parse && { root: parse(text), grammar };
+  const root = text.length <= MAX_PARSED && grammar && parse?.(text);
+  return root && !isTooDeep(root) ? { root, grammar } : undefined;
+}
+
+function isTooDeep(root: SyntaxNode): boolean {
+  let level = [root];
+  for (let depth = 0; depth < MAX_DEPTH; depth++) level = level.flatMap(({ children }) => children);
+  return level.length > 0;
 }

@@ -1,9 +1,9 @@
 import { greatest, group, least } from "d3-array";
-import type { Anchor, Edit } from "../draft.ts";
+import type { Edit } from "../draft.ts";
 import { type Cut, deletion } from "../text.ts";
 import { dependencies, reachable } from "./names.ts";
 import { isGroup, type Statement, statementsIn } from "./outline.ts";
-import { isParsed, type PassInput, placeId, sharedRisk } from "./pass.ts";
+import { holdsAnchor, isParsed, type PassInput, placeId, sharedRisk } from "./pass.ts";
 
 /** About how many statements of each kind a failure needs, beyond those that these in turn need. */
 const NEEDED = { reachable: 2, unreachable: 0.2, comment: 0.01, imports: 1.5 };
@@ -24,7 +24,7 @@ export function statements({ draft: { anchor }, sources, isRun }: PassInput): Ed
     .reverse();
   deletable.sort((a, b) => a.depth - b.depth);
   const kinds = group(deletable, kindOf);
-  const anchored = anchor && deletable.findLast((one) => !isComment(one) && holds(one, anchor));
+  const anchored = deletable.findLast((one) => !isComment(one) && holdsAnchor(one.source, one.node, anchor));
 
   const pairs = [...dependencies(all)];
   const needed = new Set(
@@ -130,9 +130,4 @@ function isKept({ source, node, parent }: Statement): boolean {
     !parent?.children.some((other) => other.node !== node && other.node.parent === node.parent);
   const filler = source.syntax.grammar.filler?.text;
   return node.end - node.start === filler?.length && source.text.startsWith(filler, node.start) && isAlone();
-}
-
-function holds({ source: { file, origins }, node }: Statement, anchor: Anchor): boolean {
-  const [first = 0, last = 0] = [origins[node.start], origins[node.end - 1]];
-  return file === anchor.file && first <= anchor.last && last >= anchor.first;
 }

@@ -9,7 +9,7 @@ import { sourcesOf } from "../entry.ts";
 import { type Build, buildOf } from "../language.ts";
 import { compilerObstacle, readNativeErrors } from "./errors.ts";
 import { footprintOf, unusedCandidate } from "./footprint.ts";
-import { inlinedSources } from "./inline.ts";
+import { inlinedSources } from "./preprocessed.ts";
 import {
   compileStep,
   isMissingProgram,

@@ -7,7 +7,7 @@ import { auditFlags, readUndefinedBehaviour } from "./audit.ts";
 import { cFamilyBuild, type Dialect, sourceLanguages } from "./c-family.ts";
 import { clangCudaBuild } from "./clang-cuda.ts";
 import { readNativeErrors } from "./errors.ts";
-import { SHOW_INCLUDES } from "./inline.ts";
+import { inliningBuild } from "./inline.ts";
 import { nvccBuild } from "./nvcc.ts";
 import { CUDA_RUNTIME, folderFlags, PROGRAM_PATH, runProgram } from "./program.ts";
 
@@ -20,16 +20,15 @@ export function builtAs(dialect: Dialect): Language & Required<Pick<Language, "b
 
     build(given, layer, executor) {
       const { compiler = dialect === "cuda" ? "nvcc" : "g++" } = given;
-      const forHost = [...auditFlags(given), ...(given.inlineHeaders ? [SHOW_INCLUDES] : [])];
-      const flags = [
-        ...given.flags,
-        ...forHost.map((flag) => (compiler === "nvcc" ? `-Xcompiler=${flag}` : flag)),
-        ...(given.inlineHeaders ? ["-E"] : []),
-      ];
-      const spec = { ...given, flags };
-      if (compiler === "nvcc") return nvccBuild(dialect, spec, layer, executor);
-      if (compiler === "clang++" && dialect === "cuda") return clangCudaBuild(spec, layer, executor);
-      return hostBuild(compiler, dialect, spec, layer, executor);
+      const buildWith = async (own: string[], forHost: string[]) => {
+        const passed = forHost.map((flag) => (compiler === "nvcc" ? `-Xcompiler=${flag}` : flag));
+        const spec = { ...given, flags: [...given.flags, ...passed, ...own] };
+        if (compiler === "nvcc") return nvccBuild(dialect, spec, layer, executor);
+        if (compiler === "clang++" && dialect === "cuda") return clangCudaBuild(spec, layer, executor);
+        return hostBuild(compiler, dialect, spec, layer, executor);
+      };
+      if (!given.inlineHeaders) return buildWith([], auditFlags(given));
+      return inliningBuild(dialect === "cuda" ? compiler : "g++", buildWith, executor);
     },
 
     run: runProgram,

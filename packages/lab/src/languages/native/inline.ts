@@ -1,42 +1,52 @@
-import { type Files, MAX_REPRODUCER_BYTES } from "@cubisect/model";
+import diffSequences from "@jest/diff-sequences";
+import type { Executor, Recipe } from "../../steps/step.ts";
+import type { Build } from "../language.ts";
+
+/** Describes the build with more flags: the compiler's own, and those for the host's compiler. */
+type BuildWith = (own: string[], forHost: string[]) => Promise<Recipe<Build>>;
 
 /** Makes the preprocessor's output show each `#include` that it followed. */
-export const SHOW_INCLUDES = "-dI";
+const SHOW_INCLUDES = "-dI";
 
-const MARKER = /^# \d+ "(.*)"((?: \d)*)$/;
-/** The toolkit's own headers belong to its compiler, but these are libraries that merely come with it. */
-const BUNDLED = /\/include\/(cccl|thrust|cub|cuda|nv)\//;
-const SYSTEM = /^\/usr\/|\/(sysroot|lib\/gcc|lib\/clang|include\/c\+\+)\/|^<.*>$/;
+/** The build that gives `inlined`. CUDA is preprocessed once for the device and once for the host, and both are kept. */
+export async function inliningBuild(
+  compiler: string,
+  buildWith: BuildWith,
+  executor: Executor,
+): Promise<Recipe<Build>> {
+  if (compiler === "g++") return buildWith(["-E"], [SHOW_INCLUDES]);
+  const isClang = compiler === "clang++";
+  const forHost = await buildWith(["-E"], [SHOW_INCLUDES, isClang ? "--cuda-host-only" : "-U__CUDA_ARCH__"]);
+  const { inlined: host } = (await executor.make(forHost)).value;
+  const forDevice = await buildWith(["-E"], [SHOW_INCLUDES, ...(isClang ? ["--cuda-device-only"] : [])]);
+  return {
+    ...forDevice,
+    async read(executed, output) {
+      const { inlined: device, ...built } = await forDevice.read(executed, output);
+      if (!device || !host) return built;
+      const merged = Object.entries(device).map(([name, text]) => [
+        name,
+        bothPasses(text, host[name] ?? text),
+      ]);
+      return { ...built, inlined: Object.fromEntries(merged) };
+    },
+  };
+}
 
-/**
- * Makes each source whole from the preprocessor's output: libraries' headers are in its text, and the system's and the
- * toolkit's are still included. Gives nothing if the result is too large for a reproducer.
- */
-export function inlinedSources(output: string, sources: string[], toolkit?: string): Files | undefined {
-  const isInlined = (file: string) =>
-    BUNDLED.test(file) || !(SYSTEM.test(file) || (toolkit !== undefined && file.startsWith(`${toolkit}/`)));
-  const texts = new Map(sources.map((name): [string, string[]] => [name, []]));
-  let text: string[] = [];
-  /** For each header that is open, whether its lines are taken. */
-  const open: boolean[] = [];
-  let isInSource = false;
-  let include: string | undefined;
-  for (const line of output.split("\n")) {
-    const isTaken = open.at(-1) ?? isInSource;
-    const [, file, flags = ""] = MARKER.exec(line) ?? [];
-    if (file === undefined) {
-      include = line.startsWith("#include") ? line : line.trim() ? undefined : include;
-      if (isTaken && !/^\s*$|^#include|^#pragma (GCC|clang) system_header/.test(line)) text.push(line);
-    } else if (flags.startsWith(" 1")) {
-      if (isTaken && include && !isInlined(file)) text.push(include);
-      open.push(isTaken && isInlined(file));
-    } else if (flags.startsWith(" 2")) {
-      open.pop();
-    } else if (open.length === 0) {
-      isInSource = texts.has(file);
-      text = texts.get(file) ?? text;
-    }
-  }
-  const files = Object.fromEntries([...texts].map(([name, lines]) => [name, `${lines.join("\n")}\n`]));
-  return Buffer.byteLength(Object.values(files).join("")) <= MAX_REPRODUCER_BYTES ? files : undefined;
+/** One text that is the first for the device and the second for the host. */
+export function bothPasses(deviceText: string, hostText: string): string {
+  const [device, host] = [deviceText.split("\n"), hostText.split("\n")];
+  const parts: string[][] = [];
+  let [atDevice, atHost] = [0, 0];
+  const keepCommon = (count: number, inDevice: number, inHost: number) => {
+    const [own, other] = [device.slice(atDevice, inDevice), host.slice(atHost, inHost)];
+    if (own.length > 0)
+      parts.push(["#ifdef __CUDA_ARCH__"], own, other.length > 0 ? ["#else"] : [], other, ["#endif"]);
+    else if (other.length > 0) parts.push(["#ifndef __CUDA_ARCH__"], other, ["#endif"]);
+    parts.push(device.slice(inDevice, inDevice + count));
+    [atDevice, atHost] = [inDevice + count, inHost + count];
+  };
+  diffSequences(device.length, host.length, (a, b) => device[a] === host[b], keepCommon);
+  keepCommon(0, device.length, host.length);
+  return parts.flat().join("\n");
 }

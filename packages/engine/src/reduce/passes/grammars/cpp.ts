@@ -66,6 +66,7 @@ export const cpp: Grammar = {
   imports: ["preproc_include"],
   roleOf,
   standInsOf,
+  aroundStatements: ["expression_statement"],
   optional: words("else_clause base_class_clause attribute_specifier launch_bounds catch_clause"),
   lists: words("initializer_list enumerator_list field_initializer_list"),
   values: words(

@@ -17,6 +17,8 @@ export interface Grammar {
   roleOf(leaf: SyntaxNode): "declares" | "binds" | "uses" | "qualified" | undefined;
   /** The parts that could stand in a node's place: its operands, its arguments, or the statements of its body. */
   standInsOf(node: SyntaxNode): SyntaxNode[][];
+  /** Nodes in which an expression is a whole statement. */
+  aroundStatements: string[];
   /** Nodes that can be left out of their parent. */
   optional: string[];
   /** Nodes whose children have commas between them. */

@@ -68,6 +68,7 @@ export const julia: Grammar = {
   imports: words("using_statement import_statement"),
   roleOf,
   standInsOf,
+  aroundStatements: BLOCKS,
   optional: words("else_clause elseif_clause finally_clause"),
   lists: words("using_statement vector_expression tuple_expression"),
   values: words("binary_expression call_expression index_expression ternary_expression"),

@@ -41,6 +41,7 @@ export const python: Grammar = {
   imports: [],
   roleOf,
   standInsOf,
+  aroundStatements: ["expression_statement"],
   optional: words("else_clause elif_clause finally_clause decorator"),
   lists: words("argument_list list tuple set dictionary"),
   values: words("binary_operator call subscript conditional_expression list_comprehension"),

@@ -31,6 +31,7 @@ export const shell: Grammar = {
   imports: [],
   roleOf,
   standInsOf,
+  aroundStatements: [],
   optional: words("else_clause elif_clause case_item"),
   lists: [],
   values: words("command_substitution arithmetic_expansion"),
