@@ -1,8 +1,9 @@
-import type { Reduced } from "@cubisect/model";
+import type { Reduced, Trial } from "@cubisect/model";
 import type { Investigation } from "../investigation.ts";
 import { experimentFor } from "../order.ts";
 import type { Draft } from "./draft.ts";
 import type { Pair } from "./pair/pair.ts";
+import { startsIn } from "./passes/statements.ts";
 import { shrink } from "./shrink.ts";
 import { textOf } from "./text.ts";
 import type { Variants } from "./variants.ts";
@@ -17,6 +18,8 @@ export class Reduction {
   readonly #held: Draft[];
   readonly #answers = new Map<string, Promise<boolean | undefined>>();
   #state = { minimal: false, checked: false };
+  /** Set once headers are inlined. Their code is too odd to parse exactly, so the compiler's errors tell what is needed. */
+  #needed?: Set<string>;
   #roundStart = performance.now();
 
   constructor(
@@ -43,7 +46,7 @@ export class Reduction {
 
   async shrink(): Promise<void> {
     const drafts = shrink(this.#best, {
-      inputOf: (draft) => this.variants.inputOf(draft),
+      inputOf: async (draft) => ({ ...(await this.variants.inputOf(draft)), needed: this.#needed }),
       holds: (draft) => this.#holds(draft),
       width: () => this.#width(),
     });
@@ -70,13 +73,11 @@ export class Reduction {
     ]);
     const draft = { ...this.#best, files, anchor: undefined };
     if (texts.length > 0 && (await this.#holds(draft))) {
+      this.#needed = new Set(startsIn(await this.variants.inputOf(this.#best)));
       this.#take(draft);
       return this.shrink();
     }
-    const id = this.variants.idOf(draft);
-    const broken = this.investigation.trials.find(
-      ({ order, outcome }) => order.variant?.id === id && outcome === "other-failure",
-    );
+    const broken = this.#brokenTrialOf(draft);
     const lost = broken
       ? `the preprocessed text fails in another way (${broken.reason})`
       : "with one side's copy of them on both sides, the difference is gone, so it probably lies in those headers";
@@ -116,7 +117,17 @@ export class Reduction {
   }
 
   async #test(draft: Draft): Promise<boolean | undefined> {
-    return this.variants.isRunnable(draft) && this.pair.holds(this.variants.variantOf(draft));
+    const holds = this.variants.isRunnable(draft) && (await this.pair.holds(this.variants.variantOf(draft)));
+    const errors = (this.#needed && this.#brokenTrialOf(draft)?.observation.errors) || [];
+    for (const name of errors.flatMap(({ message }) => message.match(/\w+/g) ?? [])) this.#needed?.add(name);
+    return holds;
+  }
+
+  #brokenTrialOf(draft: Draft): Trial | undefined {
+    const id = this.variants.idOf(draft);
+    return this.investigation.trials.find(
+      ({ order, outcome }) => order.variant?.id === id && outcome === "other-failure",
+    );
   }
 
   /** As many variants as leave enough of the budget to check the result. */

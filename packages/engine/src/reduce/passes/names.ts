@@ -6,7 +6,10 @@ import { isGroup, type Statement } from "./outline.ts";
 const STARTS = /^(main|__\w+__|[tT]est\w*)$/;
 
 /** The statements that a run can reach, going by names alone. A declaration comes with the first that uses it. */
-export function reachable(statements: Statement[]): Map<Statement, Statement | undefined> {
+export function reachable(
+  statements: Statement[],
+  needed?: ReadonlySet<string>,
+): Map<Statement, Statement | undefined> {
   const declarations = declarationsIn(statements);
   const users = new Map<string, Statement>();
   const reached = new Map<Statement, Statement | undefined>();
@@ -22,7 +25,8 @@ export function reachable(statements: Statement[]): Map<Statement, Statement | u
     for (const child of one.children.filter((child) => !reached.has(child))) {
       const names = [...child.declares];
       const user = names.map((name) => users.get(name)).find(Boolean);
-      if (user || names.length === 0 || names.some((name) => STARTS.test(name))) reached.set(child, user);
+      if (user || names.length === 0 || names.some((name) => STARTS.test(name) || needed?.has(name)))
+        reached.set(child, user);
     }
   }
   return reached;
@@ -47,6 +51,24 @@ export function* dependencies(statements: Statement[]): Generator<[declaration: 
       if (declaration && isVisibleIn(scope, declaration)) yield [declaration, user];
     }
   }
+}
+
+/** What a program declares outside any function or class, and never uses. */
+export function unusedNames(statements: Statement[]): string[] {
+  const used = new Set(statements.flatMap(({ uses, qualified }) => [...uses, ...qualified]));
+  const outermost = statements.filter(isOutermost);
+  return outermost.flatMap(({ declares }) => [...declares]).filter((name) => !used.has(name));
+}
+
+/** The sets of statements that declare one name outside any function or class, such as a template and its specializations. */
+export function namesakes(statements: Statement[]): Statement[][] {
+  const outermost = statements.filter(isOutermost);
+  const sets = [...declarationsIn(outermost).values()].filter(({ length }) => length > 1);
+  return sets.map((set) => set.map(({ statement }) => statement));
+}
+
+function isOutermost({ parent }: Statement): boolean {
+  return parent !== undefined && (!parent.parent || isGroup(parent));
 }
 
 function isVisibleIn(scope: Statement | undefined, { parent }: Statement): boolean {

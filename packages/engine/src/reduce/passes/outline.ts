@@ -40,6 +40,11 @@ export function statementsIn(source: ParsedSource): Statement[] {
     // A macro's body is not parsed.
     if (node.type === "preproc_arg") for (const name of text.match(/\w+/g) ?? []) owner.qualified.add(name);
   }
+  // Where the parser has guessed, any name may be a use.
+  for (const node of descendants(root)) {
+    const owner = node.isError && owners.get(node);
+    if (owner) for (const name of [...owner.declares, ...owner.binds]) owner.qualified.add(name);
+  }
   return statements;
 }
 

@@ -18,6 +18,8 @@ export interface PassInput {
   sources: Source[];
   /** The files that may not be deleted. */
   fixed: ReadonlySet<string>;
+  /** Names that are known to be needed, though the syntax tree may show no use of them. */
+  needed?: ReadonlySet<string>;
   /** Whether the program is run, and so needs its `main`. */
   isRun: boolean;
 }

@@ -29,8 +29,12 @@ async function syntaxOf(file: string, text: string, given?: Language): Promise<S
   const language = languageOfFile(file, text) ?? (HEADER.test(file) ? "cpp" : given);
   const grammar = language && GRAMMARS[language];
   const parse = language && (await parserFor(language));
-  const root = text.length <= MAX_PARSED && grammar && parse?.(text);
+  const root = text.length <= MAX_PARSED && grammar && parse?.(shownTo(grammar, text));
   return root && !isTooDeep(root) ? { root, grammar } : undefined;
+}
+
+function shownTo({ hidden }: Grammar, text: string): string {
+  return hidden ? text.replace(hidden, ({ length }) => " ".repeat(length)) : text;
 }
 
 function isTooDeep(root: SyntaxNode): boolean {

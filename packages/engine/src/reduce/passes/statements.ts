@@ -1,7 +1,7 @@
 import { greatest, group, least } from "d3-array";
 import type { Edit } from "../draft.ts";
 import { type Cut, deletion } from "../text.ts";
-import { dependencies, reachable } from "./names.ts";
+import { dependencies, namesakes, reachable, unusedNames } from "./names.ts";
 import { isGroup, type Statement, statementsIn } from "./outline.ts";
 import { holdsAnchor, isParsed, type PassInput, placeId, sharedRisk } from "./pass.ts";
 
@@ -10,9 +10,9 @@ const NEEDED = { reachable: 2, unreachable: 0.2, comment: 0.01, imports: 1.5 };
 const ANCHOR_RISK = 0.9;
 
 /** Deletes declarations and statements at any depth, each with those that use what it declares. */
-export function statements({ draft: { anchor }, sources, isRun }: PassInput): Edit[] {
+export function statements({ draft: { anchor }, needed, sources, isRun }: PassInput): Edit[] {
   const all = sources.filter(isParsed).flatMap(statementsIn);
-  const reached = reachable(all);
+  const reached = reachable(all, needed);
   // A group is deleted only once nothing in it is reachable.
   const isAlive = (one: Statement): boolean =>
     isGroup(one) ? one.children.some(isAlive) : reached.has(one) && !isComment(one);
@@ -27,14 +27,16 @@ export function statements({ draft: { anchor }, sources, isRun }: PassInput): Ed
   const anchored = deletable.findLast((one) => !isComment(one) && holdsAnchor(one.source, one.node, anchor));
 
   const pairs = [...dependencies(all)];
-  const needed = new Set(
+  const used = new Set(
     pairs.flatMap(([declaration, user]) => (contains(declaration, user) ? [] : declaration)),
   );
 
   const edits = new Map<Statement, Edit>();
   for (const one of deletable) {
     const kind = kindOf(one);
-    const isVital = one === anchored || (isRun && one.declares.has("main"));
+    const isNeeded =
+      reached.has(one) && !reached.get(one) && [...one.declares].some((name) => needed?.has(name));
+    const isVital = one === anchored || isNeeded || (isRun && one.declares.has("main"));
     edits.set(
       one,
       editOf(one, isVital ? ANCHOR_RISK : sharedRisk(NEEDED[kind], kinds.get(kind)?.length ?? 1)),
@@ -46,7 +48,7 @@ export function statements({ draft: { anchor }, sources, isRun }: PassInput): Ed
   };
   for (const [one, edit] of edits) {
     link(one.parent, one);
-    edit.isWhole = one.declares.size > 0 && !reached.has(one) && !needed.has(one);
+    edit.isWhole = one.declares.size > 0 && !reached.has(one) && !used.has(one);
     edit.after = [one.parent, reached.get(one)].flatMap((first) => (first && edits.get(first)) ?? []);
   }
   for (const [declaration, user] of pairs) {
@@ -61,8 +63,16 @@ export function statements({ draft: { anchor }, sources, isRun }: PassInput): Ed
       whole = whole.parent;
     link(declaration, whole);
   }
+  // Of those that nothing uses, the later cannot do without the first.
+  for (const [first, ...later] of namesakes(all.filter((one) => !reached.has(one))))
+    for (const one of later) link(first, one);
   fillBlocks(edits);
   return [...edits.values()];
+}
+
+/** The names in a reduced draft that only the build or the run itself can need. */
+export function startsIn({ sources }: PassInput): string[] {
+  return unusedNames(sources.filter(isParsed).flatMap(statementsIn));
 }
 
 /** Deletes includes. They come after the statements, any of which may need them. */

@@ -1,4 +1,5 @@
-import type { SyntaxNode } from "@cubisect/syntax";
+import { descendants, type SyntaxNode } from "@cubisect/syntax";
+import { sum } from "d3-array";
 import { climb, eachAlone, fieldOf, type Grammar, partsOf, words } from "./grammar.ts";
 
 const BLOCKS =
@@ -18,7 +19,28 @@ const WITH_BODY = words(
 );
 
 function statementsOf(node: SyntaxNode): SyntaxNode[] {
-  return BLOCKS.includes(node.type) ? partsOf(node).filter(({ field }) => !field) : [];
+  if (!BLOCKS.includes(node.type)) return [];
+  const { children } = node;
+  // Where the parser has gone wrong, a child may be a mere piece of a statement, which cannot be deleted alone.
+  const isEndAt = (at: number) => {
+    const child = children[at];
+    return !child?.isNamed || child.field !== undefined || children[at + 1]?.type === ";" || isEnded(child);
+  };
+  return children.filter(
+    (child, at) => child.isNamed && !child.field && isEndAt(at - 1) && isEndAt(at) && isBalanced(child),
+  );
+}
+
+function isEnded(node: SyntaxNode): boolean {
+  const last = node.children.at(-1);
+  if (/^(preproc_.*|comment)$/.test(node.type)) return true;
+  return last ? isEnded(last) : !node.isError && [";", "}", ":"].includes(node.type);
+}
+
+const DEPTHS: Record<string, number> = { "{": 1, "}": -1, "(": 1000, ")": -1000 };
+
+function isBalanced(node: SyntaxNode): boolean {
+  return sum(descendants(node), ({ type, isError }) => (isError ? 0 : DEPTHS[type])) === 0;
 }
 
 function roleOf(leaf: SyntaxNode): ReturnType<Grammar["roleOf"]> {
@@ -60,7 +82,11 @@ function standInsOf(node: SyntaxNode): SyntaxNode[][] {
   return isOperation ? eachAlone(partsOf(node)) : [];
 }
 
+const IN_BRACKETS = String.raw`\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)`;
+
 export const cpp: Grammar = {
+  // The grammar knows attributes in few of the places where compilers allow them.
+  hidden: new RegExp(String.raw`(?<=[\w>)*&][ \t]{1,9})(?:__attribute__|__align__) ?${IN_BRACKETS}`, "g"),
   statementsOf,
   groups: words("namespace_definition linkage_specification preproc_if preproc_ifdef"),
   imports: ["preproc_include"],

@@ -2,6 +2,8 @@ import type { SyntaxNode } from "@cubisect/syntax";
 
 /** What the passes need to know of a language's syntax tree. The strings are tree-sitter's types of node. */
 export interface Grammar {
+  /** Text that misleads the parser, and is parsed as if it were spaces. */
+  hidden?: RegExp;
   /** The children that can each be deleted, if the node is a block or a list of declarations. */
   statementsOf(node: SyntaxNode): SyntaxNode[];
   /** What a block that may not be empty gets. */
