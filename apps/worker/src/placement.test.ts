@@ -35,6 +35,11 @@ const twin = worker("twin", [gpu("c")]);
 const a100 = worker("a100", [gpu("d", "A100", { arch: "sm_80" })]);
 
 describe("before any trial", () => {
+  it("a report goes to a GPU if any of its readings runs the program", () => {
+    const options = { buildOnly: true, readings: [{ toolkit: "12..13" }] };
+    expect(placement(options).route([cpu, twin])).toMatchObject({ workers: ["twin"], gpus: ["c"] });
+  });
+
   it("a run waits for the GPU workers that are expected, and a build does not", () => {
     const route = (options) =>
       new Placement(

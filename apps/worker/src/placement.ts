@@ -19,7 +19,10 @@ type Target = TrialLocation & { online: boolean };
 /** Decides where one job's trials may run. */
 export class Placement {
   readonly hardware: Hardware;
-  readonly #request: JobRequest;
+  /** Whether any reading of the job runs its program, and whether any times it. */
+  readonly #runs: boolean;
+  readonly #timed: boolean;
+  readonly #namesGpu: boolean;
   /** For each `--gpu` value, the hardware that was picked while no trial has bound the job yet. */
   readonly #tentative = new Map<string | undefined, string>();
   readonly #missingSince = new Map<string | undefined, number>();
@@ -31,10 +34,13 @@ export class Placement {
     /** Whether GPU workers will come when there is work for them. */
     private readonly expectsGpus = false,
   ) {
-    this.#request = request;
+    const readings = [request, ...(request.readings ?? [])];
+    this.#runs = readings.some(runsProgram);
+    this.#timed = readings.some(({ metric }) => metric !== undefined && !metricNamed(metric).exact);
+    this.#namesGpu = Boolean(request.gpu);
     this.hardware = { ...hardware };
     // The job fixes one architecture, since each worker would otherwise build for its own GPU.
-    if (!runsProgram(request) && !request.arch && !request.gpu) {
+    if (!this.#runs && !request.arch && !request.gpu) {
       this.hardware.arch ??= fleet.flatMap(({ gpus }) => gpus)[0]?.arch ?? "sm_90";
     }
   }
@@ -42,7 +48,7 @@ export class Placement {
   route(fleet: WorkerInfo[], wanted: string | undefined, now = Date.now()): Routing {
     const targets = targetsOf(fleet);
     const withGpu = targets.filter(({ gpu }) => gpu && gpuMatches(gpu, wanted));
-    const awaitsGpu = runsProgram(this.#request) && (withGpu.length > 0 || this.expectsGpus);
+    const awaitsGpu = this.#runs && (withGpu.length > 0 || this.expectsGpus);
     const suitable = wanted || awaitsGpu ? withGpu : targets;
     const online = suitable.filter((target) => target.online);
     const bound = this.#bound(wanted);
@@ -90,11 +96,6 @@ export class Placement {
     return "bound";
   }
 
-  get #timed(): boolean {
-    const { metric } = this.#request;
-    return metric !== undefined && !metricNamed(metric).exact;
-  }
-
   #bound(wanted: string | undefined) {
     return this.hardware.bound?.find((one) => one.wanted === wanted);
   }
@@ -111,8 +112,7 @@ export class Placement {
 
   /** Describes the hardware in as much detail as matters to this job. Equal names are interchangeable. */
   #nameOf({ host, platform, gpu }: TrialLocation): string {
-    const runs = runsProgram(this.#request);
-    if (!gpu || !(runs || this.#request.gpu)) return this.#timed ? `${host} (${platform})` : platform;
+    if (!gpu || !(this.#runs || this.#namesGpu)) return this.#timed ? `${host} (${platform})` : platform;
     const which = this.#timed ? `${gpu.model} ${gpu.uuid}` : gpu.model;
     return `${which} with driver ${gpu.driver} (${platform})`;
   }

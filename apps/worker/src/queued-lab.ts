@@ -69,7 +69,7 @@ export function queuedLab(job: LedJob): Lab {
   }
 
   async function trial(order: Order, signal: AbortSignal): Promise<TrialResult> {
-    const environment = JSON.stringify(order);
+    const environment = JSON.stringify({ ...order, variant: order.variant?.id });
     const asked = Date.now();
     // A repeated trial waits for a worker that has the build, but no longer than a new build would take.
     const preferBuilders = (workers: string[]) => {

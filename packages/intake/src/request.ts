@@ -181,10 +181,10 @@ export function hasAxis(options: Options): boolean {
   return rangesOf(options).some((range) => range && range.kind !== "pin");
 }
 
-/** The strings in an option's value. Other values are left for `parseRequest` to reject. */
+/** The strings in an option's value. Other values, and what looks like an option, are left for `parseRequest` to reject. */
 function texts(value: unknown): string[] {
   return [value]
     .flat()
     .filter((item) => typeof item === "string")
-    .filter(Boolean);
+    .filter((item) => /^[^-]/.test(item));
 }
