@@ -1,9 +1,9 @@
-// npx tsx bench/faults.ts [SEED] [FAULTS] [BUNDLE.js]...   by default 1,000 faults, with two jobs for each
+// npx tsx bench/faults.ts [SEED] [FAULTS] [BUNDLE.js]...   by default 1,000 faults, with a job for each
 import { faultRun } from "../test/service/fixture/fault-run.ts";
 import { forEachBundle, otherArguments } from "./bundles.ts";
 
 const [seed = 1, kills = 1000] = otherArguments.map(Number);
-const run = { jobs: 2 * kills, workers: 1, remoteWorkers: 2, kills, seed };
+const run = { jobs: kills, workers: 1, remoteWorkers: 2, kills, seed };
 await forEachBundle(async () => {
   const began = Date.now();
   const { killed, resumed, faulty } = await faultRun(run);

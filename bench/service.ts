@@ -145,14 +145,18 @@ const scaling: Benchmark = async (service) => {
   );
 };
 
-/** Remote workers of one slot each, with five jobs for each whose trials only wait: for TRIAL_SECONDS, or 5. */
+/** Remote workers of one slot each, with five jobs for each whose trials only wait: for TRIAL_SECONDS, or 10. */
 const throughput: Benchmark = async (service) => {
-  const seconds = Number(process.env.TRIAL_SECONDS ?? 5);
+  const seconds = Number(process.env.TRIAL_SECONDS ?? 10);
   const { db } = await service.store();
   const settings = { CUBISECT_CORES: "1" };
   let workers = 0;
   const rateWith = async (count: number) => {
-    for (; workers < count; workers++) await service.addRemoteWorker(settings);
+    while (workers < count) {
+      const length = Math.min(4, count - workers);
+      await Promise.all(Array.from({ length }, () => service.addRemoteWorker(settings)));
+      workers += length;
+    }
     const job = () => service.submit(script(`sleep ${seconds}; date +%s%3N`));
     const ids = await Promise.all(Array.from({ length: 5 * count }, job));
     await until(

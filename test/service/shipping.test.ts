@@ -169,6 +169,14 @@ describe("as plain processes", () => {
     expect(await worker.stop("SIGTERM")).toBe(0);
   });
 
+  it("a worker answers the probes of Kubernetes once it has joined", async () => {
+    const port = await freePort();
+    const worker = start(["cubisect", "worker", "--health-port", String(port)], compose.worker.environment);
+    await worker.printed(/Worker (\w+) is ready/);
+    expect((await fetch(`http://127.0.0.1:${port}/healthz`)).status).toBe(200);
+    expect(await worker.stop("SIGTERM")).toBe(0);
+  });
+
   it("a wrong password gets a clear error", async () => {
     const { DATABASE_URL, REDIS_URL } = compose.worker.environment;
     const worker = start(["cubisect", "worker"], {

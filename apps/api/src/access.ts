@@ -2,6 +2,7 @@ import { type Caller, Role } from "@cubisect/model";
 import { digestOf, HttpError, holderOf } from "@cubisect/store";
 import rateLimit from "@fastify/rate-limit";
 import type { FastifyInstance, FastifyRequest } from "fastify";
+import { LRUCache } from "lru-cache";
 import type { Service } from "./plugin.ts";
 
 declare module "fastify" {
@@ -51,6 +52,16 @@ export async function guardAccess(app: FastifyInstance, { store, settings }: Ser
   const overTightLimit = limiter(Math.ceil(settings.rateLimit / 20));
   const adminDigest = settings.adminToken && digestOf(settings.adminToken);
 
+  // A fleet asks many times a second with one token.
+  const workerTokens = new LRUCache<string, Caller>({ max: 1000, ttl: 1000 });
+  async function holderFor(access: Role, secret: string): Promise<Caller | null> {
+    const known = access === "worker" && workerTokens.get(digestOf(secret));
+    if (known) return known;
+    const holder = await holderOf(store, secret);
+    if (holder?.role === "worker") workerTokens.set(digestOf(secret), holder);
+    return holder;
+  }
+
   app.decorateRequest("caller", null).decorateRequest("tokenDigest", null);
   app.addHook("onRequest", async (request, reply) => {
     reply.header("x-content-type-options", "nosniff");
@@ -62,7 +73,7 @@ export async function guardAccess(app: FastifyInstance, { store, settings }: Ser
     if (secret) {
       // Digests are compared, so that the comparison's timing reveals nothing about the secret.
       const isAdmin = digestOf(secret) === adminDigest;
-      request.caller = isAdmin ? { name: "admin", role: "admin" } : await holderOf(store, secret);
+      request.caller = isAdmin ? { name: "admin", role: "admin" } : await holderFor(access, secret);
       if (!isAdmin) request.tokenDigest = digestOf(secret);
     }
     // A whole fleet may share one token, and a worker that is slowed down would count as dead.

@@ -1,6 +1,7 @@
 import { RELEASE_HEADER } from "@cubisect/model";
 import { HttpError, type Store } from "@cubisect/store";
 import type { FastifyInstance, FastifyRequest } from "fastify";
+import { LRUCache } from "lru-cache";
 import * as z from "zod";
 import { version } from "../../../package.json";
 import { callerOf } from "./access.ts";
@@ -21,11 +22,14 @@ export function requireSameRelease({ headers }: FastifyRequest, { mayBeUnnamed =
 
 /** Lets a token call these routes only for the workers that it has registered. */
 export function guardWorkers(app: FastifyInstance, store: Store): void {
+  // A worker never changes its token, so a match is remembered.
+  const tokens = new LRUCache<string, string>({ max: 10_000 });
   app.addHook("onRequest", async (request) => {
     requireSameRelease(request);
     const id = WorkerId.safeParse(request.params).data?.id;
-    const worker = id && (await store.db.worker.findUnique({ where: { id }, select: { token: true } }));
-    if (!worker || worker.token !== callerOf(request).name)
-      throw new HttpError(404, "This token has no such worker.");
+    const { name } = callerOf(request);
+    if (id && tokens.get(id) === name) return;
+    if (id && (await store.db.worker.count({ where: { id, token: name } })) > 0) tokens.set(id, name);
+    else throw new HttpError(404, "This token has no such worker.");
   });
 }

@@ -6,7 +6,11 @@ import { BackgroundLoop, type Log } from "@cubisect/store";
 import { LabPool } from "./lab-pool.ts";
 import type { ServiceLink } from "./link.ts";
 import { localPlatform } from "./platform.ts";
+import { retryMachineErrors } from "./retry.ts";
 import { TrialExecutor } from "./trial-executor.ts";
+
+const JOIN_MS = 120_000;
+const MAX_SILENCE_SECONDS = 2;
 
 export interface Executor {
   labs: LabPool;
@@ -23,8 +27,20 @@ export async function startExecutor(link: ServiceLink, workshop: Workshop, log: 
   const { workerId } = link;
   const machine = { host: hostname(), platform: await localPlatform() };
   let state: WorkerInfo["state"] = "online";
-  const beat = () => link.heartbeat({ ...machine, state, gpus: workshop.gpus(), slots: workshop.parallel });
-  await beat();
+  let dueAt = 0;
+  const beat = async () => {
+    const [sentAt, sent] = [Date.now(), state];
+    const { leaseSeconds } = await link.heartbeat({
+      ...machine,
+      state,
+      gpus: workshop.gpus(),
+      slots: workshop.parallel,
+    });
+    // A large fleet's heartbeats add up, so they come only as often as the lease needs.
+    if (state === sent) dueAt = sentAt + Math.min(leaseSeconds / 5, MAX_SILENCE_SECONDS) * 1000;
+  };
+  // A service is slow to answer while a whole pool of workers joins at once.
+  await retryMachineErrors(AbortSignal.timeout(JOIN_MS), () => {}, beat);
 
   const labs = new LabPool(link, workshop);
   const trials = new TrialExecutor({
@@ -35,7 +51,7 @@ export async function startExecutor(link: ServiceLink, workshop: Workshop, log: 
     labs,
     reportGpus: beat,
   });
-  const beating = new BackgroundLoop(log, 1, beat);
+  const beating = new BackgroundLoop(log, 1, async () => Date.now() < dueAt || beat());
   const tidying = new BackgroundLoop(log, 2, () => labs.closeIdle());
   const stopListening = await link.listen((news) => trials.notify(news));
   log.info({ workerId, gpus: workshop.gpus(), slots: workshop.parallel }, "worker started");
@@ -45,6 +61,7 @@ export async function startExecutor(link: ServiceLink, workshop: Workshop, log: 
     idleSeconds: () => trials.idleSeconds,
     async stop(hurry, beforeLeaving) {
       state = "draining";
+      dueAt = 0;
       beating.poke();
       await Promise.race([trials.drain(), hurry.aborted || once(hurry, "abort")]);
 

@@ -17,7 +17,7 @@ import {
 /** All that an executor asks of its service, be it through the database or over HTTP. */
 export interface ServiceLink {
   readonly workerId: string;
-  heartbeat(worker: Omit<WorkerReport, "id">): Promise<unknown>;
+  heartbeat(worker: Omit<WorkerReport, "id">): Promise<{ leaseSeconds: number }>;
   assign(capacity: Capacity): Promise<Assignments>;
   report(taskId: string, reply: TaskReply): Promise<unknown>;
   job(jobId: string): Promise<{ request: JobRequest; owner: string; hosts?: string[] }>;
@@ -31,7 +31,10 @@ export interface ServiceLink {
 export function databaseLink(store: Store, workerId: string): ServiceLink {
   return {
     workerId,
-    heartbeat: (worker) => heartbeat(store, { ...worker, id: workerId }),
+    async heartbeat(worker) {
+      await heartbeat(store, { ...worker, id: workerId });
+      return store.policy;
+    },
     assign: (capacity) => assignTasks(store, workerId, capacity),
     report: (taskId, reply) => replyToTask(store, taskId, workerId, reply),
     async job(jobId) {

@@ -30,7 +30,7 @@ export const REPOSITORY_HEADER = "cubisect-repository";
 /** What an autoscaler needs to know. */
 export const Demand = z.object({
   waiting: z.int().describe("Trials that no worker has taken. A queued job counts as one"),
-  running: z.int(),
+  running: z.int().describe("A job that is between two trials counts as one"),
   trials: z.int().describe("Those two together"),
   workers: z.int().describe("How many of this token's workers are online"),
   slots: z.int().describe("Of those workers together"),

@@ -60,7 +60,9 @@ export const workers: Routes = async (app, { store }) => {
   app.post(path, { config, schema: { params: WorkerId, body: Heartbeat } }, async (request) => {
     requireSameRelease(request);
     const { id } = request.params;
-    if (await heartbeat(store, { ...request.body, id }, callerOf(request).name)) return {};
+    if (await heartbeat(store, { ...request.body, id }, callerOf(request).name)) {
+      return { leaseSeconds: store.policy.leaseSeconds };
+    }
     throw new HttpError(403, `The worker ${id} is not this token's.`);
   });
 
