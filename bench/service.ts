@@ -66,7 +66,7 @@ const latency: Benchmark = async (service, history) => {
 };
 
 const cancel: Benchmark = async (service) => {
-  await service.addWorker();
+  await service.addRemoteWorker();
   const times = await repeat(10, async () => {
     const { command, pids } = sleeper();
     const id = await service.submit(script(`trap '' TERM; setsid ${command} & ${command}`));
@@ -77,7 +77,7 @@ const cancel: Benchmark = async (service) => {
     return Date.now() - sent;
   });
   const slowest = Math.max(...times);
-  report("Cancel to no process left", `at most ${slowest} ms`, { text: "2 s", met: slowest <= 2000 });
+  report("Cancel to no process left on a remote worker", `at most ${slowest} ms`, { text: "2 s", met: slowest <= 2000 });
 };
 
 /** The database is filled with copies of one real job. */
