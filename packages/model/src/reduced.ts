@@ -10,11 +10,9 @@ export function asReduced<Shown extends Pick<Job, "request" | "verdict" | "trial
   const [change] = verdict?.changes ?? [];
   if (!verdict?.reduced || !change) return job;
   const { id, files, binaryFiles, flags } = verdict.reduced;
-  const own = job.trials.filter(({ order }) => order.variant?.id === id && isPlain(order, request));
+  const own = job.trials.filter(({ order }) => order.variant?.id === id);
   const [from = [], to = []] = [change.from, change.to].map((side) =>
-    own
-      .filter(({ candidate }) => candidate.replace(/^\d+ on /, "") === side)
-      .map((trial): Trial => ({ ...trial, level: "axis", candidate: side })),
+    trialsOfSide(own, side, request).map((trial): Trial => ({ ...trial, level: "axis", candidate: side })),
   );
   if (!from[0] || !to[0]) return { ...job, trials: job.trials.filter(({ order }) => !order.variant) };
 
@@ -32,6 +30,13 @@ export function asReduced<Shown extends Pick<Job, "request" | "verdict" | "trial
     verdict: { ...verdict, changes: [{ ...change, sides }] },
     trials: [...from, ...to],
   };
+}
+
+/** Those of a variant's trials that tested it on one side as the job tests its reproducer. */
+export function trialsOfSide(trials: Trial[], side: string, request: Job["request"]): Trial[] {
+  return trials.filter(
+    ({ candidate, order }) => candidate.replace(/^\d+ on /, "") === side && isPlain(order, request),
+  );
 }
 
 /** False for the trials that only looked for undefined behaviour, or preprocessed. */

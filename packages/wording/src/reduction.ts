@@ -33,7 +33,7 @@ export function reductionSummary(
   );
 }
 
-export function reducedFact({ files, binaryFiles = {}, flags, checked }: Reduced): Fact {
+export function reducedFact({ files, binaryFiles = {}, flags, minimal, checked }: Reduced): Fact {
   const names = Object.keys({ ...files, ...binaryFiles }).flatMap((name, at) => [
     at > 0 ? ", " : "",
     code(name),
@@ -43,7 +43,7 @@ export function reducedFact({ files, binaryFiles = {}, flags, checked }: Reduced
     topic: "reduced",
     label: "Reduced",
     lines: [[...names, ...withFlags]],
-    aside: [checked ? "checked afresh" : "the best so far"],
+    aside: [checked ? "checked afresh" : minimal ? "not checked afresh" : "the best so far"],
     files,
   };
 }

@@ -16,6 +16,8 @@ export interface Draft {
   /** Each is an option with its value, as the words of a command. */
   flags: string[][];
   anchor?: Anchor;
+  /** The lines that the original's tracebacks and failed checks name. A variant may fail on no other. */
+  failingLines?: Anchor[];
 }
 
 /** One way to make a draft smaller. */

@@ -1,4 +1,4 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { investigate } from "../investigate.ts";
 import { exited, observed, printed } from "../testing/observations.ts";
 import { requestFor, ScriptedLab } from "../testing/scripted-lab.ts";
@@ -9,9 +9,10 @@ const PROGRAM = calls(...FILLER.slice(0, 5), "setup", ...FILLER.slice(5), "trigg
 const CRASH = observed({ ending: { kind: "signalled", signal: "SIGSEGV" } });
 
 /** `behave` is given a variant's text, whether this is the new side, the order, and a source of chance. */
-function reduction(behave, options = {}, { files = { "repro.cu": PROGRAM }, ...running } = {}) {
+function reduction(behave, options = {}, { files = { "repro.cu": PROGRAM }, seconds, ...running } = {}) {
   const lab = new ScriptedLab({
     history: "..",
+    seconds,
     plan: { pins: { flags: options.flags } },
     observe(order, random) {
       const text = Object.values(order.variant?.content.files ?? files).join("");
@@ -107,6 +108,79 @@ it("does not take the same error on another line for the same bug", async () => 
   expect(text).toBe(calls("setup"));
 });
 
+/** A suite in which each call is a check, and those of `failing` fail. The runner names only those. */
+function suiteRun(text, failing) {
+  const lines = text.split("\n");
+  const line = lines.findIndex((one) => failing?.test(one)) + 1;
+  const tests = [
+    {
+      runner: "GoogleTest",
+      failed: line ? [{ name: "Sum.Works", message: `got ${lines.length}` }] : [],
+      passed: [],
+      skipped: [],
+      listsAll: false,
+      summaries: 1,
+      keepsGoing: true,
+      counts: { ran: lines.length, skipped: 0 },
+    },
+  ];
+  return line ? exited(1, { tests, stdout: `/work/repro.cu:${line}: Failure\n` }) : observed({ tests });
+}
+
+it("drops the other tests of a suite, keeps to the check that failed, and quotes the result's own message", async () => {
+  const { text, verdict } = await reduction((text, isNew) =>
+    suiteRun(text, isNew ? /a_step|trigger/ : undefined),
+  );
+  expect(text).toBe(calls("a_step"));
+  expect(verdict.summary).toMatch(/test Sum\.Works failed \(got 4\)\.$/);
+});
+
+it("gives the rate of the result, and not that of the original", async () => {
+  const { verdict } = await reduction((text, isNew, _, random) =>
+    !text.includes("finish") || random() < 0.4 ? crashing(text, isNew) : undefined,
+  );
+  const { failures, runs } = verdict.changes[0].rate;
+  expect(failures).toBe(runs);
+});
+
+it("keeps its result, and does not call it checked, if the time ends during the last check", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout"], shouldAdvanceTime: true });
+  onTestFinished(() => vi.useRealTimers());
+  const { text, verdict } = await reduction(
+    (text, isNew, { fresh }) => {
+      if (fresh) vi.advanceTimersByTime(3600_000);
+      return crashing(text, isNew);
+    },
+    { maxTime: 3600 },
+  );
+  expect(text).toBe(calls("setup", "trigger"));
+  expect(verdict.reduced.checked).toBe(false);
+  expect(verdict.notes).toEqual([]);
+});
+
+it("leaves time for the last check", async () => {
+  const { verdict } = await reduction(crashing, { maxTime: 3600 }, { seconds: { build: 0, run: 1000 } });
+  expect(verdict.reduced).toMatchObject({ minimal: false, checked: true });
+});
+
+it("does not call the original checked if it fails the last check too", async () => {
+  const { text, verdict } = await reduction((text, isNew, { fresh }) =>
+    fresh ? undefined : crashing(text, isNew),
+  );
+  expect(text).toBe(PROGRAM);
+  expect(verdict.reduced.checked).toBe(false);
+  expect(verdict.notes.at(-1)).toMatch(/^The original itself failed the last check/);
+});
+
+it("does not build a compile error again that it could not reduce", async () => {
+  const errors = [{ kind: "compile-error", message: "this overload is not allowed in device code" }];
+  const { verdict, lab } = await reduction((text, isNew) =>
+    isNew && text === PROGRAM ? exited(2, { stage: "build", errors }) : undefined,
+  );
+  expect(verdict.reduced).toMatchObject({ minimal: true, checked: false });
+  expect(lab.orders.filter(({ fresh }) => fresh)).toEqual([]);
+});
+
 it("gives a flaky failure enough runs, and does not let it get rare", async () => {
   const { text, verdict } = await reduction((text, isNew, _, random) =>
     random() < (text.includes("finish") ? 0.4 : 0.005) ? crashing(text, isNew) : undefined,
@@ -135,6 +209,19 @@ it("follows the line of output that differed, whatever its numbers become, and n
   expect(text).toBe(calls("setup", "trigger"));
 });
 
+it("deletes noise that is known by its place in the output, and keeps the program from ending in an error", async () => {
+  const { text, verdict } = await reduction(
+    (text, isNew, _, random) => {
+      const time = text.includes("setup") ? `${random()}\n` : "";
+      const output = printed(time + (text.includes("trigger") ? `${isNew ? 3.5 : 2.5}\n` : ""));
+      return text.includes("finish") ? output : { ...output, ending: { kind: "exited", code: 127 } };
+    },
+    { outputChanges: true },
+  );
+  expect(text).toBe(calls("trigger", "finish"));
+  expect(verdict.failure.message).toBe('"3.5" in place of "2.5"');
+});
+
 it.each([
   ["spill-bytes", "build", 0],
   ["wall-time", "run", 0.02],
@@ -142,12 +229,14 @@ it.each([
   const { text, verdict } = await reduction(
     (text, isNew, _, random) => {
       const step = isNew && text.includes("trigger") ? (text.includes("setup") ? 40 : 4) : 0;
-      return observed({ stage, metrics: { [metric]: (100 + step) * (1 + noise * random()) } });
+      const base = text.includes("finish") ? 100 : 50;
+      return observed({ stage, metrics: { [metric]: (base + step) * (1 + noise * random()) } });
     },
     { metric },
   );
   expect(text).toBe(calls("setup", "trigger"));
   expect(verdict.summary).toContain(`Its ${metric} is still worse with toolkit 1 than with 0.`);
+  expect(verdict.changes[0].levels.from).toBeCloseTo(50, -1);
 });
 
 it("stays within its budget, checks what it has, and goes on from there with a larger one", async () => {

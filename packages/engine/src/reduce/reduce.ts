@@ -1,9 +1,12 @@
 import { type Conclusion, type Plan, required, verdictJson } from "@cubisect/model";
 import { reductionSummary } from "@cubisect/wording";
-import type { Answer } from "../failure/criterion.ts";
+import { type Answer, isCertain } from "../failure/criterion.ts";
+import { isFailure } from "../failure/outcome.ts";
 import type { Investigation } from "../investigation.ts";
 import { inconclusive } from "../wording.ts";
-import { anchorAt } from "./anchor.ts";
+import { anchorAt, failingLines } from "./anchor.ts";
+import { filesOf } from "./draft.ts";
+import { withEvidence } from "./evidence.ts";
 import { withDefinedBehaviour } from "./pair/defined.ts";
 import { failurePair } from "./pair/failure.ts";
 import { metricPair } from "./pair/metric.ts";
@@ -42,7 +45,13 @@ export async function reduce(investigation: Investigation, plan: Plan): Promise<
     investigation.trials,
     earlier?.width ?? Math.min(lab.parallel, MOST_AT_ONCE),
   );
-  const original = { ...variants.original, anchor: anchorAt(variants.original, target.symptom ?? {}) };
+  const original = {
+    ...variants.original,
+    anchor: anchorAt(variants.original, target.symptom ?? {}),
+    failingLines: investigation.trials
+      .filter((trial) => isFailure(trial) && !trial.order.variant)
+      .flatMap(({ observation }) => failingLines(variants.original, observation)),
+  };
   const { good, bad } = sidesOf(change);
   const difference = request.metric
     ? metricPair(investigation, change)
@@ -55,12 +64,16 @@ export async function reduce(investigation: Investigation, plan: Plan): Promise<
   });
 
   const axis = required(plan.axes[0], "The axis of a reduction");
-  const verdictOf = ({ result, notes: own }: Reduction): Conclusion => ({
-    ...verdict,
-    summary: reductionSummary(request, result, { axis, change, failure: verdict.failure }),
-    reduced: result,
-    notes: [...own, ...notes, ...verdict.notes],
-  });
+  const verdictOf = ({ result, evidence, notes: own }: Reduction): Conclusion => {
+    const seen = withEvidence(verdict, evidence, request);
+    const given = { files: filesOf(original), metric: request.metric };
+    return {
+      ...seen,
+      summary: reductionSummary(given, result, { axis, change, failure: seen.failure }),
+      reduced: result,
+      notes: [...own, ...notes, ...verdict.notes],
+    };
+  };
   const report = (reduction: Reduction) =>
     investigation.report({ type: "verdict", verdict: verdictJson(verdictOf(reduction)) });
   const reduction = new Reduction(investigation, variants, pair, original, report);
@@ -68,7 +81,8 @@ export async function reduce(investigation: Investigation, plan: Plan): Promise<
   await reduction.shrink();
   if (request.inlineHeaders && reduction.result.minimal) await reduction.inlineHeaders(bad);
   const isCutShort = !reduction.result.minimal;
-  await reduction.confirm();
+  // An original that does not build has just shown that, and a second build would only cost time.
+  if (reduction.result.id !== variants.idOf(original) || !isCertain(target)) await reduction.confirm();
   if (isCutShort)
     reduction.notes.unshift(
       "The budget ran out, so a smaller reproducer may exist. Raise --max-trials or --max-time.",

@@ -1,15 +1,17 @@
 import type { Reduced, Trial } from "@cubisect/model";
+import { mean, sum } from "d3-array";
 import type { Investigation } from "../investigation.ts";
 import { experimentFor } from "../order.ts";
 import type { Draft } from "./draft.ts";
+import type { Evidence } from "./evidence.ts";
 import type { Pair } from "./pair/pair.ts";
 import { startsIn } from "./passes/statements.ts";
 import { shrink } from "./shrink.ts";
 import { textOf } from "./text.ts";
 import type { Variants } from "./variants.ts";
 
-/** The result's check is given this multiple of the time that the last round of variants took. */
-const TIME_RESERVE = 2.5;
+/** The result's check is given this multiple of the time that it is expected to take. */
+const TIME_MARGIN = 1.25;
 
 /** A reduction under way: the drafts that have held, and what the budget still allows. */
 export class Reduction {
@@ -20,7 +22,8 @@ export class Reduction {
   #state = { minimal: false, checked: false };
   /** Set once headers are inlined. Their code is too odd to parse exactly, so the compiler's errors tell what is needed. */
   #needed?: Set<string>;
-  #roundStart = performance.now();
+  /** What the slowest variant took, and what a trial took of the last one that held. */
+  readonly #seconds = { variant: 0, trial: 0 };
 
   constructor(
     private readonly investigation: Investigation,
@@ -42,6 +45,10 @@ export class Reduction {
       ...(flags !== undefined && { flags }),
       ...this.#state,
     };
+  }
+
+  get evidence(): Evidence {
+    return { trials: this.#trialsOf(this.#best), step: this.pair.stepOn?.(this.#best) };
   }
 
   async shrink(): Promise<void> {
@@ -71,7 +78,7 @@ export class Reduction {
       ...this.#best.files,
       ...texts.map(([name, text]) => [name, textOf(text)] as const),
     ]);
-    const draft = { ...this.#best, files, anchor: undefined };
+    const draft = { ...this.#best, files, anchor: undefined, failingLines: undefined };
     if (texts.length > 0 && (await this.#holds(draft))) {
       this.#needed = new Set(startsIn(await this.variants.inputOf(this.#best)));
       this.#take(draft);
@@ -87,10 +94,16 @@ export class Reduction {
 
   /** Checks the result afresh. If it fails, so are ever earlier drafts, and the first that passes is the result. */
   async confirm(): Promise<void> {
-    for (let back = 1; this.#held.length > 1; back *= 2) {
+    for (let back = 1; ; back *= 2) {
       const isConfirmed = await this.pair.confirms(this.variants.variantOf(this.#best));
       if (isConfirmed === undefined) return;
       if (isConfirmed) break;
+      if (this.#held.length === 1) {
+        this.notes.push(
+          "The original itself failed the last check, so the two sides may not differ reliably.",
+        );
+        return;
+      }
       this.#held.length = Math.max(1, this.#held.length - back);
       this.#state.minimal = false;
       if (back === 1) this.notes.push("A smaller variant failed its last check, so an earlier one is given.");
@@ -117,27 +130,37 @@ export class Reduction {
   }
 
   async #test(draft: Draft): Promise<boolean | undefined> {
+    const start = performance.now();
     const holds = this.variants.isRunnable(draft) && (await this.pair.holds(this.variants.variantOf(draft)));
+    const seconds = (performance.now() - start) / 1000;
+    this.#seconds.variant = Math.max(this.#seconds.variant, seconds);
+    if (holds) this.#seconds.trial = secondsOfEach(this.#trialsOf(draft), seconds);
     const errors = (this.#needed && this.#brokenTrialOf(draft)?.observation.errors) || [];
     for (const name of errors.flatMap(({ message }) => message.match(/\w+/g) ?? [])) this.#needed?.add(name);
     return holds;
   }
 
   #brokenTrialOf(draft: Draft): Trial | undefined {
+    return this.#trialsOf(draft).find(({ outcome }) => outcome === "other-failure");
+  }
+
+  #trialsOf(draft: Draft): Trial[] {
     const id = this.variants.idOf(draft);
-    return this.investigation.trials.find(
-      ({ order, outcome }) => order.variant?.id === id && outcome === "other-failure",
-    );
+    return this.investigation.trials.filter(({ order }) => order.variant?.id === id);
   }
 
   /** As many variants as leave enough of the budget to check the result. */
   #width(): number {
     const { trialsLeft, trialsToReplay, secondsLeft } = this.investigation;
-    const now = performance.now();
-    const isLate = secondsLeft < (TIME_RESERVE * (now - this.#roundStart)) / 1000;
-    this.#roundStart = now;
     const { holds, confirms } = this.pair.trials;
+    const isLate = secondsLeft < this.#seconds.variant + TIME_MARGIN * confirms * this.#seconds.trial;
     const affordable = Math.floor((trialsLeft + trialsToReplay - confirms) / holds);
     return isLate ? 0 : Math.max(0, Math.min(this.variants.width, affordable));
   }
+}
+
+/** A replayed trial takes no time now, but tells how long it took then. */
+function secondsOfEach(trials: Trial[], elapsed: number): number {
+  const recorded = mean(trials, ({ observation: { seconds } }) => sum([seconds.build, seconds.run])) ?? 0;
+  return Math.max(recorded, elapsed / trials.length);
 }

@@ -181,9 +181,64 @@ out = CUDA.zeros(8)
 `);
 });
 
+it("moves a block to the left when it unwraps the macro around it", async () => {
+  const text = '@testset "all" begin\n    @testset "one" begin\n        @test f()\n    end\nend\n';
+  expect(await shrunk("a.jl", text, having('@testset "one" begin', "@test f()"))).toBe(
+    '@testset "one" begin\n    @test f()\nend\n',
+  );
+});
+
 it("shrinks a language that has no grammar by lines", async () => {
   const text = "program p\n  integer :: i\n\n  i = 1\n  call broken()\nend program";
   expect(await shrunk("a.f90", text, having("program p", "broken", "end"))).toBe(
     "program p\n  call broken()\nend program",
+  );
+});
+
+it("deletes Fortran's blocks and continued statements, which cannot go line by line", async () => {
+  const text = `MODULE tools
+contains
+pure function twice(x)
+twice = 2 * x ! The end.
+end function
+END MODULE
+program p
+do i = 1, 2
+  if (i > 1) then
+    print *, i, &
+      i
+    call broken()
+  endif
+end do
+end
+`;
+  const pairs = [
+    ["MODULE tools", "END MODULE"],
+    ["pure function", "end function"],
+    ["do i", "end do"],
+    ["then", "endif"],
+    ["&", "  i\n"],
+  ];
+  const builds = (code) => pairs.every(([start, end]) => code.includes(start) === code.includes(end));
+  const holds = (code) => builds(code) && having("program p", "broken", "\nend\n")(code);
+  expect(await shrunk("a.f90", text, holds)).toBe("program p\n    call broken()\nend\n");
+});
+
+it("leaves of a Python script no name that is imported in vain, no wrapper and no spare item", async () => {
+  const text = `import os, json, sys
+from math import (floor, sqrt, ceil)
+
+def main():
+    json.dumps({"a": 1, "root": sqrt(min([71, 22, 333, 44, 55, -66]))})
+
+main()
+`;
+  const holds = (code) =>
+    having("import", "sqrt(min(", "71", "-66")(code) &&
+    /^from math import .*sqrt/m.test(code) &&
+    /^import .*sys/m.test(code) &&
+    /^main\(\)/m.test(code) === code.includes("def main");
+  expect(await shrunk("a.py", text, holds)).toBe(
+    "import sys\nfrom math import (sqrt)\n\nsqrt(min([71, -66]))\n",
   );
 });

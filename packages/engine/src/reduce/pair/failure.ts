@@ -1,11 +1,12 @@
-import { type DetectedChange, findingOf, type Trial } from "@cubisect/model";
+import { type DetectedChange, findingOf, type Observation, type Trial } from "@cubisect/model";
 import { mean, sum } from "d3-array";
 import { check } from "../../check.ts";
 import { isCertain, type Target } from "../../failure/criterion.ts";
 import { isFailure } from "../../failure/outcome.ts";
 import { type Symptom, sameSymptom, symptomsOf } from "../../failure/symptom.ts";
+import { type SuiteFacts, suiteFacts, type TestId } from "../../failure/tests.ts";
 import type { Investigation } from "../../investigation.ts";
-import { isAtAnchor } from "../anchor.ts";
+import { failingLines, isAtAnchor, overlap } from "../anchor.ts";
 import type { Draft } from "../draft.ts";
 import {
   afresh,
@@ -37,16 +38,22 @@ export function failurePair(investigation: Investigation, change: DetectedChange
   const secondsOn = (side: Side) =>
     mean(trialsOn(side), ({ observation: { seconds } }) => sum([seconds.build, seconds.run])) ?? 0;
   // A side that took no time was in the cache.
-  const isGoodFirst = !rate && secondsOn(bad) > DEARER * Math.max(1, secondsOn(good));
+  const isGoodFirst = !rate && !target.suite && secondsOn(bad) > DEARER * Math.max(1, secondsOn(good));
 
+  const suites = new WeakMap<Draft, SuiteFacts>();
   const passes = (variant: Variant) => async () => {
-    const checked = await check(investigation, { ...variant[good], target, rate });
+    const own = { ...target, suite: suites.get(variant.draft) };
+    const checked = await check(investigation, { ...variant[good], target: own, rate });
     return checked && checked.outcome === "pass" && !(isClean && checked.trials.at(-1)?.reason);
   };
   const fails = (variant: Variant) => async () => {
     const checked = await check(investigation, { ...variant[bad], target, rate });
-    const failure = checked?.outcome === "fail" && checked.trials.find(isFailure);
-    return failure && isSame(failure, target, variant.draft);
+    if (!checked) return undefined;
+    const failure = checked.outcome === "fail" && checked.trials.find(isFailure);
+    if (!failure) return false;
+    const { suite, symptom } = target;
+    if (suite && symptom?.test) suites.set(variant.draft, suiteOf(symptom.test, failure.observation, suite));
+    return isSame(failure, target, variant.draft) && !failsElsewhere(failure, variant.draft);
   };
 
   const reruns = isCertain(target) ? 0 : CONFIRMING_RUNS - 1;
@@ -63,6 +70,28 @@ export function failurePair(investigation: Investigation, change: DetectedChange
         ? allOf([...times(CONFIRMING_RUNS, fails(variant)), passes(variant)])
         : allOf([fails, passes].flatMap((is) => [is(afresh(variant)), ...times(reruns, is(variant))])),
   };
+}
+
+/** A variant has fewer tests, so its own failing run tells how many the good side must run. */
+function suiteOf(test: TestId, failing: Observation, original: SuiteFacts): SuiteFacts {
+  const own = suiteFacts(test, failing, []);
+  const { ran = 0, skipped = 0 } = original.example?.counts ?? {};
+  return {
+    ...own,
+    keepsGoing: original.keepsGoing,
+    hasPassed: original.hasPassed,
+    fewestRan: own.fewestRan - (ran - original.fewestRan),
+    mostSkipped: own.mostSkipped + (original.mostSkipped - skipped),
+  };
+}
+
+/** Another check of the same test, or another call that ends in the same exception, may be another bug. */
+function failsElsewhere({ observation }: Trial, draft: Draft): boolean {
+  const { failingLines: known = [] } = draft;
+  return (
+    known.length > 0 &&
+    failingLines(draft, observation).some((line) => !known.some((one) => overlap(one, line)))
+  );
 }
 
 /**

@@ -1,8 +1,10 @@
-import { type DetectedChange, findingOf } from "@cubisect/model";
+import { type DetectedChange, type FindingOf, findingOf } from "@cubisect/model";
 import { measure } from "@cubisect/search";
 import type { Investigation } from "../../investigation.ts";
+import { rounded } from "../../metric/changes.ts";
 import { precisionOf } from "../../metric/reading.ts";
 import { Sampler } from "../../metric/sampler.ts";
+import type { Draft } from "../draft.ts";
 import { afresh, type Pair, sidesOf, type Variant } from "./pair.ts";
 
 /** A variant must keep this share of the step. */
@@ -15,11 +17,23 @@ export function metricPair(investigation: Investigation, change: DetectedChange)
   const { good, bad } = sidesOf(change);
   const [low, high] = investigation.request.higherIsBetter ? [bad, good] : [good, bad];
   // Without levels, one side went over the time limit, and must still do so.
-  const levels = findingOf(change, "step")?.levels;
+  const { levels, unit } = findingOf(change, "step") ?? {};
   // A time shrinks with the work that is done, so its step is a ratio. A count's step is a difference.
   const isRatio = !precision.exact && levels !== undefined && levels[low] > 0;
   const stepOf = (lower: number, higher: number) => (isRatio ? Math.log(higher / lower) : higher - lower);
   const least = levels ? KEPT * stepOf(levels[low], levels[high]) : Number.POSITIVE_INFINITY;
+
+  const measuredSteps = new WeakMap<Draft, FindingOf<"step">>();
+  const record = ({ draft }: Variant, lower: number, higher: number) => {
+    const [from, to] = low === "from" ? [rounded(lower), rounded(higher)] : [rounded(higher), rounded(lower)];
+    if (Number.isFinite(higher))
+      measuredSteps.set(draft, {
+        kind: "step",
+        levels: { from, to },
+        unit,
+        ratio: from === 0 ? null : to / from,
+      });
+  };
 
   const steps = async (variant: Variant, leastRounds: number) => {
     const sampler = new Sampler(investigation, (at) => variant[at === 0 ? low : high]);
@@ -34,6 +48,7 @@ export function metricPair(investigation: Investigation, change: DetectedChange)
       if (sampler.stopped) return undefined;
       const [lower, higher] = measured();
       if (lower && higher && (precision.exact || round >= leastRounds)) {
+        record(variant, lower.value, higher.value);
         const isLarge = stepOf(lower.value, higher.value) >= least;
         if (precision.exact || !levels) return isLarge;
         const [a, b] = [lower.interval, higher.interval];
@@ -48,6 +63,7 @@ export function metricPair(investigation: Investigation, change: DetectedChange)
   const trials = precision.exact ? 2 : 2 * ROUNDS.most + 3;
   return {
     trials: { holds: trials, confirms: trials },
+    stepOn: (draft) => measuredSteps.get(draft),
     holds: (variant) => steps(variant, ROUNDS.least),
     // A noisy metric gets new samples. A new build for each of them would show nothing more.
     confirms: (variant) => steps(precision.exact ? afresh(variant) : variant, ROUNDS.confirming),

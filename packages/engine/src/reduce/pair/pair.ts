@@ -1,4 +1,4 @@
-import type { DetectedChange } from "@cubisect/model";
+import type { DetectedChange, FindingOf } from "@cubisect/model";
 import type { Subject } from "../../order.ts";
 import type { Draft } from "../draft.ts";
 
@@ -13,6 +13,8 @@ export interface Pair {
   holds(variant: Variant): Promise<boolean | undefined>;
   /** The same question, asked of new builds, and with as many runs as a verdict needs. */
   confirms(variant: Variant): Promise<boolean | undefined>;
+  /** For a metric, the step that was last measured on a draft that held. */
+  stepOn?(draft: Draft): FindingOf<"step"> | undefined;
   /** About how many trials each takes. */
   trials: { holds: number; confirms: number };
 }

@@ -1,4 +1,5 @@
 import { descendants, type SyntaxNode } from "@cubisect/syntax";
+import { range } from "d3-array";
 import type { Anchor, Edit } from "../draft.ts";
 import { type Cut, deletion, endOfLine } from "../text.ts";
 import { type Grammar, partsOf } from "./grammars/grammar.ts";
@@ -10,6 +11,8 @@ const NEEDED = 12;
 const LEAST_SAVING = 4;
 /** A longer list is halved before it loses single items. */
 const SHORT_LIST = 4;
+/** In a script, a long list that can lose neither half is also cut in this many parts. */
+const MOST_PARTS = 12;
 
 /** Simplifies what is within statements: a loop becomes its body, an expression an operand or 0, a list shorter. */
 export function expressions({ sources, draft }: PassInput): Edit[] {
@@ -37,16 +40,19 @@ function simplifications(source: ParsedSource, node: SyntaxNode, anchor?: Anchor
   // A loop that never ends may still build, but it makes a poor report.
   if (node.field === "condition" && /^(for|while|do)_/.test(node.parent?.type ?? "")) return [];
   if (grammar.optional.includes(type)) return [[deletion(text, start, end)]];
-  if (grammar.lists.includes(type)) return shortenings(node);
   const keeping = (parts: SyntaxNode[]) => {
     const [first, last] = [parts[0], parts.at(-1)];
     return first && last ? [hoisting(text, node, first.start, last.end)] : [];
   };
   const standIns = grammar.standInsOf(node);
+  if (grammar.lists.includes(type))
+    return [...shortenings(node, grammar), ...(isStatement(node, grammar) ? standIns.flatMap(keeping) : [])];
   if (!grammar.values.includes(type)) return standIns.flatMap(keeping);
-  if (isOperand(node, grammar)) return [[{ start, end, text: "0" }], ...standIns.flatMap(keeping)];
+  if (isOperand(node, grammar))
+    return [...grammar.literals.map((text) => [{ start, end, text }]), ...standIns.flatMap(keeping)];
   // A call that is a whole statement is needed for what it does, unless the failure is in one of its arguments.
-  const mayFail = (part: SyntaxNode) => partsOf(part).length > 0 && holdsAnchor(source, part, anchor);
+  const mayFail = (part: SyntaxNode) =>
+    partsOf(part).length > 0 && (grammar.isInterpreted || holdsAnchor(source, part, anchor));
   return isStatement(node, grammar) ? standIns.filter((parts) => parts.some(mayFail)).flatMap(keeping) : [];
 }
 
@@ -66,21 +72,22 @@ function isStatement({ parent, field }: SyntaxNode, grammar: Grammar): boolean {
 }
 
 /** Keeps only a stretch of a node, and moves its further lines left by as much as its first. */
-function hoisting(text: string, { start, end }: SyntaxNode, from: number, to: number): Cut[] {
-  const columnOf = (at: number) => at - text.lastIndexOf("\n", at - 1) - 1;
-  const shift = text.slice(start, from).includes("\n") ? columnOf(from) - columnOf(start) : 0;
-  const indents = shift > 0 ? text.slice(from, to).matchAll(new RegExp(`\n[ \t]{${shift}}`, "g")) : [];
+export function hoisting(text: string, { start, end }: SyntaxNode, from: number, to: number): Cut[] {
+  const indentAt = (at: number) => text.slice(text.lastIndexOf("\n", at - 1) + 1, at + 1).search(/[^ \t]|$/);
+  const [outer, inner] = [indentAt(start), indentAt(from)];
+  const indents = inner > outer ? text.slice(from, to).matchAll(new RegExp(`\n[ \t]{${inner}}`, "g")) : [];
   return [
     { start, end: from },
-    ...[...indents].map(({ index }) => ({ start: from + index + 1, end: from + index + 1 + shift })),
+    // Each level loses its own columns, so that nested blocks can be unwrapped together.
+    ...[...indents].map(({ index }) => ({ start: from + index + 1 + outer, end: from + index + 1 + inner })),
     { start: endOfLine(text, to), end: endOfLine(text, end) },
   ];
 }
 
-function shortenings(list: SyntaxNode): Cut[][] {
-  const items = partsOf(list);
+function shortenings(list: SyntaxNode, { isInterpreted }: Grammar): Cut[][] {
+  const items = partsOf(list).filter(({ field }) => field !== "module_name");
   // Only a list in brackets can be empty.
-  if (items.length === 1 && items[0]?.end === list.end) return [];
+  if (items.length === 1 && !/^[([{]$/.test(list.children[0]?.type ?? "")) return [];
   const without = (first: number, last: number): Cut[][] => {
     const [before, from, to, after] = [items[first - 1], items[first], items[last], items[last + 1]];
     if (!from || !to) return [];
@@ -90,5 +97,11 @@ function shortenings(list: SyntaxNode): Cut[][] {
   };
   if (items.length <= SHORT_LIST) return items.flatMap((_, at) => without(at, at));
   const half = items.length >> 1;
-  return [...without(half, items.length - 1), ...without(0, half - 1)];
+  const size = Math.ceil(items.length / MOST_PARTS);
+  const parts = isInterpreted ? range(0, items.length, size) : [];
+  return [
+    ...without(half, items.length - 1),
+    ...without(0, half - 1),
+    ...parts.flatMap((first) => without(first, Math.min(first + size, items.length) - 1)),
+  ];
 }

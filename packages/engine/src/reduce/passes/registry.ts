@@ -1,5 +1,7 @@
 import type { Edit } from "../draft.ts";
+import { calls } from "./calls.ts";
 import { expressions } from "./expressions.ts";
+import { fortranBlocks } from "./fortran.ts";
 import type { PassInput } from "./pass.ts";
 import { files, flags, lines } from "./plain.ts";
 import { imports, statements } from "./statements.ts";
@@ -15,7 +17,9 @@ export const PASSES: Pass[] = [
   { editsOf: files, retries: true },
   { editsOf: statements, retries: true },
   { editsOf: imports, retries: true },
+  { editsOf: fortranBlocks, retries: true },
   { editsOf: lines, retries: true },
   { editsOf: flags, retries: true },
   { editsOf: expressions, retries: false },
+  { editsOf: calls, retries: true },
 ];

@@ -92,7 +92,7 @@ function editOf(statement: Statement, risk: number): Edit {
 }
 
 /** In some grammars, the semicolon that ends a statement is no part of it. */
-function cutOf({ source: { text }, node: { start, end } }: Statement): Cut {
+export function cutOf({ source: { text }, node: { start, end } }: Statement): Cut {
   const semicolon = /[ \t]*;(?!;)/y;
   semicolon.lastIndex = end;
   return deletion(text, start, semicolon.test(text) ? semicolon.lastIndex : end);

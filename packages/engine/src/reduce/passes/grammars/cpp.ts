@@ -98,4 +98,7 @@ export const cpp: Grammar = {
   values: words(
     "binary_expression call_expression conditional_expression subscript_expression field_expression",
   ),
+  literals: ["0"],
+  functions: [],
+  isInterpreted: false,
 };

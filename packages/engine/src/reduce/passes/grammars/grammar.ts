@@ -25,8 +25,13 @@ export interface Grammar {
   optional: string[];
   /** Nodes whose children have commas between them. */
   lists: string[];
-  /** Expressions that a `0` may replace. */
+  /** Expressions that one of the `literals` may replace. */
   values: string[];
+  literals: string[];
+  /** Definitions whose body can stand in their place. */
+  functions: string[];
+  /** A variant then costs no build, so edits that seldom hold are worth a trial too. */
+  isInterpreted: boolean;
 }
 
 export function partsOf(node: SyntaxNode): SyntaxNode[] {

@@ -50,12 +50,12 @@ function standInsOf(node: SyntaxNode): SyntaxNode[][] {
   if (WITH_BODY.includes(type)) return [node, ...fieldOf(node, "alternative")].map(statementsOf);
   const inList = (list: string) => partsOf(node).flatMap((part) => (part.type === list ? partsOf(part) : []));
   if (type === "macrocall_expression") {
+    const given = inList("macro_argument_list");
+    // An inner macro takes all that follows it, though the grammar may end it sooner.
+    const inner = given.findIndex((part) => part.type === "macrocall_expression");
+    if (inner >= 0) return [given.slice(inner)];
     // An assignment there is one of the macro's options.
-    return eachAlone(
-      inList("macro_argument_list")
-        .slice(-1)
-        .filter((last) => last.type !== "assignment"),
-    );
+    return eachAlone(given.slice(-1).filter((last) => last.type !== "assignment"));
   }
   if (type === "call_expression") return eachAlone(inList("argument_list"));
   const isOperation = /^(binary|unary|ternary|parenthesized)_expression$/.test(type);
@@ -72,4 +72,7 @@ export const julia: Grammar = {
   optional: words("else_clause elseif_clause finally_clause"),
   lists: words("using_statement vector_expression tuple_expression"),
   values: words("binary_expression call_expression index_expression ternary_expression"),
+  literals: ["0"],
+  functions: ["function_definition"],
+  isInterpreted: true,
 };

@@ -30,7 +30,9 @@ function standInsOf(node: SyntaxNode): SyntaxNode[][] {
   }
   if (node.type === "call") return eachAlone(fieldOf(node, "arguments").flatMap(partsOf));
   if (node.type === "assignment") return eachAlone(fieldOf(node, "right"));
-  const isOperation = /_operator$|^(parenthesized|conditional)_expression$/.test(node.type);
+  if (node.type === "return_statement") return eachAlone(partsOf(node));
+  if (node.type === "dictionary") return eachAlone(partsOf(node).flatMap((pair) => fieldOf(pair, "value")));
+  const isOperation = /_operator$|^(list|tuple)$|^(parenthesized|conditional)_expression$/.test(node.type);
   return isOperation ? eachAlone(partsOf(node)) : [];
 }
 
@@ -43,6 +45,9 @@ export const python: Grammar = {
   standInsOf,
   aroundStatements: ["expression_statement"],
   optional: words("else_clause elif_clause finally_clause decorator"),
-  lists: words("argument_list list tuple set dictionary"),
+  lists: words("argument_list list tuple set dictionary import_statement import_from_statement"),
   values: words("binary_operator call subscript conditional_expression list_comprehension"),
+  literals: ["0", "[]"],
+  functions: ["function_definition"],
+  isInterpreted: true,
 };

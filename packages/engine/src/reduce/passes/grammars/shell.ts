@@ -35,4 +35,7 @@ export const shell: Grammar = {
   optional: words("else_clause elif_clause case_item"),
   lists: [],
   values: words("command_substitution arithmetic_expansion"),
+  literals: ["0"],
+  functions: ["function_definition"],
+  isInterpreted: true,
 };
