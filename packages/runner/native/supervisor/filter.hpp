@@ -57,5 +57,7 @@ inline bool filterSystemCalls() {
 
   const sock_fprog filter{static_cast<unsigned short>(program.size()), program.data()};
   // Before Linux 5.16, a filter would otherwise turn on a guard against speculation that slows what is timed.
-  return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter) == 0;
+  if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter) == 0) return true;
+  // gVisor, under which GPUs are often rented, does not know that flag. Nor does Linux before 4.17.
+  return errno == EINVAL && syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &filter) == 0;
 }
