@@ -77,7 +77,10 @@ const cancel: Benchmark = async (service) => {
     return Date.now() - sent;
   });
   const slowest = Math.max(...times);
-  report("Cancel to no process left on a remote worker", `at most ${slowest} ms`, { text: "2 s", met: slowest <= 2000 });
+  report("Cancel to no process left on a remote worker", `at most ${slowest} ms`, {
+    text: "2 s",
+    met: slowest <= 2000,
+  });
 };
 
 /** The database is filled with copies of one real job. */
