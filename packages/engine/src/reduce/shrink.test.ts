@@ -188,6 +188,16 @@ it("moves a block to the left when it unwraps the macro around it", async () => 
   );
 });
 
+it("unwraps a block that it could not unwrap while a macro held it", async () => {
+  const text = '@testset "all" begin\n    f()\nend\n';
+  const seen = new Set();
+  // The macro must go first, and alone.
+  const holds = (code) =>
+    seen.add(code) &&
+    (code === "begin\n    f()\nend\n" || (code === "f()\n" && seen.has("begin\n    f()\nend\n")));
+  expect(await shrunk("a.jl", text, holds)).toBe("f()\n");
+});
+
 it("shrinks a language that has no grammar by lines", async () => {
   const text = "program p\n  integer :: i\n\n  i = 1\n  call broken()\nend program";
   expect(await shrunk("a.f90", text, having("program p", "broken", "end"))).toBe(

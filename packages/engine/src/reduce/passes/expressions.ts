@@ -20,8 +20,9 @@ export function expressions({ sources, draft }: PassInput): Edit[] {
     [...descendants(source.syntax.root)].flatMap((node) =>
       simplifications(source, node, draft.anchor).flatMap((cuts, index) => {
         const saving = cuts.reduce((sum, { start, end, text = "" }) => sum + end - start - text.length, 0);
-        // The length is part of it, so that an edit is tried again once its node has changed.
-        const rivalry = `${placeId(source, node.start)} ${node.type} ${node.end - node.start}`;
+        // The length is part of it, so that an edit is tried again once its node has changed, or in a script, moved.
+        const around = source.syntax.grammar.isInterpreted && node.parent?.type;
+        const rivalry = `${placeId(source, node.start)} ${node.type} ${node.end - node.start} ${around}`;
         const edit = { id: `${rivalry} ${index}`, change: { file: source.file, cuts }, rivalry, brings: [] };
         return saving >= LEAST_SAVING ? { edit, saving } : [];
       }),
