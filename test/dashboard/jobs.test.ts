@@ -32,7 +32,7 @@ it("takes a pasted script to its verdict, its evidence and its duplicate", async
   await page.getByText("That token is not known here").waitFor();
   expect(await flawsOf(page)).toEqual([]);
   await signIn(page);
-  await page.getByRole("alert").getByText("--repo needs --commits").waitFor();
+  await page.getByRole("alert").getByText("“Repository” needs “Commits”").waitFor();
   forgive(/status of 40[01]/);
   await page.getByLabel("Commits").fill(`${commits[0]}..main`);
   await page.getByRole("button", { name: "Start" }).click();
@@ -125,6 +125,8 @@ it("reduces a bisection's reproducer at the press of a button", async () => {
   const reduced = await page.getByRole("region", { name: "Reduced reproducer" }).textContent();
   expect(reduced).toContain("too many");
   expect(reduced).not.toContain("unrelated");
+  const trials = page.getByRole("region", { name: "Trials" }).getByRole("listitem");
+  expect(await trials.first().textContent()).toMatch(/^\d+Variant/);
   expect(await flawsOf(page)).toEqual([]);
 });
 
@@ -145,7 +147,7 @@ it("fills the form from a dropped report, and offers the toolkits that exist", a
   expect(await toolkit.inputValue()).toBe("12.2..12.6.85");
 });
 
-it("lists a new job live, says why it waits, filters by the URL, and cancels it", async () => {
+it("lists a new job live, says why it waits, filters by the URL, and cancels and resumes it", async () => {
   const page = await dashboard.open("/?state=queued");
   await page.getByText("No job matches").waitFor();
   await dashboard.service.submit({ kind: "run", files: { "picky.sh": "true" }, gpu: "sm_35" });
@@ -163,6 +165,22 @@ it("lists a new job live, says why it waits, filters by the URL, and cancels it"
   await page.getByRole("button", { name: "Cancel" }).click();
   await signIn(page);
   await verdictOf(page).getByText("Cancelled").waitFor();
+  await page.getByRole("button", { name: "Resume" }).click();
+  await verdictOf(page)
+    .getByText(/No worker .* sm_35/)
+    .waitFor();
+  await page.getByRole("button", { name: "Cancel" }).click();
+  await verdictOf(page).getByText("Cancelled").waitFor();
+});
+
+it("resumes a job whose budget was spent, and follows its new trials", async () => {
+  const { service, history } = dashboard;
+  const id = await service.submit({ ...history.failingFrom(5), maxTrials: 2 });
+  const page = await dashboard.open(`/jobs/${id}`);
+  await page.getByRole("button", { name: "Resume" }).click();
+  await signIn(page);
+  await page.getByRole("region", { name: "Trials" }).getByRole("listitem").nth(2).waitFor();
+  expect((await service.job(id)).request.maxTrials).toBe(4);
 });
 
 it("shows the search as it narrows, and picks up again after the service restarts", async () => {

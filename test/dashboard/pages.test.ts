@@ -1,7 +1,18 @@
 import type { Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, it } from "vitest";
-import { ADMIN_TOKEN, until } from "../service/fixture/index.ts";
-import { Dashboard, FAULT, flawsOf, PHONE, signIn, slowdown, storeJob, storeWatch } from "./fixture/index.ts";
+import { ADMIN_TOKEN, type Process, until } from "../service/fixture/index.ts";
+import {
+  Dashboard,
+  FAULT,
+  flawsOf,
+  MISALIGNED_STATES,
+  PHONE,
+  relayWithRecordedGpu,
+  signIn,
+  slowdown,
+  storeJob,
+  storeWatch,
+} from "./fixture/index.ts";
 
 let dashboard: Dashboard;
 const jobs = { fault: "", slowdown: "", sweep: "" };
@@ -218,6 +229,77 @@ it("shows a suite's history, with what moved first", async () => {
   await service.call("/api/v1/watches/suite", { method: "DELETE" });
 });
 
+describe("with a remote worker and the recordings of a GPU", () => {
+  let relay: Awaited<ReturnType<typeof relayWithRecordedGpu>>;
+  let worker: Process;
+  let page: Page;
+  beforeAll(async () => {
+    relay = await relayWithRecordedGpu(dashboard.service.url);
+    worker = await dashboard.service.addRemoteWorker({}, relay.url);
+    page = await dashboard.lastingTab();
+  });
+  afterAll(async () => {
+    await page.close();
+    await worker.stop();
+    relay.close();
+  });
+
+  it("diagnoses a fault beneath its line", async () => {
+    const files = { "run.sh": "echo misaligned", "misaligned-states.cu": MISALIGNED_STATES };
+    await page.goto(`/jobs/${await dashboard.service.submit({ kind: "run", entry: "run.sh", files })}`);
+    const diagnosis = await region(page, "Diagnosis").textContent();
+    expect(diagnosis).toContain(
+      "5  *own = State{};Misaligned address: write of 16 bytes by every odd thread",
+    );
+    expect(diagnosis).toContain("56 bytes apart");
+    expect(await region(page, "Job").textContent()).toContain("NVIDIA H200, driver 580.178.04");
+  });
+
+  it("leads from a step in a watch of GPU time to its commit and its kernel", async () => {
+    const { service, history } = dashboard;
+    const files = { "time.sh": '[ "$(cat number)" -lt 6 ] && echo handled || echo two-processes' };
+    const options = { repo: history.repo, files, metric: "gpu-time", drill: false };
+    history.git("branch", "timed", history.commits[5]);
+    await service.call("/api/v1/watches", { body: { name: "timed", follow: "branch:timed", ...options } });
+    const watch = async () => (await service.call("/api/v1/watches/timed")).body;
+    await until(async () => watch().then(({ lastPoint, openPoint }) => lastPoint && !openPoint));
+    history.git("branch", "--force", "timed", history.commits[6]);
+    await service.call("/api/v1/watches/timed/run", { method: "POST" });
+    await until(async () => (await service.call("/api/v1/alerts?watch=timed")).body.items[0]);
+
+    await page.goto("/watches/timed");
+    const chart = region(page, "gpu-time");
+    await chart.getByText(/^2 points on NVIDIA H200/).waitFor();
+    expect(await region(page, "Latest points").textContent()).toMatch(/8\.182 ms.*204\.9 µs/);
+    const flag = chart.getByRole("link", { name: "+3893.2%" });
+    const [inner, outer] = [await flag.boundingBox(), await chart.boundingBox()];
+    expect(inner.x + inner.width).toBeLessThan(outer.x + outer.width);
+    await flag.click();
+    expect(await region(page, "Kernels").getByRole("row", { name: /churn/ }).textContent()).toBe(
+      "void churn<100000>(float*)140+3900.0%204.9 µs8.18 ms+3892.1%16",
+    );
+    await region(page, "Verdict").getByText("Count to 6").waitFor();
+    await service.call("/api/v1/watches/timed", { method: "DELETE" });
+  });
+
+  it("follows the worker on the fleet's page: at work, with a broken GPU, and stopped", async () => {
+    const { service } = dashboard;
+    const id = await service.submit({ kind: "run", files: { "slow.sh": "sleep 300" } });
+    await page.goto("/workers");
+    const row = page.getByRole("row", { name: /remote/ });
+    expect(await row.getByRole("link", { name: "slow.sh" }).getAttribute("href")).toBe(`/jobs/${id}`);
+    expect(await row.textContent()).toMatch(/^Online.*NVIDIA H200 sm_90 · driver 580.178.04 · CUDA 13.0/);
+    await page.getByText("2 online · 1 healthy GPU").waitFor();
+    await service.call(`/api/v1/jobs/${id}/cancel`, { method: "POST" });
+
+    relay.failHealthCheck();
+    await row.getByText("Out of service").waitFor();
+    await worker.stop();
+    await row.getByText("Stopped").waitFor();
+    await page.getByText("1 online · 0 healthy GPUs").waitFor();
+  });
+});
+
 it("says when a job does not exist, and when the service is away", async () => {
   const page = await dashboard.open("/jobs/nothing");
   await page.getByText("There is no job nothing.").waitFor();
@@ -249,7 +331,7 @@ it("asks for a token on a private service, and forgets it on signing out", async
   const page = await dashboard.open("/");
   await page.getByRole("main").getByRole("button", { name: "Sign in" }).click();
   await signIn(page);
-  await page.getByText("kernel-time rises").waitFor();
+  await page.getByText("kernel-time rises").first().waitFor();
   await page.getByRole("button", { name: "Sign out" }).click();
   await page.getByText("This service is private").waitFor();
   expect(await page.evaluate("JSON.stringify(localStorage)")).not.toContain(ADMIN_TOKEN);

@@ -8,7 +8,7 @@ export function Comparisons({ rows }: { rows: ComparisonRow[] }) {
   return (
     <Panel title="Comparison" detail={plural(rows.length, "benchmark")}>
       <Scroll label="Benchmarks">
-        <table className="list fitted kernels">
+        <table className="list fitted figures">
           <thead>
             <tr>
               {COMPARISON_COLUMNS.map((title, column) => (

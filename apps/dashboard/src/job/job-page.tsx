@@ -21,6 +21,7 @@ import { Kernels } from "./kernels.tsx";
 import { type LiveJob, useLiveJob } from "./live-job.ts";
 import { MachineCode } from "./machine-code.tsx";
 import { ReduceButton } from "./reduce-button.tsx";
+import { ResumeButton } from "./resume-button.tsx";
 import { Samples } from "./samples.tsx";
 import { Searches } from "./searches.tsx";
 import { Trials } from "./trials.tsx";
@@ -35,6 +36,8 @@ function JobView({ job }: { job: LiveJob }) {
   const failing = verdict?.failure && job.trials.find(({ outcome }) => outcome === "fail");
   const presented = verdict && presentVerdict(verdict, request);
   const matrix = matrixOf(job);
+  // A reduction is given its two sides, so it has no search or environments to explain.
+  const isReduction = job.kind === "reduce";
   const cancel = useWrite();
   const actions = (
     <>
@@ -43,6 +46,7 @@ function JobView({ job }: { job: LiveJob }) {
           <Ban /> Cancel
         </button>
       )}
+      <ResumeButton job={job} />
       <ReduceButton job={job} />
       <Link className="button" href={`/submit?from=${id}`}>
         <RotateCw /> Run again…
@@ -64,16 +68,17 @@ function JobView({ job }: { job: LiveJob }) {
           {verdict?.reduced && <Reproducer title="Reduced reproducer" {...verdict.reduced} />}
           {matrix && <HeatMap matrix={matrix} request={request} />}
           {presented && <Comparisons rows={presented.comparisons} />}
-          {request.metric && job.kind !== "reduce" && <Samples job={job} metric={request.metric} />}
-          <Searches job={job} />
+          {request.metric && !isReduction && <Samples job={job} metric={request.metric} />}
+          {!isReduction && <Searches job={job} />}
           {presented && <Diffs changes={presented.changes} />}
           {verdict?.diagnosis && <DiagnosisPanel diagnosis={verdict.diagnosis} files={request.files} />}
           <Kernels changes={verdict?.changes ?? []} />
           {presented && <MachineCode changes={presented.changes} />}
-          <Differences job={job} />
+          {!isReduction && <Differences job={job} />}
           <Trials job={job} />
           <Project request={request} />
           <Reproducer
+            title={isReduction ? "Original reproducer" : undefined}
             files={request.files}
             binaryFiles={request.binaryFiles}
             error={failing?.observation.errors[0]}

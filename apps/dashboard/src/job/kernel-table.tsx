@@ -17,7 +17,7 @@ export function KernelTable({ kernels }: { kernels: Row[] }) {
   const columns = COLUMNS.filter(({ key }) => kernels.some((kernel) => kernel[key] !== undefined));
   return (
     <Scroll label="Kernels">
-      <table className="list fitted kernels">
+      <table className="list fitted figures">
         <thead>
           <tr>
             {kernels[0]?.at && <th>Step</th>}

@@ -28,7 +28,10 @@ export function Trials({ job }: { job: LiveJob }) {
   const [params, change] = useUrlState();
   const [limit, setLimit] = useState(AT_FIRST);
   const { candidate, outcome = "", trial: open } = Object.fromEntries(params);
-  const ofCandidate = job.trials.filter((trial) => !candidate || trial.candidate === candidate);
+  // Of a reduction's hundreds of trials, the last are those of what is left of the reproducer.
+  const isNewestFirst = job.kind === "reduce";
+  const ordered = isNewestFirst ? job.trials.toReversed() : job.trials;
+  const ofCandidate = ordered.filter((trial) => !candidate || trial.candidate === candidate);
   const matching = ofCandidate.filter((trial) => !outcome || trial.outcome === outcome);
   const shown = matching.filter((trial, index) => index < limit || String(trial.number) === open);
   const counts = Outcome.options.flatMap((one) => {
@@ -58,7 +61,13 @@ export function Trials({ job }: { job: LiveJob }) {
     <Panel
       id="trials"
       title="Trials"
-      detail={job.trials.length.toLocaleString("en") + (running ? `, and testing ${running}` : "")}
+      detail={[
+        job.trials.length.toLocaleString("en"),
+        isNewestFirst && "newest first",
+        running && `and testing ${running}`,
+      ]
+        .filter(Boolean)
+        .join(", ")}
       actions={filters}
     >
       {shown.length === 0 && (

@@ -1,6 +1,5 @@
 import { Plus, X } from "lucide-react";
 import type { Editing } from "./draft.ts";
-import { Lockfiles } from "./lockfiles.tsx";
 import { OptionField } from "./options.tsx";
 import { PackageField } from "./package-field.tsx";
 import { VersionField } from "./version-field.tsx";
@@ -54,8 +53,6 @@ export function Axes({ pinned, ...editing }: Editing & { pinned: boolean }) {
           <Plus /> Add a package
         </button>
       </div>
-      <OptionField name="image" {...editing} />
-      {(!pinned || draft.lockfiles) && <Lockfiles draft={draft} edit={edit} />}
       <div className="pair">
         <OptionField name="repo" draft={draft} edit={edit} />
         {!follow?.startsWith("branch:") && <OptionField name="commits" {...editing} />}

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { corrected, standing } from "./corrections.ts";
-import { inFormWords, lackedFiles } from "./questions.ts";
+import { lackedFiles } from "./questions.ts";
 import { changed, NO_REPORT } from "./report.ts";
 
 const read = { files: { "a.cu": "one" }, toolkit: "12.2..12.4", flags: [] };
@@ -44,10 +44,4 @@ it("asks only for headers that nothing can supply", () => {
   };
   expect(lackedFiles(draft, {})).toEqual(["gone.h"]);
   expect(lackedFiles({ ...draft, flags: ["-I/opt/include"] }, {})).toEqual([]);
-});
-
-it("names the form's fields in place of flags", () => {
-  expect(inFormWords("Pass --flags='-m pytest' to run the tests, or --entry a.py to run it.")).toBe(
-    "Set “Flags” to '-m pytest' to run the tests, or “Entry” a.py to run it.",
-  );
 });

@@ -20,17 +20,20 @@ export function Criterion(editing: Editing) {
   const given = { match: match !== undefined, outputChanges, sanitize, metric: metric !== undefined };
   const [chosen = "error"] = Object.entries(given).find(([, isGiven]) => isGiven) ?? [];
   const choose = (name: string) => edit({ ...NONE, ...new Map(Object.entries(CRITERIA)).get(name)?.sets });
-  // A watch has no old end.
-  const offered = Object.entries(CRITERIA).filter(
-    ([name]) => follow === undefined || name !== "outputChanges",
-  );
+  // A watch has no old end, and a comparison only measures.
+  const refused = [
+    ...(follow === undefined ? [] : ["outputChanges"]),
+    ...(draft.kind === "compare" ? ["match", "outputChanges", "sanitize"] : []),
+  ];
+  const offered = Object.entries(CRITERIA).filter(([name]) => name === chosen || !refused.includes(name));
+  const takesSuite = follow !== undefined || draft.kind === "compare" || draft.kind === "run";
   return (
     <>
       <Field label="Look for">
         <select value={chosen} onChange={(event) => choose(event.target.value)}>
           {offered.map(([name, { label }]) => (
             <option key={name} value={name}>
-              {label}
+              {name === "error" && draft.kind === "compare" ? "A step in any benchmark" : label}
             </option>
           ))}
         </select>
@@ -54,7 +57,10 @@ export function Criterion(editing: Editing) {
       )}
       {chosen === "metric" && (
         <>
-          <Field label="Metric" hint="A built-in one, or one printed as cubisect-metric NAME=VALUE">
+          <Field
+            label="Metric"
+            hint={`A built-in one, or one printed as cubisect-metric NAME=VALUE${takesSuite ? ". For a whole suite, *" : ""}`}
+          >
             <input
               required
               list="metrics"

@@ -8,33 +8,9 @@ import {
   type Reproducer,
 } from "@cubisect/model";
 import type { Draft } from "./draft.ts";
+import { inFormWords } from "./form-words.ts";
 
 const QUOTED_INCLUDE = /(?<=^[ \t]*#[ \t]*include[ \t]*")[^"\n]+/gm;
-
-/** What the form calls the options that a message about a reproducer may name. */
-const LABELS: Record<string, string> = {
-  entry: "Entry",
-  language: "Language",
-  flags: "Flags",
-  toolkit: "CUDA toolkit",
-  package: "Package",
-  repo: "Repository",
-  commits: "Commits",
-  metric: "Metric",
-  build: "Build command",
-  run: "Test command",
-  test: "One of its tests",
-  "build-only": "Judge the build",
-};
-
-export function inFormWords(message: string): string {
-  return message
-    .replace(/Choose with --entry, as in .*/, "Choose one under “Entry”.")
-    .replace(/([Pp])ass (?=--)/g, (_, first) => (first === "P" ? "Set " : "set "))
-    .replace(/(?<!\S)--([a-z-]+)(=)?/g, (flag, name, equals) =>
-      name in LABELS ? `“${LABELS[name]}”${equals ? " to " : ""}` : flag,
-    );
-}
 
 /** What would be run, or the question that decides it. */
 export function entryOrQuestion({ files, binaryFiles, entry, language, flags }: Draft): Entry | string {

@@ -10,6 +10,7 @@ import { Criterion } from "./criterion.tsx";
 import { asPosted, type Draft, draftFrom, type Editing } from "./draft.ts";
 import { EntryFields } from "./entry-fields.tsx";
 import { FileEditor } from "./file-editor.tsx";
+import { inFormWords } from "./form-words.ts";
 import { LackedFiles } from "./lacked-files.tsx";
 import { MoreOptions, OptionField } from "./options.tsx";
 import { ProjectOptions } from "./project-options.tsx";
@@ -18,6 +19,7 @@ import { useReading } from "./reading.ts";
 import { isEmpty, NO_REPORT } from "./report.ts";
 import { ReportInput } from "./report-input.tsx";
 import { Understood } from "./understood.tsx";
+import { WholeEnvironments } from "./whole-environments.tsx";
 import "./submit.css";
 
 interface Props {
@@ -52,6 +54,7 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
     follow,
     edit: (changes) => setCorrections((before) => corrected(before, changes, source)),
   };
+  const pinned = follow !== undefined || draft.kind === "run";
   const hasFiles = Object.keys(draft.files).length > 0;
   const hasSubject = hasFiles || needsNoReproducer(draft);
   const reproducer = inspection?.reproducers[choice];
@@ -75,7 +78,7 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
     >
       <div className="stack">
         {!start && <ReportInput report={report} onChange={setReport} />}
-        <Refused error={error} />
+        <Refused error={error} reword={inFormWords} />
         {!isEmpty(report) && isUnused && (
           <p className="muted">This is not used, because the job runs one of the project's own tests.</p>
         )}
@@ -103,8 +106,9 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
         <div className="ruled">
           <div className="stack padded">{purpose(editing)}</div>
           <div className="stack padded">
-            <Axes {...editing} pinned={follow !== undefined || draft.kind === "run"} />
+            <Axes {...editing} pinned={pinned} />
           </div>
+          <WholeEnvironments {...editing} pinned={pinned} />
           <ProjectOptions {...editing} />
           <div className="stack padded">
             <Criterion {...editing} />
@@ -113,7 +117,7 @@ export function RequestForm({ start, purpose, follow, action, sending, onSubmit 
           </div>
           <MoreOptions {...editing} />
           <div className="stack tight padded">
-            <Refused error={sending.error} />
+            <Refused error={sending.error} reword={inFormWords} />
             <div className="row apart">
               <small role="status">{status}</small>
               <button type="submit" className="primary" disabled={status !== undefined || sending.isPending}>

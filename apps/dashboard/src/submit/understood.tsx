@@ -6,7 +6,8 @@ import { Facts } from "../ui/names.tsx";
 import { Panel } from "../ui/page.tsx";
 import { Notice } from "../ui/states.tsx";
 import type { Draft } from "./draft.ts";
-import { entryOrQuestion, inFormWords } from "./questions.ts";
+import { inFormWords } from "./form-words.ts";
+import { entryOrQuestion } from "./questions.ts";
 
 export function Understood(props: {
   inspection: Inspection;

@@ -35,11 +35,11 @@ export function Notice(props: { tone?: Tone; icon?: LucideIcon; role?: "alert"; 
 }
 
 /** Why something that the user asked for was not done. */
-export function Refused({ error }: { error: Error | null }) {
+export function Refused({ error, reword }: { error: Error | null; reword?: (message: string) => string }) {
   if (!error) return null;
   return (
     <Notice tone="bad" icon={CircleAlert} role="alert">
-      {error.message}
+      {reword ? reword(error.message) : error.message}
     </Notice>
   );
 }

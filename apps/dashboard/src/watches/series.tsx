@@ -19,12 +19,13 @@ const byTime = bisector(({ time }: Timed) => time);
 
 /** One series over time. The pointer, or two buttons, pick the point that is read out below it. */
 export function Series(props: {
-  title: string;
+  hardware?: string | null;
   metric: string | null;
   points: WatchPoint[];
   alerts: Alert[];
 }) {
-  const { title, metric, alerts } = props;
+  const { hardware, metric, alerts } = props;
+  const title = metric ?? "Outcomes";
   const points = useMemo(
     () => props.points.map((point) => ({ ...point, time: Date.parse(point.createdAt) })),
     [props.points],
@@ -46,7 +47,10 @@ export function Series(props: {
   });
 
   return (
-    <Panel title={title} detail={plural(points.length, "point")}>
+    <Panel
+      title={title}
+      detail={[plural(points.length, "point"), metric && hardware].filter(Boolean).join(" on ")}
+    >
       <Plot
         label={`${title} over time`}
         height={values.length > 0 ? 260 : 110}
@@ -64,7 +68,8 @@ export function Series(props: {
               href={`/jobs/${alert.job.id}`}
               className="flag"
               data-tone={ALERTS[alert.kind].tone}
-              style={{ left: x(time), top }}
+              // A flag leans away from the nearer edge, which would cut it off.
+              style={{ left: x(time), top, translate: `${-100 * clock(time)}% -100%` }}
               title={alert.summary}
             >
               {alert.ratio === null ? ALERTS[alert.kind].label : formatRatio(alert.ratio)}

@@ -20,7 +20,7 @@ function SuiteTable({ points, benchmarks }: SuiteHistory) {
       detail={`${plural(benchmarks.length, "benchmark")} over ${plural(points.length, "point")}`}
     >
       <Scroll label="Benchmarks">
-        <table className="list fitted">
+        <table className="list fitted figures">
           <thead>
             <tr>
               <th>Benchmark</th>

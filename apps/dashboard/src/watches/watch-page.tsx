@@ -89,13 +89,7 @@ function History({ watch, points, alerts }: { watch: Watch; points: WatchPoint[]
     );
   }
   return series.map(([hardware, ofSeries]) => (
-    <Series
-      key={hardware ?? ""}
-      title={[metric ?? "Outcomes", metric && hardware].filter(Boolean).join(" on ")}
-      metric={metric}
-      points={ofSeries}
-      alerts={alerts}
-    />
+    <Series key={hardware ?? ""} hardware={hardware} metric={metric} points={ofSeries} alerts={alerts} />
   ));
 }
 
@@ -155,7 +149,8 @@ function PointRow({ point, metric }: { point: WatchPoint; metric: string | null 
 }
 
 function About({ watch }: { watch: Watch }) {
-  const { follow, request, metric, nextRunAt, paused, owner } = watch;
+  const { follow, request, nextRunAt, paused, owner } = watch;
+  const metric = metricOf(watch);
   const options = watchOptions(watch);
   return (
     <Panel title="Watch">
@@ -166,6 +161,7 @@ function About({ watch }: { watch: Watch }) {
               State: <Standing watch={watch} />,
               Follows: follow,
               Metric: metric && `${metric}, ${request.higherIsBetter ? "higher" : "lower"} is better`,
+              Benchmarks: !metric && watch.metric && `All that match ${watch.metric}`,
               Runs: scheduleOf(watch),
               Next: paused ? "When it is resumed" : nextRunAt && exactTime(nextRunAt),
               Owner: owner,

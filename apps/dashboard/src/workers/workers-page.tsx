@@ -45,8 +45,8 @@ function NoWorkers() {
   return (
     <Empty title="No worker has registered">
       <p>
-        Jobs wait until one does. Run <code>cubisect worker</code> on a machine, with this service's{" "}
-        <code>DATABASE_URL</code> and <code>REDIS_URL</code>.
+        Jobs wait until one does. Run <code>cubisect worker --server {origin}</code> on a machine, with a
+        token of the role worker in <code>CUBISECT_TOKEN</code>.
       </p>
     </Empty>
   );
@@ -59,7 +59,7 @@ function WorkerTable({ workers }: { workers: Worker[] }) {
       <thead>
         <tr>
           <th style={{ width: 132 }}>Health</th>
-          <th style={{ width: "18%" }}>Worker</th>
+          <th style={{ width: "24%" }}>Worker</th>
           <th style={{ width: "28%" }}>GPUs</th>
           <th>Doing</th>
           <th className="number" style={{ width: 110 }}>
@@ -87,7 +87,8 @@ function Row({ worker }: { worker: Worker }) {
       <th scope="row" className="lead">
         <span className="name clipped">{worker.name}</span>
         <span className="muted">
-          {plural(worker.slots, "slot")} · started <Ago time={worker.startedAt} />
+          {plural(worker.slots, "slot")} · {worker.remote && "remote · "}started{" "}
+          <Ago time={worker.startedAt} />
         </span>
       </th>
       <td className="lead">
