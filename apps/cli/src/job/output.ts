@@ -55,7 +55,8 @@ export function wayOn(
   { server }: OutputOptions,
 ): string | undefined {
   const isUnfinishedReduction = state === "done" && verdict?.reduced?.minimal === false;
-  const budget = isUnfinishedReduction ? ` --max-trials ${2 * request.maxTrials}` : "";
+  const budget =
+    isUnfinishedReduction && request.maxTime === undefined ? ` --max-trials ${2 * request.maxTrials}` : "";
   const resume = `\`cubisect resume ${id}${budget}${server ? ` --server ${server}` : ""}\``;
   if (!hasEnded(state)) return server && `${resume} follows it.`;
   const isCutShort = trials.length >= request.maxTrials || request.maxTime !== undefined;
