@@ -1,18 +1,18 @@
-import { faultOfToken, InputError, Problem } from "@cubisect/model";
+import { InputError, Problem, serviceAddress, tokenIn } from "@cubisect/model";
 
 /** The service did not answer, or answered with an error that a retry may cure. */
 export class Unreachable extends InputError {}
 
 /** A service's REST API, with the token of CUBISECT_TOKEN. A refusal is thrown as an `InputError`. */
 export class Client {
+  readonly #address: string;
+
   constructor(private readonly server: string) {
-    if (!/^https?:\/\//i.test(server) || !URL.canParse(server)) {
-      throw new InputError(`--server ${server} is not an address. Write it like http://127.0.0.1:8080.`);
-    }
+    this.#address = serviceAddress(server);
   }
 
   address(path: string): string {
-    return this.server.replace(/\/+$/, "") + path;
+    return this.#address + path;
   }
 
   async json<Reply>(method: string, path: string, body?: object, headers = {}): Promise<Reply> {
@@ -25,9 +25,7 @@ export class Client {
   }
 
   async send(path: string, init: RequestInit): Promise<Response> {
-    const token = process.env.CUBISECT_TOKEN?.trim();
-    const fault = token && faultOfToken(token);
-    if (fault) throw new InputError(`CUBISECT_TOKEN ${fault}.`);
+    const token = tokenIn(process.env);
     const headers = { ...(token && { authorization: `Bearer ${token}` }), ...init.headers };
     const response = await fetch(this.address(path), { ...init, headers }).catch((error: Error) => {
       const why = error.cause instanceof Error ? error.cause.message : error.message;

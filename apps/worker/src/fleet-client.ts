@@ -1,4 +1,12 @@
-import { FLEET_PATH, faultOfToken, InputError, MachineError, Problem, RELEASE_HEADER } from "@cubisect/model";
+import {
+  FLEET_PATH,
+  InputError,
+  MachineError,
+  Problem,
+  RELEASE_HEADER,
+  serviceAddress,
+  tokenIn,
+} from "@cubisect/model";
 import { messageOf } from "@cubisect/store";
 import { version } from "../../../package.json";
 
@@ -18,19 +26,16 @@ export interface FleetCall {
 /** The service's routes for workers. Only what the service calls bad input is thrown as an `InputError`. */
 export class FleetClient {
   readonly headers: Record<string, string>;
+  readonly #address: string;
   readonly #refusal = new AbortController();
 
   constructor(
     private readonly server: string,
     env: NodeJS.ProcessEnv,
   ) {
-    if (!/^https?:\/\//i.test(server) || !URL.canParse(server)) {
-      throw new InputError(`--server ${server} is not an address. Write it like http://127.0.0.1:8080.`);
-    }
-    const token = env.CUBISECT_TOKEN?.trim();
+    this.#address = serviceAddress(server);
+    const token = tokenIn(env);
     if (!token) throw new InputError(NEEDS_TOKEN);
-    const fault = faultOfToken(token);
-    if (fault) throw new InputError(`CUBISECT_TOKEN ${fault}.`);
     this.headers = { authorization: `Bearer ${token}`, [RELEASE_HEADER]: version };
   }
 
@@ -40,7 +45,7 @@ export class FleetClient {
   }
 
   address(path: string): string {
-    return this.server.replace(/\/+$/, "") + FLEET_PATH + path;
+    return this.#address + FLEET_PATH + path;
   }
 
   /** For a command's first call, so that a wrong address, token or release ends it with the reason. */

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { InputError } from "./errors.ts";
 import { Job, JobState } from "./job.ts";
 import { JobKind } from "./request.ts";
 import { Verdict } from "./verdict.ts";
@@ -6,6 +7,20 @@ import { Verdict } from "./verdict.ts";
 /** Each of the first three may do all that those before it may. A worker only takes trials and reports on them. */
 export const Role = z.enum(["reader", "submitter", "admin", "worker"]);
 export type Role = z.infer<typeof Role>;
+
+/** The address that `--server` gave, without slashes at its end. */
+export function serviceAddress(server: string): string {
+  if (/^https?:\/\//i.test(server) && URL.canParse(server)) return server.replace(/\/+$/, "");
+  throw new InputError(`--server ${server} is not an address. Write it like http://127.0.0.1:8080.`);
+}
+
+/** The token that a client of the service is to send, if it has one. */
+export function tokenIn(env: Record<string, string | undefined>): string | undefined {
+  const token = env.CUBISECT_TOKEN?.trim();
+  const fault = token && faultOfToken(token);
+  if (fault) throw new InputError(`CUBISECT_TOKEN ${fault}.`);
+  return token;
+}
 
 /** Says why a secret could not be sent as a token, if so. An HTTP header holds only printable ASCII as it is. */
 export function faultOfToken(secret: string): string | undefined {
