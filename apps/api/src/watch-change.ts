@@ -1,5 +1,12 @@
 import { watchRequest } from "@cubisect/intake";
-import { InputError, JobRequest, namedFiles, type WatchUpdate, withoutFollowed } from "@cubisect/model";
+import {
+  InputError,
+  impliesBuildOnly,
+  JobRequest,
+  namedFiles,
+  type WatchUpdate,
+  withoutFollowed,
+} from "@cubisect/model";
 import { requestOfRow, type WatchRow } from "@cubisect/store";
 
 /** The watch's request with an update's changes, which is checked as a new watch's is. Undefined if there are none. */
@@ -11,8 +18,7 @@ export function changedRequest(watch: WatchRow, update: WatchUpdate): JobRequest
 
   const stored = withoutFollowed(withoutFollowed(requestOfRow(watch), watch.follow), follow);
   // A build alone implies `buildOnly`, which would keep a test that is added from being run.
-  const { build, run, test, files } = stored;
-  if (build && !run && !test && Object.keys(files).length === 0) stored.buildOnly = false;
+  if (impliesBuildOnly(stored)) stored.buildOnly = false;
   const merged: Record<string, unknown> = Object.fromEntries(
     Object.entries({ ...stored, ...changes }).filter(([, value]) => value !== null),
   );

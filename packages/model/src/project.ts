@@ -5,6 +5,11 @@ import type { Files } from "./reproducer.ts";
 
 type ProjectOptions = Partial<Pick<JobOptions, "build" | "run" | "test">>;
 
+/** With a build and nothing to run, `buildOnly` holds whether or not it was given. */
+export function impliesBuildOnly({ build, run, test, files }: ProjectOptions & { files: Files }): boolean {
+  return Boolean(build) && !run && !test && Object.keys(files).length === 0;
+}
+
 /** A pytest id starts with a file or a folder. Any other name is CTest's. */
 export function testKindOf(test: string): "pytest" | "ctest" {
   return /^[^:]*(\.py|\/)(::|$)/.test(test) ? "pytest" : "ctest";

@@ -7,7 +7,7 @@ import { parseImage } from "./image.ts";
 import { flagOf, JobOptions } from "./options.ts";
 import { compilePattern } from "./pattern.ts";
 import { checkProgramOptions } from "./program-input.ts";
-import { checkProjectOptions } from "./project.ts";
+import { checkProjectOptions, impliesBuildOnly } from "./project.ts";
 import { namesWorkTree, parsePackage, parseRange, type Range, valuesOf } from "./range.ts";
 import { MAX_READINGS, Reading, withReading } from "./reading.ts";
 import { BinaryFiles, faultOfFiles, isPtx, OptionalFiles } from "./reproducer.ts";
@@ -42,9 +42,7 @@ export function parseRequest(input: unknown): JobRequest {
   const fault = request.binaryFiles && faultOfFiles(request.files, request.binaryFiles);
   if (fault) throw new InputError(fault);
   if (request.kind === "compare") request.metric ??= WHOLE_SUITE;
-  // With nothing to run, it is the build that is judged.
-  if (request.build && !request.run && !request.test && Object.keys(request.files).length === 0)
-    request.buildOnly = true;
+  if (impliesBuildOnly(request)) request.buildOnly = true;
   checkProjectOptions(request);
   checkCompiler(request, entryOf(request));
   checkReduction(request);

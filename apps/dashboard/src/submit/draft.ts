@@ -1,4 +1,12 @@
-import { type Files, type Inspection, JobOptions, type JobRequest, Reading, readFor } from "@cubisect/model";
+import {
+  type Files,
+  type Inspection,
+  impliesBuildOnly,
+  JobOptions,
+  type JobRequest,
+  Reading,
+  readFor,
+} from "@cubisect/model";
 import type { Report } from "./report.ts";
 
 /** A request as a form holds it. The service says whether it makes sense. */
@@ -43,9 +51,7 @@ export function asPosted(
 
 /** An earlier job. `buildOnly` is left out where it was implied, so that a test which is added will be run. */
 export function draftOf({ readings: _, ...request }: JobRequest): Draft {
-  const { build, run, test, files } = request;
-  const isImplied = build && !run && !test && Object.keys(files).length === 0;
-  return isImplied ? { ...request, buildOnly: false } : request;
+  return impliesBuildOnly(request) ? { ...request, buildOnly: false } : request;
 }
 
 /** In these, a space at either end may be meant. */
