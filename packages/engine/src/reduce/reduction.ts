@@ -4,7 +4,7 @@ import type { Investigation } from "../investigation.ts";
 import { experimentFor } from "../order.ts";
 import type { Draft } from "./draft.ts";
 import type { Evidence } from "./evidence.ts";
-import type { Pair } from "./pair/pair.ts";
+import type { Pair, Side } from "./pair/pair.ts";
 import { startsIn } from "./passes/statements.ts";
 import { shrink } from "./shrink.ts";
 import { textOf } from "./text.ts";
@@ -63,7 +63,7 @@ export class Reduction {
   }
 
   /** Takes the libraries' headers, as one side has them, into the reproducer, and goes on shrinking. */
-  async inlineHeaders(side: "from" | "to"): Promise<void> {
+  async inlineHeaders(side: Side): Promise<void> {
     const subject = this.variants.variantOf(this.#best)[side];
     const experiment = experimentFor(this.investigation.request, {
       ...subject,

@@ -17,7 +17,7 @@ import {
 import { max } from "d3-array";
 import type { Subject } from "../order.ts";
 import { type Draft, filesOf } from "./draft.ts";
-import type { Variant } from "./pair/pair.ts";
+import type { Side, Variant } from "./pair/pair.ts";
 import type { PassInput } from "./passes/pass.ts";
 import { sourceOf } from "./passes/sources.ts";
 import { textOf } from "./text.ts";
@@ -33,8 +33,9 @@ export class Variants {
   readonly #entry: Entry;
   /** The script that is run. For a notebook, that is the one made from it. */
   readonly #start: string;
+  readonly #ids = new WeakMap<Draft, string>();
   readonly #numbers = new Map<string, number>();
-  readonly #timeouts: Partial<Record<"from" | "to", number>>;
+  readonly #timeouts: Partial<Record<Side, number>>;
 
   constructor(
     private readonly request: JobRequest,
@@ -60,10 +61,14 @@ export class Variants {
 
   /** The same for drafts of the same content. */
   idOf(draft: Draft): string {
-    return createHash("sha256")
-      .update(JSON.stringify([this.filesOf(draft), draft.flags]))
-      .digest("hex")
-      .slice(0, 16);
+    const id =
+      this.#ids.get(draft) ??
+      createHash("sha256")
+        .update(JSON.stringify([this.filesOf(draft), draft.flags]))
+        .digest("hex")
+        .slice(0, 16);
+    this.#ids.set(draft, id);
+    return id;
   }
 
   filesOf(draft: Draft): VariantFiles {
@@ -82,10 +87,12 @@ export class Variants {
   /** Whether it is still started as the original is. A script that calls nothing, for example, would pass anywhere. */
   isRunnable(draft: Draft): boolean {
     const howRun = ({ language, tests }: Entry) => JSON.stringify([language, tests]);
-    const flags = this.#sharesFlags ? [joinFlags(draft.flags.flat())] : this.request.flags;
-    if (faultOfFiles(filesOf(draft))) return false;
+    const shared = this.flagsOf(draft);
+    const flags = shared === undefined ? this.request.flags : [shared];
+    const content = this.filesOf(draft);
+    if (faultOfFiles(content.files)) return false;
     try {
-      return howRun(entryOf({ ...this.request, ...this.filesOf(draft), flags })) === howRun(this.#entry);
+      return howRun(entryOf({ ...this.request, ...content, flags })) === howRun(this.#entry);
     } catch (error) {
       if (error instanceof InputError) return false;
       throw error;
@@ -97,7 +104,7 @@ export class Variants {
     const number = this.#numbers.get(id) ?? this.#numbers.size;
     this.#numbers.set(id, number);
     const variant = { id, width: this.width, content: this.filesOf(draft) };
-    const subjectOn = (side: "from" | "to"): Subject => {
+    const subjectOn = (side: Side): Subject => {
       const selection = this.change.sides[side];
       return {
         level: "reduction",

@@ -14,8 +14,17 @@ export interface Statement {
   qualified: Set<string>;
 }
 
+/** Each round of each pass asks again, mostly of a file that has not changed. */
+const known = new WeakMap<ParsedSource, readonly Statement[]>();
+
 /** The statements of a file in the order of its text, after one that stands for the whole file. */
-export function statementsIn(source: ParsedSource): Statement[] {
+export function statementsIn(source: ParsedSource): readonly Statement[] {
+  const statements = known.get(source) ?? readStatements(source);
+  known.set(source, statements);
+  return statements;
+}
+
+function readStatements(source: ParsedSource): Statement[] {
   const { root, grammar } = source.syntax;
   const statements: Statement[] = [];
   const starts = new Set([root]);

@@ -1,4 +1,5 @@
 import type { SyntaxNode } from "@cubisect/syntax";
+import { overlap } from "../anchor.ts";
 import type { Anchor, Draft } from "../draft.ts";
 import type { Text } from "../text.ts";
 import type { Grammar } from "./grammars/grammar.ts";
@@ -35,7 +36,7 @@ export function placeId({ file, origins }: Source, at: number): string {
 
 export function holdsAnchor({ file, origins }: Source, { start, end }: SyntaxNode, anchor?: Anchor): boolean {
   const [first = 0, last = 0] = [origins[start], origins[end - 1]];
-  return file === anchor?.file && first <= anchor.last && last >= anchor.first;
+  return anchor !== undefined && overlap({ file, first, last }, anchor);
 }
 
 /** The risk for each of `count` edits, if about `needed` of them cannot be made. */

@@ -53,8 +53,7 @@ function roleOf(leaf: SyntaxNode): ReturnType<Grammar["roleOf"]> {
     const owner = climb(name, ({ type }) => type.endsWith("_declarator")).parent;
     return LOCAL.test(owner?.type ?? "") || owner?.field === "initializer" ? "binds" : "declares";
   }
-  if (LOCAL.test(around) && leaf.field !== "type" && leaf.field !== "default_value" && !leaf.field)
-    return "binds";
+  if (LOCAL.test(around) && !leaf.field) return "binds";
   return leaf.type === "field_identifier" || name.type === "qualified_identifier" ? "qualified" : "uses";
 }
 
